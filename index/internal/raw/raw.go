@@ -1,0 +1,38 @@
+// Package raw views keys and values as bytes, and bytes as keys and values.
+// It holds all of the index's unsafe code. Nothing here checks a type: the
+// caller has done that once, by reflection.
+package raw
+
+import "unsafe"
+
+// Size returns the size of a T. It is a constant in each instantiation, so
+// branches on it cost nothing.
+func Size[T any]() int {
+	var v T
+	return int(unsafe.Sizeof(v))
+}
+
+// Cast views *p as a T.
+func Cast[T, S any](p *S) *T { return (*T)(unsafe.Pointer(p)) }
+
+// Add returns the address offset bytes after p, in the same object.
+func Add(p *byte, offset int) *byte { return (*byte)(unsafe.Add(unsafe.Pointer(p), offset)) }
+
+// Slice views the memory at p as n values of type T.
+func Slice[T any](p *byte, n int) []T { return unsafe.Slice((*T)(unsafe.Pointer(p)), n) }
+
+// Bytes views the pointer-free *p as its bytes.
+func Bytes[T any](p *T) []byte { return unsafe.Slice((*byte)(unsafe.Pointer(p)), unsafe.Sizeof(*p)) }
+
+// StringBytes views s as bytes, which must not be written.
+func StringBytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
+
+// String views b as a string; b must not change while the string is in use.
+func String(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+// StackAddress returns an address in the calling goroutine's stack, which
+// tells goroutines apart without asking the runtime.
+func StackAddress() uintptr {
+	var local byte
+	return uintptr(unsafe.Pointer(&local))
+}
