@@ -3,7 +3,10 @@
 // caller has done that once, by reflection.
 package raw
 
-import "unsafe"
+import (
+	"reflect"
+	"unsafe"
+)
 
 // Size returns the size of a T. It is a constant in each instantiation, so
 // branches on it cost nothing.
@@ -14,6 +17,9 @@ func Size[T any]() int {
 
 // Cast views *p as a T.
 func Cast[T, S any](p *S) *T { return (*T)(unsafe.Pointer(p)) }
+
+// New allocates a zero value of type t and returns its address.
+func New(t reflect.Type) *byte { return (*byte)(reflect.New(t).UnsafePointer()) }
 
 // Add returns the address offset bytes after p, in the same object.
 func Add(p *byte, offset int) *byte { return (*byte)(unsafe.Add(unsafe.Pointer(p), offset)) }

@@ -1,0 +1,75 @@
+package keyenc
+
+import (
+	"net/netip"
+	"time"
+
+	"github.com/fpbtree/fpbtree/index/internal/raw"
+)
+
+// decodeColumns fills the zero value at base from the start of src.
+//
+// Like each of the cut functions that it calls, it returns what is left of src
+// and whether its part was well formed. One that runs out of bytes leaves
+// nothing, so the next fails too.
+func decodeColumns(src string, columns []column, base *byte) (rest string, ok bool) {
+	for i := range columns {
+		c := &columns[i]
+		p, d := raw.Add(base, c.offset), c.direction
+		var v uint64
+		switch c.kind {
+		case kindString:
+			*raw.Cast[string](p), src, ok = cutString(src, d)
+		case kindBytes:
+			*raw.Cast[[]byte](p), src, ok = cutBytes(src, d)
+		case kindWholeString:
+			*raw.Cast[string](p), src, ok = src, "", true
+		case kindWholeBytes:
+			*raw.Cast[[]byte](p), src, ok = []byte(src), "", true
+		case kindCollated:
+			_, src, _ = cutEscaped(src, d) // the sort key
+			*raw.Cast[string](p), src, ok = cutString(src, d)
+		case kindArray:
+			src, ok = cutArray(raw.Slice[byte](p, c.size), src, d)
+		case kindBool:
+			*raw.Cast[bool](p), src, ok = cutBool(src, d)
+		case kindUint:
+			v, src, ok = cutUint(src, c.size, d)
+			store(p, c.size, v)
+		case kindInt:
+			v, src, ok = cutUint(src, c.size, d)
+			store(p, c.size, v^signBit(c.size))
+		case kindFloat:
+			v, src, ok = cutUint(src, c.size, d)
+			store(p, c.size, restoreFloat(v, c.size))
+		case kindTime:
+			*raw.Cast[time.Time](p), src, ok = cutTime(src, d)
+		case kindAddr:
+			*raw.Cast[netip.Addr](p), src, ok = cutAddr(src, d)
+		case kindPointer:
+			var present bool
+			if present, src, ok = cutBool(src, d); present {
+				target := c.newTarget()
+				*raw.Cast[*byte](p) = target
+				src, ok = decodeColumns(src, c.target, target)
+			}
+		}
+		if !ok {
+			return "", false
+		}
+	}
+	return src, true
+}
+
+func cutBool(src string, d direction) (v bool, rest string, ok bool) {
+	b, rest, ok := cutUint(src, 1, d)
+	return b == 1, rest, ok && b <= 1
+}
+
+func cutArray(dst []byte, src string, d direction) (rest string, ok bool) {
+	n := copy(dst, src)
+	if d == descending {
+		invert(dst)
+	}
+	return src[n:], n == len(dst)
+}

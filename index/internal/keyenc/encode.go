@@ -1,0 +1,64 @@
+package keyenc
+
+import (
+	"net/netip"
+	"time"
+
+	"github.com/fpbtree/fpbtree/index/internal/raw"
+)
+
+// appendColumns appends the columns of the value at base. It makes no indirect
+// call, so the compiler can see that neither dst nor the value escapes.
+func appendColumns(dst []byte, columns []column, base *byte) []byte {
+	for i := range columns {
+		c := &columns[i]
+		p, start := raw.Add(base, c.offset), len(dst)
+		switch c.kind {
+		case kindString:
+			if s := *raw.Cast[string](p); s != "" {
+				dst = appendText(dst, s)
+			} else {
+				dst = append(dst, textEnd) // saves sparse rows a call for each cell
+			}
+		case kindBytes:
+			dst = appendText(dst, raw.String(*raw.Cast[[]byte](p)))
+		case kindWholeString:
+			return append(dst, *raw.Cast[string](p)...)
+		case kindWholeBytes:
+			return append(dst, *raw.Cast[[]byte](p)...)
+		case kindCollated:
+			dst = c.collation.append(dst, *raw.Cast[string](p))
+		case kindArray:
+			dst = append(dst, raw.Slice[byte](p, c.size)...)
+		case kindBool, kindUint:
+			dst = appendUint(dst, load(p, c.size), c.size)
+		case kindInt:
+			dst = appendUint(dst, load(p, c.size)^signBit(c.size), c.size)
+		case kindFloat:
+			dst = appendUint(dst, orderFloat(load(p, c.size), c.size), c.size)
+		case kindTime:
+			dst = appendTime(dst, *raw.Cast[time.Time](p))
+		case kindAddr:
+			dst = appendAddr(dst, *raw.Cast[netip.Addr](p))
+		case kindPointer:
+			if target := *raw.Cast[*byte](p); target != nil {
+				dst = appendColumns(append(dst, markPresent^byte(c.direction)), c.target, target)
+				continue // the target's columns have directions of their own
+			}
+			dst = append(dst, markNull)
+		}
+		if c.open {
+			dst = dst[:len(dst)-1]
+		}
+		if c.direction == descending {
+			invert(dst[start:])
+		}
+	}
+	return dst
+}
+
+func invert(b []byte) {
+	for i := range b {
+		b[i] = ^b[i]
+	}
+}
