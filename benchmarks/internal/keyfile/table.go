@@ -1,0 +1,167 @@
+package keyfile
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+)
+
+// sampleRecords is how much of a file decides its separator and its heading.
+const sampleRecords = 200
+
+// A record is one row of a table. Quotes can make it span lines.
+type record struct {
+	line, lastLine int // from 1
+	cells          []string
+}
+
+// cell returns the ith cell without the spaces around it, or "" if there is none.
+func (r record) cell(i int) string {
+	if i >= len(r.cells) {
+		return ""
+	}
+	return strings.TrimSpace(r.cells[i])
+}
+
+// filled counts the cells that hold more than spaces.
+func (r record) filled() int {
+	n := 0
+	for i := range r.cells {
+		if r.cell(i) != "" {
+			n++
+		}
+	}
+	return n
+}
+
+// A table is a way to read lines as records.
+type table struct {
+	lines     []string
+	separator string   // empty: each line is one cell
+	verbatim  bool     // quotes mean nothing
+	width     int      // cells in most records
+	sample    []record // the first records
+	regular   int      // records of the sample that have width cells
+}
+
+// newTable samples the records below the first skip lines.
+func newTable(lines []string, separator string, skip int) *table {
+	t := &table{lines: lines, separator: separator}
+	if separator == noSeparator {
+		t.separator, t.verbatim = "", true
+	}
+	widths := map[int]int{}
+	for rec, err := range t.records(skip) {
+		if err != nil || len(t.sample) == sampleRecords {
+			break // the full read reports the error
+		}
+		t.sample = append(t.sample, rec)
+		n := len(rec.cells)
+		if widths[n]++; widths[n] >= t.regular {
+			t.width, t.regular = n, widths[n]
+		}
+	}
+	return t
+}
+
+// detectTable picks the separator that gives the most records one width. The
+// comma loses a tie, since it also turns up in text and in numbers.
+func detectTable(lines []string, skip int) *table {
+	var best *table
+	for _, separator := range []string{"\t", ";", ",", "|"} {
+		t := newTable(lines, separator, skip)
+		if t.width > 1 && (best == nil || t.regular*len(best.sample) > best.regular*len(t.sample)) {
+			best = t
+		}
+	}
+	if best == nil {
+		return newTable(lines, "", skip)
+	}
+	return best
+}
+
+// records yields the records below the first skip lines, leaving out blank ones.
+func (t *table) records(skip int) iter.Seq2[record, error] {
+	return func(yield func(record, error) bool) {
+		for i := skip; i < len(t.lines); {
+			rec, err := t.split(i)
+			if err != nil {
+				yield(rec, err)
+				return
+			}
+			blank := rec.filled() == 0 && (!t.verbatim || t.lines[i] == "")
+			if !blank && !yield(rec, nil) {
+				return
+			}
+			i = rec.lastLine
+		}
+	}
+}
+
+// split reads the record that starts at lines[i].
+func (t *table) split(i int) (record, error) {
+	rec := record{line: i + 1, lastLine: i + 1, cells: make([]string, 0, t.width)}
+	for rest, more := t.lines[i], true; more; {
+		cell, after, found := t.cut(rest)
+		if opened, ok := strings.CutPrefix(strings.TrimLeft(cell, " "), `"`); ok && !t.verbatim {
+			// Only comma- and semicolon-separated files promise to close their
+			// quotes. In others, one that is not closed on its line is text.
+			strict := t.separator == "," || t.separator == ";"
+			text, tail, lastLine, closed := t.unquote(rest[len(cell)-len(opened):], rec.lastLine, strict)
+			junk, next, goesOn := t.cut(tail)
+			switch {
+			case closed && strings.TrimSpace(junk) == "":
+				cell, after, found, rec.lastLine = text, next, goesOn, lastLine
+			case strict && (!closed || lastLine != rec.lastLine):
+				return rec, fmt.Errorf("line %d: the quote that opens %s is not closed", rec.lastLine, excerpt(cell))
+			}
+		}
+		rec.cells = append(rec.cells, cell)
+		rest, more = after, found
+	}
+	return rec, nil
+}
+
+func (t *table) cut(s string) (cell, rest string, found bool) {
+	if t.separator == "" {
+		return s, "", false
+	}
+	return strings.Cut(s, t.separator)
+}
+
+// unquote reads from just after an opening quote on the given line to the closing one.
+func (t *table) unquote(s string, line int, multiline bool) (text, tail string, lastLine int, closed bool) {
+	var b strings.Builder
+	for b.Len() <= maxLineBytes {
+		part, after, found := strings.Cut(s, `"`)
+		b.WriteString(part)
+		switch {
+		case found && strings.HasPrefix(after, `"`):
+			b.WriteByte('"')
+			s = after[1:]
+		case found:
+			return b.String(), after, line, true
+		case multiline && line < len(t.lines):
+			b.WriteByte('\n')
+			s = t.lines[line]
+			line++
+		default:
+			return "", "", line, false
+		}
+	}
+	return "", "", line, false
+}
+
+// onlyFilledColumn finds the one column in use, as when a spreadsheet pads a list with separators.
+func (t *table) onlyFilledColumn(skip int) (column int, ok bool) {
+	column = -1
+	for rec, err := range t.records(skip) {
+		at := slices.IndexFunc(rec.cells, func(c string) bool { return strings.TrimSpace(c) != "" })
+		if err != nil || rec.filled() > 1 || (column >= 0 && at != column) {
+			return 0, false
+		}
+		column = at
+	}
+	return column, column >= 0
+}
