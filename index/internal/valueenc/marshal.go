@@ -16,10 +16,10 @@ type marshaler interface {
 
 // marshalingCodec returns a codec that calls the methods of V, whose type is t.
 func marshalingCodec[V any](t reflect.Type) (Codec[V], error) {
-	var codec Codec[V] = valueCodec[V]{isMap: t.Kind() == reflect.Map}
+	var codec Codec[V] = valueCodec[V]{}
 	receiver := reflect.PointerTo(t)
 	if t.Kind() == reflect.Pointer {
-		codec, receiver = pointerCodec[V]{target: t.Elem()}, t
+		codec, receiver = pointerCodec[V]{}, t
 	}
 	if t.Kind() == reflect.Interface {
 		return nil, errors.New("it is an interface, which leaves open the type to decode into")
@@ -31,28 +31,23 @@ func marshalingCodec[V any](t reflect.Type) (Codec[V], error) {
 }
 
 // valueCodec stores a V as what MarshalBinary returns.
-type valueCodec[V any] struct{ isMap bool }
+type valueCodec[V any] struct{}
 
 func (valueCodec[V]) Append(dst []byte, v V) ([]byte, error) {
 	return appendMarshaled(dst, any(&v).(marshaler))
 }
 
-func (c valueCodec[V]) Decode(src []byte) (V, error) {
-	var v V
-	if c.isMap {
-		// With a value receiver, UnmarshalBinary can only fill a map that exists.
-		v = reflect.MakeMap(reflect.TypeFor[V]()).Interface().(V)
+func (valueCodec[V]) Decode(src []byte) (v V, err error) {
+	m, err := unmarshal(reflect.TypeFor[V](), src)
+	if err != nil {
+		return v, err
 	}
-	if err := unmarshal(any(&v).(marshaler), src); err != nil {
-		var zero V
-		return zero, err
-	}
-	return v, nil
+	return *any(m).(*V), nil
 }
 
 // pointerCodec stores a nil V as no bytes, and any other as markPresent and
 // then what MarshalBinary returns.
-type pointerCodec[V any] struct{ target reflect.Type }
+type pointerCodec[V any] struct{}
 
 const markPresent = 1
 
@@ -67,7 +62,7 @@ func (pointerCodec[V]) Append(dst []byte, v V) ([]byte, error) {
 	return out, nil
 }
 
-func (c pointerCodec[V]) Decode(src []byte) (V, error) {
+func (pointerCodec[V]) Decode(src []byte) (V, error) {
 	var null V
 	if len(src) == 0 {
 		return null, nil
@@ -75,11 +70,11 @@ func (c pointerCodec[V]) Decode(src []byte) (V, error) {
 	if src[0] != markPresent {
 		return null, fmt.Errorf("a %T value cannot start with byte %#x", null, src[0])
 	}
-	v := reflect.New(c.target).Interface()
-	if err := unmarshal(v.(marshaler), src[1:]); err != nil {
+	m, err := unmarshal(reflect.TypeFor[V]().Elem(), src[1:])
+	if err != nil {
 		return null, err
 	}
-	return v.(V), nil
+	return m.(V), nil
 }
 
 func appendMarshaled(dst []byte, m marshaler) ([]byte, error) {
@@ -90,11 +85,18 @@ func appendMarshaled(dst []byte, m marshaler) ([]byte, error) {
 	return append(dst, data...), nil
 }
 
-// unmarshal passes a copy: src may be read-only or about to be reused, and
-// many UnmarshalBinary methods keep their argument although they should not.
-func unmarshal(m marshaler, src []byte) error {
-	if err := m.UnmarshalBinary(copyOf(src)); err != nil {
-		return fmt.Errorf("(%T).UnmarshalBinary: %w", m, err)
+// unmarshal returns a pointer to a new t that it has filled from src.
+func unmarshal(t reflect.Type, src []byte) (marshaler, error) {
+	p := reflect.New(t)
+	if t.Kind() == reflect.Map {
+		// With a value receiver, UnmarshalBinary can only fill a map that exists.
+		p.Elem().Set(reflect.MakeMap(t))
 	}
-	return nil
+	m := p.Interface().(marshaler)
+	// src may be read-only or about to be reused, and many UnmarshalBinary
+	// methods keep their argument although they should not.
+	if err := m.UnmarshalBinary(copyOf(src)); err != nil {
+		return nil, fmt.Errorf("(%T).UnmarshalBinary: %w", m, err)
+	}
+	return m, nil
 }
