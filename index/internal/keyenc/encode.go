@@ -12,14 +12,19 @@ import (
 func appendColumns(dst []byte, columns []column, base *byte) []byte {
 	for i := range columns {
 		c := &columns[i]
+		if c.kind == kindString && c.direction == ascending && !c.open {
+			// The commonest column skips the switch, and an empty one the call.
+			if s := *raw.Cast[string](raw.Add(base, c.offset)); s != "" {
+				dst = appendText(dst, s)
+			} else {
+				dst = append(dst, textEnd)
+			}
+			continue
+		}
 		p, start := raw.Add(base, c.offset), len(dst)
 		switch c.kind {
 		case kindString:
-			if s := *raw.Cast[string](p); s != "" {
-				dst = appendText(dst, s)
-			} else {
-				dst = append(dst, textEnd) // saves sparse rows a call for each cell
-			}
+			dst = appendText(dst, *raw.Cast[string](p))
 		case kindBytes:
 			dst = appendText(dst, raw.String(*raw.Cast[[]byte](p)))
 		case kindWholeString:
