@@ -36,6 +36,7 @@ type action func(ctx context.Context, env *environment) error
 
 var commands = []command{
 	compareCommand,
+	keysCommand,
 }
 
 // An environment is all that a command may use of the process.

@@ -69,18 +69,21 @@ func parseAll[T uint64 | int64 | float64](c cells, normal []string, t Type, pars
 	return values, nil
 }
 
-// toStrings keeps cells as they are, but for a space that follows every separator.
+// toStrings keeps cells as they are, but for spaces that pad every one of them.
 func (r *reader) toStrings(c cells) (Column, error) {
 	if i := slices.IndexFunc(c.text, func(s string) bool { return !utf8.ValidString(s) }); i >= 0 {
 		return Column{}, fmt.Errorf("%s is not UTF-8: save the file as UTF-8, or give -type string to take its bytes as they are", c.at(i))
 	}
-	if c.label != "" && !slices.ContainsFunc(c.text, func(s string) bool { return s != "" && s[0] != ' ' }) {
+	i := slices.IndexFunc(c.text, func(s string) bool { return strings.TrimSpace(s) != s })
+	switch {
+	case i < 0:
+	case slices.ContainsFunc(c.text, func(s string) bool { return s != "" && strings.TrimSpace(s) == s }):
+		r.notef("%s starts or ends with a space, which is kept: it is part of a string", c.at(i))
+	default:
+		r.notef("%s is padded with spaces like all the others, so they are dropped; -type string keeps them", c.at(i))
 		for i := range c.text {
 			c.text[i] = strings.TrimSpace(c.text[i])
 		}
-	}
-	if i := slices.IndexFunc(c.text, func(s string) bool { return strings.Trim(s, " \u00a0") != s }); i >= 0 {
-		r.notef("%s starts or ends with a space, which is kept: it is part of a string", c.at(i))
 	}
 	return Column{Type: String, Strings: c.text}, nil
 }

@@ -17,6 +17,7 @@ var (
 		country state province county region city town place locality street address postcode zip sku`)
 	// missingMarks stand for a missing value, so they are never a column's name.
 	missingMarks = strings.Fields(`na n/a #n/a null nil none nan \n #value! #ref! #div/0! #num! #name?`)
+	totalLabels  = []string{"total", "totals", "grand total", "sum"}
 )
 
 // headingLines returns how many lines of title and header precede the first key.
@@ -75,7 +76,7 @@ func (t *table) headingAboveNumbers() (n int, certain bool) {
 	heads := func(i int) bool {
 		rec, words, data := t.sample[i], 0, 0
 		for _, column := range numeric {
-			if cell := rec.cell(column); isWords(cell) {
+			if cell := rec.cell(column); isWords(cell) || (i > 0 && t.width > 1 && isUnit(cell)) {
 				words++
 			} else if cell != "" {
 				data++
@@ -107,11 +108,11 @@ func (t *table) headingAboveText() (int, error) {
 	for n < last && t.isTitle(n) {
 		n++
 	}
-	if n < last && t.isHeader(n) {
+	if t.isHeader(n) {
 		n++
 	}
-	if n > 0 && t.width == 1 {
-		// In a list of strings, anything could be a key.
+	if n > 0 && (t.width == 1 || n == len(t.sample)) {
+		// In a list of strings, or with nothing below it, anything could be a key.
 		rec := t.sample[n-1]
 		return 0, fmt.Errorf("line %d: %s could be a heading or a key: give -skip %d to leave it out, or -skip 0 to keep it",
 			rec.line, excerpt(t.lines[rec.line-1]), rec.lastLine)
@@ -192,6 +193,22 @@ func (t *table) recurs(i int) bool {
 		}
 	}
 	return false
+}
+
+// refuseTotal refuses a last row that sums up the others, unless -type or -skip vouches for the rows.
+func (r *reader) refuseTotal(t *table, line int) error {
+	last, err := t.split(line - 1)
+	label := strings.ToLower(strings.TrimSuffix(last.cell(0), ":"))
+	if len(r.Types) == 0 && r.Skip == nil && slices.Contains(totalLabels, label) && slices.ContainsFunc(last.cells, isNumber) {
+		return fmt.Errorf("line %d: %s looks like a row of totals: remove it, or give -type to keep it", line, excerpt(t.lines[line-1]))
+	}
+	return err
+}
+
+// isUnit reports whether cell is a sign such as "$" or "%", as in a row of units below a header.
+func isUnit(cell string) bool {
+	return strings.ContainsFunc(cell, func(c rune) bool { return unicode.Is(unicode.Sc, c) || c == '%' }) &&
+		!strings.ContainsFunc(cell, unicode.IsDigit)
 }
 
 // isWords tells a name or title from a number, also a mistyped or missing one such as "12x" or "N/A".

@@ -68,7 +68,7 @@ func toUTF8(src *bufio.Reader) io.Reader {
 			zeros[i%2]++
 		}
 	}
-	mostlyZero := func(i int) bool { return zeros[i] > len(head)/8 && zeros[i] > 8*zeros[1-i] }
+	mostlyZero := func(i int) bool { return zeros[i] > max(1, len(head)/8) && zeros[i] > 8*zeros[1-i] }
 	var order unicode.Endianness
 	switch {
 	case startsWith(src, "\xff\xfe"), mostlyZero(1):

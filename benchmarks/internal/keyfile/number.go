@@ -25,7 +25,7 @@ func isNumber(cell string) bool {
 
 func isNonFinite(cell string) bool {
 	cell = strings.TrimSpace(cell)
-	return slices.ContainsFunc(nonFinite, func(s string) bool { return strings.EqualFold(s, cell) })
+	return slices.ContainsFunc(nonFinite, func(s string) bool { return len(s) == len(cell) && strings.EqualFold(s, cell) })
 }
 
 func isDigits(s string) bool {
@@ -51,7 +51,7 @@ func (n notation) normalize(cell string) string {
 		s = strings.TrimSuffix(inner, "'")
 	}
 	sign, s := cutSign(s)
-	if s == "" || (!isDigits(s[:1]) && s[:1] != n.decimal) {
+	if s == "" || (!isDigits(s[:1]) && s[:1] != n.decimal) || strings.HasSuffix(s, ",") {
 		return ""
 	}
 	exponent := ""

@@ -14,6 +14,7 @@ const sampleRecords = 200
 type record struct {
 	line, lastLine int // from 1
 	cells          []string
+	tight          bool // some cell follows its separator with no space between
 }
 
 // cell returns the ith cell without the spaces around it, or "" if there is none.
@@ -51,7 +52,7 @@ func newTable(lines []string, separator string, skip int) *table {
 	if separator == noSeparator {
 		t.separator, t.verbatim = "", true
 	}
-	widths := map[int]int{}
+	widths, width := map[int]int{}, 0
 	for rec, err := range t.records(skip) {
 		if err != nil || len(t.sample) == sampleRecords {
 			break // the full read reports the error
@@ -59,9 +60,10 @@ func newTable(lines []string, separator string, skip int) *table {
 		t.sample = append(t.sample, rec)
 		n := len(rec.cells)
 		if widths[n]++; widths[n] >= t.regular {
-			t.width, t.regular = n, widths[n]
+			width, t.regular = n, widths[n]
 		}
 	}
+	t.width = width
 	return t
 }
 
@@ -79,6 +81,14 @@ func detectTable(lines []string, skip int) *table {
 		return newTable(lines, "", skip)
 	}
 	return best
+}
+
+// endingOn returns the record of the sample that ends on the given line, or an empty one.
+func (t *table) endingOn(line int) record {
+	if i := slices.IndexFunc(t.sample, func(rec record) bool { return rec.lastLine == line }); i >= 0 {
+		return t.sample[i]
+	}
+	return record{}
 }
 
 // records yields the records below the first skip lines, leaving out blank ones.
@@ -104,10 +114,12 @@ func (t *table) split(i int) (record, error) {
 	rec := record{line: i + 1, lastLine: i + 1, cells: make([]string, 0, t.width)}
 	for rest, more := t.lines[i], true; more; {
 		cell, after, found := t.cut(rest)
+		rec.tight = rec.tight || (len(rec.cells) > 0 && cell != "" && cell[0] != ' ')
 		if opened, ok := strings.CutPrefix(strings.TrimLeft(cell, " "), `"`); ok && !t.verbatim {
 			// Only comma- and semicolon-separated files promise to close their
-			// quotes. In others, one that is not closed on its line is text.
-			strict := t.separator == "," || t.separator == ";"
+			// quotes. In others, one that is not closed on its line is text,
+			// unless that would leave the record short of cells.
+			strict := t.separator == "," || t.separator == ";" || (t.width > 1 && strings.Count(t.lines[i], t.separator) < t.width-1)
 			text, tail, lastLine, closed := t.unquote(rest[len(cell)-len(opened):], rec.lastLine, strict)
 			junk, next, goesOn := t.cut(tail)
 			switch {
