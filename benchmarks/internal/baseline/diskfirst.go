@@ -1,7 +1,7 @@
 package baseline
 
 import (
-	"math"
+	"fmt"
 	"slices"
 )
 
@@ -31,22 +31,49 @@ const (
 	scanDistance = 3
 )
 
-// newInPageTree takes the widths that hold the most entries, among those whose search costs within 10% of the least.
-func newInPageTree(pageWords int) *inPageTree {
-	var candidates []*inPageTree
-	least := math.MaxInt
+// inPageTrees returns, for each width of node, the narrowest root that can address a page of them.
+func inPageTrees(pageWords int) (trees []*inPageTree) {
 	for nodeWords := lineWords; nodeWords < pageWords/2; nodeWords += lineWords {
-		for rootWords := lineWords; rootWords <= nodeWords; rootWords += lineWords {
+		for rootWords := lineWords; rootWords < pageWords/2; rootWords += lineWords {
 			nodes := (pageWords - rootWords) / nodeWords
 			if firstKeysAt+nodes+ceilDiv(nodes, 2) <= rootWords {
-				t := &inPageTree{rootWords: rootWords, nodeWords: nodeWords, nodes: nodes, nodeSlots: (nodeWords - 1) / 2}
-				candidates, least = append(candidates, t), min(least, t.searchCost())
+				trees = append(trees, &inPageTree{rootWords: rootWords, nodeWords: nodeWords, nodes: nodes, nodeSlots: (nodeWords - 1) / 2})
 				break
 			}
 		}
 	}
-	candidates = slices.DeleteFunc(candidates, func(t *inPageTree) bool { return 10*t.searchCost() > 11*least })
-	return slices.MaxFunc(candidates, func(a, b *inPageTree) int { return a.capacity() - b.capacity() })
+	return trees
+}
+
+// newInPageTree takes the widths that hold the most entries, among those whose search costs within 10% of the least.
+func newInPageTree(pageWords int) *inPageTree {
+	trees := inPageTrees(pageWords)
+	least := slices.MinFunc(trees, func(a, b *inPageTree) int { return a.searchCost() - b.searchCost() }).searchCost()
+	trees = slices.DeleteFunc(trees, func(t *inPageTree) bool { return 10*t.searchCost() > 11*least })
+	return slices.MaxFunc(trees, func(a, b *inPageTree) int { return a.capacity() - b.capacity() })
+}
+
+// NewDiskFirst is New for a DiskFirst tree whose leaf nodes have the given width, not the computed one.
+func NewDiskFirst(pageBytes, nodeLines int) (*Tree, error) {
+	t, err := New(DiskFirst, pageBytes)
+	if err != nil {
+		return nil, err
+	}
+	for _, layout := range inPageTrees(t.pool.pageWords) {
+		if layout.nodeWords == nodeLines*lineWords {
+			t.layout = layout
+			return t, t.Load(nil, nil, 1)
+		}
+	}
+	return nil, fmt.Errorf("nodes of %d lines do not suit a page of %d bytes", nodeLines, pageBytes)
+}
+
+// NodeLines returns the width of a DiskFirst tree's leaf nodes, and otherwise that of a page.
+func (t *Tree) NodeLines() int {
+	if layout, ok := t.layout.(*inPageTree); ok {
+		return layout.nodeWords / lineWords
+	}
+	return t.pool.pageWords / lineWords
 }
 
 func (t *inPageTree) searchCost() int {

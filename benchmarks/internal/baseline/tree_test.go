@@ -78,6 +78,19 @@ func TestInnerPagesSplitAndEmptyLeavesAreReused(t *testing.T) {
 	}
 }
 
+func TestDiskFirstWithAGivenWidth(t *testing.T) {
+	for _, lines := range []int{1, 2, 7, 31} {
+		tree, err := NewDiskFirst(4096, lines)
+		require.NoError(t, err)
+		require.Equal(t, lines, tree.NodeLines())
+		model := map[uint32]uint32{}
+		churn(t, tree, model, rand.New(rand.NewPCG(3, 4)), 20_000, 10_000, 0.7)
+		requireSameFrom(t, tree, model, 0)
+	}
+	_, err := NewDiskFirst(4096, 64)
+	require.ErrorContains(t, err, "64 lines")
+}
+
 func TestPagesFollowTheFill(t *testing.T) {
 	const n, pageBytes = 600_000, 16 << 10
 	keys := make([]uint32, n)
