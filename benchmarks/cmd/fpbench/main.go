@@ -13,6 +13,7 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/fpbtree/fpbtree/benchmarks/internal/compare"
 	"github.com/fpbtree/fpbtree/benchmarks/internal/report"
 )
 
@@ -36,6 +37,9 @@ type action func(ctx context.Context, env *environment) error
 
 var commands = []command{
 	compareCommand,
+	paperCommand,
+	tuneCommand,
+	cacheCommand,
 	keysCommand,
 }
 
@@ -53,6 +57,7 @@ type usageError struct{ error }
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 func main() {
+	compare.ServeIfChild()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	status := run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 	stop()

@@ -9,6 +9,7 @@ import (
 
 // writeBench writes a line for each round, which benchstat takes as repeated runs.
 func (r Report) writeBench(out *strings.Builder) {
+	fmt.Fprintf(out, "title: %s\n", Printable(r.Title))
 	for _, setting := range r.Settings {
 		fmt.Fprintf(out, "%s: %s\n", setting.Name, Printable(setting.Value))
 	}

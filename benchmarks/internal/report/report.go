@@ -83,8 +83,11 @@ func (r Row) against(i int) *standing {
 	if r.Unit.HigherIsBetter {
 		low, high = high, low
 	}
-	advantage, _ := high.Over(low)
-	return &standing{Advantage: advantage, Wins: low.RoundsBelow(high)}
+	result := &standing{Wins: low.RoundsBelow(high)}
+	if low.Median() != 0 {
+		result.Advantage, _ = high.Over(low)
+	}
+	return result
 }
 
 // A Format is a way to write a report as text. *Format is a flag.Value.

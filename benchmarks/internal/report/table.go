@@ -29,7 +29,10 @@ func (r Report) writeTables(out *strings.Builder) {
 		fmt.Fprintf(out, "  %s: %s\n", setting.Name, Printable(setting.Value))
 	}
 	for _, section := range r.Sections {
-		fmt.Fprintf(out, "\n%s\n", Printable(section.Title))
+		fmt.Fprintln(out)
+		if section.Title != "" {
+			fmt.Fprintln(out, Printable(section.Title))
+		}
 		var lines []line
 		for _, row := range section.Rows {
 			lines = append(lines, row.lines()...)

@@ -1,0 +1,114 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const quickCompare = "compare -ops 200 -rounds 2 -workloads set,get,miss,scan,delete "
+
+func TestCompareOnEveryGeneratedType(t *testing.T) {
+	for _, keyType := range []string{"uint32", "uint64", "string", "bytes", "uuid", "row"} {
+		got := fpbench(t, "", quickCompare+"-n 500 -generate "+keyType)
+		require.Zero(t, got.status, got.stderr)
+		assert.Contains(t, got.stdout, "500 "+keyType+" keys")
+		assert.Regexp(t, `\n  get +fpbtree .*\n +tidwall .*× +[0-2]/2\n +google `, got.stdout)
+		assert.Empty(t, got.stderr)
+	}
+}
+
+func TestCompareOnKeyFiles(t *testing.T) {
+	for _, c := range []struct{ input, flags, want string }{
+		{"3\n1\n2\n3\n", "", "3 uint64 keys, from standard input"},
+		{"3\n1\n2\n4\n", "-n 2", "2 uint64 keys"},
+		{"3\n-1\n2\n", "-budget 1MiB", "3 int64 keys"},
+		{"0.5\nNaN\n-2.5\n", "-type float64", "2 float64 keys"},
+		{"pear\napple\nfig\n", "-skip 0", "3 string keys"},
+		{"a,1\nb,2\na,-3\n", "-columns all -skip 0", "3 row keys"},
+		{"a,b,c,d,e,f,g\na,b,c,d,e,f,h\n", "-columns all -skip 0", "2 string keys"},
+	} {
+		got := fpbench(t, c.input, quickCompare+"-keys - "+c.flags)
+		require.Zero(t, got.status, got.stderr)
+		assert.Contains(t, got.stdout, c.want)
+	}
+}
+
+func TestCompareWritesEachFormat(t *testing.T) {
+	dir := t.TempDir()
+	chart, profile := filepath.Join(dir, "chart.svg"), filepath.Join(dir, "cpu.prof")
+	got := fpbench(t, "", quickCompare+"-n 300 -dist dense,zipf -contenders tidwall:8,fpbtree -tuning nodelines=8,NoPrefetch -format json",
+		"-chart", chart, "-cpuprofile", profile)
+	require.Zero(t, got.status, got.stderr)
+	var document struct {
+		Settings map[string]string
+		Sections []struct {
+			Rows []struct {
+				Name   string
+				Series []struct {
+					Name   string
+					Values []float64
+				}
+			}
+		}
+	}
+	require.NoError(t, json.Unmarshal([]byte(got.stdout), &document))
+	assert.Equal(t, "NodeLines=8,NoPrefetch=true", document.Settings["tuning"])
+	require.Len(t, document.Sections, 2)
+	get := document.Sections[1].Rows[1]
+	assert.Equal(t, "get/dist=zipf", get.Name)
+	assert.Equal(t, "tidwall:8", get.Series[0].Name)
+	assert.Len(t, get.Series[0].Values, 2)
+	assert.FileExists(t, profile)
+	drawn, err := os.ReadFile(chart)
+	require.NoError(t, err)
+	assert.Contains(t, string(drawn), "get/dist=zipf")
+
+	got = fpbench(t, "", quickCompare+"-n 300 -format bench")
+	assert.Equal(t, 2, strings.Count(got.stdout, "\nBenchmarkGet/impl=fpbtree 1 "))
+}
+
+func TestCompareNamesEachMistake(t *testing.T) {
+	for flags, want := range map[string]string{
+		"-n 0":                        "whole number",
+		"-rounds -1":                  "whole number",
+		"-workloads get,fetch":        `unknown workload "fetch"`,
+		"-workloads churn":            "churn needs a budget",
+		"-contenders fpbtree,btree":   `unknown contender "btree"`,
+		"-contenders google,google":   "named twice",
+		"-contenders bbolt":           "only under a budget",
+		"-budget 32MB":                "32MiB",
+		"-budget 1":                   "MemoryBudget",
+		"-tuning Width=3":             `unknown field "Width"`,
+		"-tuning NodeLines":           "needs a whole number",
+		"-tuning LoadFill=0.1":        "LoadFill",
+		"-dist lumpy":                 `unknown distribution "lumpy"`,
+		"-dist zipf,zipf":             "named twice",
+		"-generate int":               `unknown type "int"`,
+		"-generate string -dist zipf": "spreads integers",
+		"-keys - -dist zipf":          "cannot go with -keys",
+		"-keys - -n 5":                "only 2 distinct keys",
+		"-type string":                "name one with -keys",
+		"-format xml":                 "want table, json or bench",
+		"-chart out.gif":              ".svg or .png",
+		"ids.txt":                     `unexpected argument "ids.txt"`,
+	} {
+		got := fpbench(t, "1\n2\n", "compare -ops 1 -n 1 "+flags)
+		assert.Equal(t, exitUsage, got.status, flags)
+		assert.Contains(t, got.stderr, want, flags)
+		assert.Empty(t, got.stdout, flags)
+	}
+}
+
+func TestCompareReportsAKeyThatTheMapRefuses(t *testing.T) {
+	for _, workload := range []string{"set", "load", "get"} {
+		got := fpbench(t, "a\n"+strings.Repeat("k", 40_000)+"\n", "compare -keys - -skip 0 -ops 1 -workloads "+workload)
+		assert.Equal(t, exitFailed, got.status)
+		assert.Contains(t, got.stderr, "40000")
+	}
+}

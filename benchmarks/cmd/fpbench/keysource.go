@@ -1,0 +1,165 @@
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/fpbtree/fpbtree/benchmarks/internal/compare"
+	"github.com/fpbtree/fpbtree/benchmarks/internal/contender"
+	"github.com/fpbtree/fpbtree/benchmarks/internal/keyfile"
+	"github.com/fpbtree/fpbtree/benchmarks/internal/keygen"
+	"github.com/fpbtree/fpbtree/benchmarks/internal/measure"
+	"github.com/fpbtree/fpbtree/benchmarks/internal/report"
+)
+
+const defaultKeyCount = 1_000_000
+
+// A keySource holds the flags that choose compare's keys.
+type keySource struct {
+	file      *keyfile.Options
+	n         count // 0: not given
+	generated string
+	dists     []keygen.Dist
+}
+
+func keySourceFlags(flags *flag.FlagSet) *keySource {
+	s := &keySource{file: keyfile.Flags(flags)}
+	flags.Var(&s.n, "n", "`number` of keys, such as 10k or 20M; of a file, a random sample (default 1M, or the whole file)")
+	flags.StringVar(&s.generated, "generate", "", "`type` of the generated keys: "+generatedTypes+" (default uint64)")
+	listFlag(flags, "dist", "how generated integers are spread, a `list` from:"+wrapped(keygen.Dists)+"(default random)", &s.dists)
+	return s
+}
+
+const generatedTypes = "uint32, uint64, string, bytes, uuid or row"
+
+// A keySet is keys of any type, ready to be compared on.
+type keySet struct {
+	description string
+	rowSuffix   string // tells its rows from those of the run's other key sets
+	compare     func(context.Context, measure.Runner, compare.Plan) (report.Section, error)
+}
+
+func newKeySet[K any](keyType contender.KeyType[K], n int, origin string, sorted func() []K) keySet {
+	return keySet{
+		description: fmt.Sprintf("%v %s keys, %s", count(n), keyType.Name, origin),
+		compare: func(ctx context.Context, runner measure.Runner, plan compare.Plan) (report.Section, error) {
+			return compare.Run(ctx, runner, plan, compare.Keys[K]{Type: keyType, Count: n, Sorted: sorted})
+		},
+	}
+}
+
+func (s *keySource) keySets(env *environment, seed uint64) ([]keySet, error) {
+	if s.file.Path != "" && (s.generated != "" || len(s.dists) > 0) {
+		return nil, usagef("-generate and -dist describe generated keys, so they cannot go with -keys")
+	}
+	file, err := loadKeyFile(s.file, env)
+	if err != nil {
+		return nil, err
+	}
+	if file == nil {
+		return s.generate(seed)
+	}
+	keys, err := s.sample(file, env, seed)
+	return []keySet{keys}, err
+}
+
+func (s *keySource) generate(seed uint64) ([]keySet, error) {
+	n := defaultKeyCount
+	if s.n != 0 {
+		n = int(s.n)
+	}
+	var keys keySet
+	switch s.generated {
+	case "", contender.Uint64.Name:
+		return integerSets(contender.Uint64, s.dists, n, seed)
+	case contender.Uint32.Name:
+		return integerSets(contender.Uint32, s.dists, n, seed)
+	case contender.String.Name:
+		keys = newKeySet(contender.String, n, "paths", func() []string { return keygen.Paths(n, seed) })
+	case contender.Bytes.Name:
+		keys = newKeySet(contender.Bytes, n, "paths", func() [][]byte {
+			return converted(keygen.Paths(n, seed), func(path string) []byte { return []byte(path) })
+		})
+	case contender.UUID.Name:
+		keys = newKeySet(contender.UUID, n, "random", func() [][16]byte { return keygen.UUIDs(n, seed) })
+	case contender.Rows.Name:
+		keys = newKeySet(contender.Rows, n, "six strings each", func() []contender.Row {
+			return converted(keygen.Rows(n, seed), func(row [6]string) contender.Row { return contender.NewRow(row[:]) })
+		})
+	default:
+		return nil, usagef("-generate: unknown type %q: want %s", s.generated, generatedTypes)
+	}
+	if len(s.dists) > 0 {
+		return nil, usagef("-dist spreads integers, so it cannot go with -generate %s", s.generated)
+	}
+	return []keySet{keys}, nil
+}
+
+func integerSets[K uint32 | uint64](keyType contender.KeyType[K], dists []keygen.Dist, n int, seed uint64) ([]keySet, error) {
+	if len(dists) == 0 {
+		dists = []keygen.Dist{keygen.Random}
+	}
+	sets := make([]keySet, len(dists))
+	for i, dist := range dists {
+		if err := dist.Set(string(dist)); err != nil {
+			return nil, usagef("-dist: unknown distribution %q: %w", dist, err)
+		}
+		sets[i] = newKeySet(keyType, n, string(dist), func() []K { return keygen.Ints[K](dist, n, seed) })
+		if len(dists) > 1 {
+			sets[i].rowSuffix = "/dist=" + string(dist)
+		}
+	}
+	return sets, nil
+}
+
+// sample returns the file's distinct keys, or as many of them as -n asks for.
+func (s *keySource) sample(file *keyfile.Keys, env *environment, seed uint64) (keySet, error) {
+	positions, column := file.Distinct(), file.Columns[0]
+	single := len(file.Columns) == 1
+	if single && column.Type == keyfile.Float && math.IsNaN(column.Floats[positions[0]]) {
+		if positions = positions[1:]; len(positions) == 0 {
+			return keySet{}, fmt.Errorf("%s holds only NaN, which the peers cannot store", file.Name)
+		}
+		fmt.Fprintln(env.stderr, "note: NaN is left out, because the peers cannot store it")
+	}
+	if int(s.n) > len(positions) {
+		return keySet{}, usagef("-n is %v, but %s has only %d distinct keys", s.n, file.Name, len(positions))
+	}
+	if s.n != 0 {
+		chosen := keygen.NewRand(seed, 0).Perm(len(positions))[:s.n]
+		slices.Sort(chosen)
+		positions = picked(positions, chosen)
+	}
+
+	n, origin := len(positions), "from "+file.Name
+	switch {
+	case single && column.Type == keyfile.Uint:
+		return newKeySet(contender.Uint64, n, origin, func() []uint64 { return picked(column.Uints, positions) }), nil
+	case single && column.Type == keyfile.Int:
+		return newKeySet(contender.Int64, n, origin, func() []int64 { return picked(column.Ints, positions) }), nil
+	case single && column.Type == keyfile.Float:
+		return newKeySet(contender.Float64, n, origin, func() []float64 { return picked(column.Floats, positions) }), nil
+	case !single && len(file.Columns) <= contender.RowColumns:
+		return newKeySet(contender.Rows, n, origin, func() []contender.Row {
+			return converted(picked(file.Rows(), positions), contender.NewRow)
+		}), nil
+	case !single:
+		fmt.Fprintf(env.stderr, "note: a key of more than %d columns is joined into one string\n", contender.RowColumns)
+	}
+	return newKeySet(contender.String, n, origin, func() []string { return picked(file.Joined(), positions) }), nil
+}
+
+func picked[T any](values []T, positions []int) []T {
+	return converted(positions, func(i int) T { return values[i] })
+}
+
+func converted[From, To any](values []From, convert func(From) To) []To {
+	result := make([]To, len(values))
+	for i, value := range values {
+		result[i] = convert(value)
+	}
+	return result
+}

@@ -1,0 +1,80 @@
+// Package compare runs workloads on the map and its peers, side by side.
+package compare
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/fpbtree/fpbtree/benchmarks/internal/contender"
+	"github.com/fpbtree/fpbtree/index"
+)
+
+// All stands, in Plan.Workloads, for every workload that the budget allows.
+const All = "all"
+
+// A Plan says what to measure.
+type Plan struct {
+	Workloads  []string         // none: the usual ones
+	Contenders []contender.Name // distinct; the first is compared with the rest; none: the usual ones
+	Ops        int              // lookups in a round; costlier operations are a fraction of it
+	Seed       uint64
+	contender.Config
+}
+
+// Validate reports a mistake in the plan before any time is spent on it.
+func (p Plan) Validate() error {
+	known := workloads[uint64]()
+	for _, name := range p.Workloads {
+		i := slices.IndexFunc(known, func(w workload[uint64]) bool { return w.name == name })
+		switch {
+		case name == All:
+		case i < 0:
+			return fmt.Errorf("unknown workload %q: want %s, or some of %v", name, All, WorkloadNames())
+		case known[i].use&needsBudget != 0 && p.Budget == 0:
+			return fmt.Errorf("workload %s needs a budget", name)
+		}
+	}
+	for _, name := range p.Contenders {
+		if _, err := contender.New(name, contender.Uint64, p.Config); err != nil {
+			return err
+		}
+	}
+	m, err := index.Open(index.Options[uint64, uint64]{MemoryBudget: p.Budget, SpillDir: p.Dir, Tuning: p.Tuning})
+	if err != nil {
+		return err
+	}
+	return m.Close()
+}
+
+func (p Plan) includes(name string, use usage) bool {
+	switch {
+	case slices.Contains(p.Workloads, All):
+		return p.Budget != 0 || use&needsBudget == 0
+	case len(p.Workloads) > 0:
+		return slices.Contains(p.Workloads, name)
+	case p.Budget != 0:
+		return use&usualUnderBudget != 0
+	}
+	return use&usualInMemory != 0
+}
+
+func (p Plan) contenders() []contender.Name {
+	switch {
+	case len(p.Contenders) > 0:
+		return p.Contenders
+	case p.Budget != 0:
+		return []contender.Name{contender.Fpbtree, contender.Unbudgeted, contender.Bbolt, contender.Pebble}
+	}
+	return []contender.Name{contender.Fpbtree, contender.Tidwall, contender.Google, contender.Builtin}
+}
+
+// part returns Ops divided by parts, and at least 1.
+func (p Plan) part(parts int) int { return max(p.Ops/parts, 1) }
+
+// writes returns the number of random writes in a round. One to a cold page costs many lookups.
+func (p Plan) writes() int {
+	if p.Budget != 0 {
+		return p.part(5)
+	}
+	return p.Ops
+}

@@ -1,0 +1,76 @@
+package compare
+
+// A usage says when a workload runs.
+type usage uint8
+
+const (
+	usualInMemory usage = 1 << iota
+	usualUnderBudget
+	needsBudget
+
+	onRequest usage = 0
+	usual           = usualInMemory | usualUnderBudget
+)
+
+type workload[K any] struct {
+	name string
+	use  usage
+	run  func(b *bench[K], name string) error
+}
+
+// workloads lists the workloads in the order in which they run. They share one
+// full store for each contender, and the order keeps that sound.
+func workloads[K any]() []workload[K] {
+	return []workload[K]{
+		// These build stores, which the rest then need not.
+		{"set", usualInMemory, (*bench[K]).set},
+		{"set-ascending", usualInMemory, (*bench[K]).setAscending},
+		{"load", usual, (*bench[K]).load},
+
+		// These leave every value as it was, so a store that is built late still agrees with the others.
+		{"get", usual, (*bench[K]).get},
+		{"miss", usual, (*bench[K]).miss},
+		{"get-many", usual, (*bench[K]).getMany},
+		{"cache-miss", usual, (*bench[K]).cacheMiss},
+		{"scan", usual, (*bench[K]).scan},
+		{"seek", usual, seek[K](10, 2)},
+		{"range", usual, seek[K](1000, 100)},
+		{"probes", usual, (*bench[K]).probes},
+		{"concurrent-get", usualInMemory, (*bench[K]).concurrentGet},
+		{"concurrent-mix", usualInMemory, (*bench[K]).concurrentMix},
+		{"allocs", usualInMemory, (*bench[K]).allocs},
+		{"latency", usualInMemory, (*bench[K]).latency},
+
+		// These write the same to every chosen contender.
+		{"update", usualUnderBudget, (*bench[K]).update},
+		{"ycsb-a", usualInMemory, ycsb[K](ycsbA)},
+		{"ycsb-b", usualInMemory, ycsb[K](ycsbB)},
+		{"ycsb-c", usualInMemory, ycsb[K](ycsbC)},
+		{"ycsb-d", usualInMemory, ycsb[K](ycsbD)},
+		{"ycsb-e", usualInMemory, ycsb[K](ycsbE)},
+		{"ycsb-f", usualInMemory, ycsb[K](ycsbF)},
+		{"set-new", usualUnderBudget, (*bench[K]).setNew},
+
+		// These use up the shared stores.
+		{"clone", usualInMemory, (*bench[K]).clone},
+		{"delete", usualInMemory, (*bench[K]).delete},
+
+		// These have stores of their own.
+		{"memory", usualInMemory, (*bench[K]).memory},
+		{"gc", usualInMemory, (*bench[K]).collector},
+		{"clone-resident", onRequest, (*bench[K]).cloneResident},
+		{"update-hot", usualUnderBudget | needsBudget, (*bench[K]).updateHot},
+		{"resident", usualUnderBudget | needsBudget, (*bench[K]).resident},
+		{"scan-cold", needsBudget, (*bench[K]).scanCold},
+		{"churn", needsBudget, (*bench[K]).churn},
+	}
+}
+
+// WorkloadNames lists the workloads in the order in which they run.
+func WorkloadNames() []string {
+	var names []string
+	for _, w := range workloads[uint64]() {
+		names = append(names, w.name)
+	}
+	return names
+}

@@ -1,0 +1,125 @@
+// Package contender puts the map and each of its peers behind one interface.
+//
+// The interface takes batches. The loop over a batch is written out for each
+// contender and calls it directly, because an indirect call for each operation
+// would add the same few nanoseconds to all of them and so shrink every ratio.
+package contender
+
+import (
+	"math/bits"
+
+	"github.com/fpbtree/fpbtree/benchmarks/internal/measure"
+)
+
+// An Entry is a key and its value.
+type Entry[K any] struct {
+	Key   K
+	Value uint64
+}
+
+// A Store is one contender's map.
+//
+// A batch reports no error. The map under test panics with an *index.Error, as
+// it does for any caller; the stores on disk keep their first error for Settle.
+type Store[K any] interface {
+	Get(keys []K) measure.Answer
+	// GetMany answers as Get does, by a batched call if the contender has one.
+	GetMany(keys []K) measure.Answer
+	Set(entries []Entry[K])
+	// Load adds ascending entries beyond the greatest key, in the fastest way there is.
+	Load(entries []Entry[K])
+	Delete(keys []K)
+	// Scan reads every entry in order. It needs Traits.Ordered, as do Seek and OpScan.
+	Scan() measure.Answer
+	// Seek reads up to length entries from each start.
+	Seek(starts []K, length int) measure.Answer
+	Mix(ops []Op[K]) measure.Answer
+	// Settle waits for background work, which would otherwise be timed as the next contender's.
+	Settle() error
+	Close() error
+}
+
+// A Cloner is a Store with Traits.Clones.
+type Cloner[K any] interface {
+	// CloneAndSet, for each entry, clones the map, sets the entry in the clone and drops the clone.
+	CloneAndSet(entries []Entry[K]) measure.Answer
+}
+
+// A Filer is a Store with Traits.OnDisk.
+type Filer interface {
+	FileBytes() int64
+}
+
+// An Op is one step of a mixed workload.
+type Op[K any] struct {
+	Entry[K]
+	Kind   OpKind
+	Length uint8 // of an OpScan, at least 1
+}
+
+// An OpKind says what an Op does.
+type OpKind uint8
+
+// The kinds of Op.
+const (
+	OpGet  OpKind = iota
+	OpSet         // stores Value
+	OpAdd         // adds Value to what is stored
+	OpScan        // reads Length entries from Key
+)
+
+// fold is cheaper than Answer.With, whose multiplication would limit the speed of a scan.
+func fold(answer measure.Answer, value uint64) measure.Answer {
+	return measure.Answer(bits.RotateLeft64(uint64(answer), 7) + value)
+}
+
+// withLookup folds in the result of a lookup, in which a miss has the value 0.
+func withLookup(answer measure.Answer, value uint64, found bool) measure.Answer {
+	if found {
+		value++
+	}
+	return fold(answer, value)
+}
+
+// A tally consumes the entries of a scan.
+type tally[K any] struct {
+	values  measure.Answer
+	text    bool // whether keys point to bytes, which a scan then reads
+	textSum uint64
+	last    K // kept so that no contender's loading of keys is optimised away
+}
+
+func (t *tally[K]) add(key K, value uint64) {
+	t.values, t.last = fold(t.values, value), key
+}
+
+// readLast reads the bytes of the last key. Callers test t.text themselves,
+// which keeps add small enough to inline.
+func (t *tally[K]) readLast() {
+	switch key := any(&t.last).(type) {
+	case *string:
+		t.textSum += sumBytes(*key)
+	case *[]byte:
+		t.textSum += sumBytes(*key)
+	case *Row:
+		t.textSum += sumBytes(key.C1) + sumBytes(key.C2) + sumBytes(key.C3) +
+			sumBytes(key.C4) + sumBytes(key.C5) + sumBytes(key.C6)
+	}
+}
+
+// answer takes the bytes' sum modulo 255, to which the 0x00 and 0xFF that
+// delimit and escape a key on disk add nothing.
+func (t *tally[K]) answer() measure.Answer { return fold(t.values, t.textSum%255) }
+
+func sumBytes[T string | []byte](text T) (sum uint64) {
+	for i := range len(text) {
+		sum += uint64(text[i])
+	}
+	return sum
+}
+
+// inMemory completes a Store that has no files and no background work.
+type inMemory struct{}
+
+func (inMemory) Settle() error { return nil }
+func (inMemory) Close() error  { return nil }

@@ -1,0 +1,152 @@
+package contender
+
+import (
+	"errors"
+	"os"
+
+	"github.com/fpbtree/fpbtree/benchmarks/internal/measure"
+	"github.com/fpbtree/fpbtree/index"
+)
+
+// getManyBatch is the number of keys in each call of GetMany.
+const getManyBatch = 256
+
+// Subject is the Store of the map under test and of its variants.
+type Subject[K any] struct {
+	Map  *index.Map[K, uint64]
+	Dir  string // holds its spill file and nothing else; "" without a budget
+	text bool
+}
+
+func openSubject[K any](keys KeyType[K], options index.Options[K, uint64]) (_ Store[K], err error) {
+	if options.MemoryBudget != 0 {
+		if options.SpillDir, err = os.MkdirTemp(options.SpillDir, "spill-"); err != nil {
+			return nil, err
+		}
+	}
+	m, err := index.Open(options)
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(options.SpillDir))
+	}
+	return &Subject[K]{Map: m, Dir: options.SpillDir, text: keys.text}, nil
+}
+
+// Get implements Store.
+func (s *Subject[K]) Get(keys []K) (answer measure.Answer) {
+	for _, key := range keys {
+		value, found := s.Map.Get(key)
+		answer = withLookup(answer, value, found)
+	}
+	return answer
+}
+
+// GetMany implements Store.
+func (s *Subject[K]) GetMany(keys []K) (answer measure.Answer) {
+	values, found := make([]uint64, getManyBatch), make([]bool, getManyBatch)
+	for len(keys) > 0 {
+		n := min(len(keys), getManyBatch)
+		clear(values)
+		s.Map.GetMany(keys[:n], values[:n], found[:n])
+		for i := range n {
+			answer = withLookup(answer, values[i], found[i])
+		}
+		keys = keys[n:]
+	}
+	return answer
+}
+
+// Set implements Store.
+func (s *Subject[K]) Set(entries []Entry[K]) {
+	for _, entry := range entries {
+		s.Map.Set(entry.Key, entry.Value)
+	}
+}
+
+// Load implements Store.
+func (s *Subject[K]) Load(entries []Entry[K]) {
+	err := s.Map.SetAll(func(yield func(K, uint64) bool) {
+		for _, entry := range entries {
+			if !yield(entry.Key, entry.Value) {
+				return
+			}
+		}
+	})
+	if err != nil {
+		panic(&index.Error{Op: "Load", Err: err})
+	}
+}
+
+// Delete implements Store.
+func (s *Subject[K]) Delete(keys []K) {
+	for _, key := range keys {
+		s.Map.Delete(key)
+	}
+}
+
+// Scan implements Store.
+func (s *Subject[K]) Scan() measure.Answer {
+	t := tally[K]{text: s.text}
+	for key, value := range s.Map.All() {
+		if t.add(key, value); t.text {
+			t.readLast()
+		}
+	}
+	return t.answer()
+}
+
+// Seek implements Store.
+func (s *Subject[K]) Seek(starts []K, length int) (answer measure.Answer) {
+	for _, start := range starts {
+		answer += s.read(start, length)
+	}
+	return answer
+}
+
+func (s *Subject[K]) read(start K, length int) measure.Answer {
+	t := tally[K]{text: s.text}
+	for key, value := range s.Map.From(start).All() {
+		if t.add(key, value); t.text {
+			t.readLast()
+		}
+		if length--; length == 0 {
+			break
+		}
+	}
+	return t.answer()
+}
+
+// Mix implements Store.
+func (s *Subject[K]) Mix(ops []Op[K]) (answer measure.Answer) {
+	for i := range ops {
+		switch op := &ops[i]; op.Kind {
+		case OpGet:
+			value, found := s.Map.Get(op.Key)
+			answer = withLookup(answer, value, found)
+		case OpSet:
+			s.Map.Set(op.Key, op.Value)
+		case OpAdd:
+			s.Map.Update(op.Key, func(old uint64, _ bool) (uint64, bool) { return old + op.Value, true })
+		case OpScan:
+			answer += s.read(op.Key, int(op.Length))
+		}
+	}
+	return answer
+}
+
+// CloneAndSet implements Cloner. It leaves the clones to the collector and never closes one.
+func (s *Subject[K]) CloneAndSet(entries []Entry[K]) (answer measure.Answer) {
+	for _, entry := range entries {
+		old, replaced := s.Map.Clone().Set(entry.Key, entry.Value)
+		answer = withLookup(answer, old, replaced)
+	}
+	return answer
+}
+
+// FileBytes implements Filer.
+func (s *Subject[K]) FileBytes() int64 { return s.Map.Stats().SpillBytes }
+
+// Settle implements Store. A map that cannot spill goes over its budget, which would flatter it.
+func (s *Subject[K]) Settle() error { return s.Map.SpillErr() }
+
+// Close implements Store.
+func (s *Subject[K]) Close() error { return errors.Join(s.Map.Close(), os.RemoveAll(s.Dir)) }

@@ -1,0 +1,107 @@
+package contender
+
+import (
+	"github.com/tidwall/btree"
+
+	"github.com/fpbtree/fpbtree/benchmarks/internal/measure"
+)
+
+// tidwallTree is tidwall/btree's BTreeG, which takes a comparator and can lock.
+type tidwallTree[K any] struct {
+	inMemory
+	tree *btree.BTreeG[Entry[K]]
+	text bool
+}
+
+// newTidwall prefers the faster Map wherever it can serve.
+func newTidwall[K any](keys KeyType[K], degree int, locked bool) Store[K] {
+	if keys.tidwallMap != nil && !locked {
+		return keys.tidwallMap(degree, keys.text)
+	}
+	options := btree.Options{Degree: degree, NoLocks: !locked}
+	return &tidwallTree[K]{tree: btree.NewBTreeGOptions(keys.less, options), text: keys.text}
+}
+
+func (s *tidwallTree[K]) Get(keys []K) (answer measure.Answer) {
+	for _, key := range keys {
+		entry, found := s.tree.Get(Entry[K]{Key: key})
+		answer = withLookup(answer, entry.Value, found)
+	}
+	return answer
+}
+
+func (s *tidwallTree[K]) GetMany(keys []K) measure.Answer { return s.Get(keys) }
+
+func (s *tidwallTree[K]) Set(entries []Entry[K]) {
+	for _, entry := range entries {
+		s.tree.Set(entry)
+	}
+}
+
+func (s *tidwallTree[K]) Load(entries []Entry[K]) {
+	for _, entry := range entries {
+		s.tree.Load(entry)
+	}
+}
+
+func (s *tidwallTree[K]) Delete(keys []K) {
+	for _, key := range keys {
+		s.tree.Delete(Entry[K]{Key: key})
+	}
+}
+
+func (s *tidwallTree[K]) Scan() measure.Answer {
+	t := tally[K]{text: s.text}
+	s.tree.Scan(func(entry Entry[K]) bool {
+		if t.add(entry.Key, entry.Value); t.text {
+			t.readLast()
+		}
+		return true
+	})
+	return t.answer()
+}
+
+func (s *tidwallTree[K]) Seek(starts []K, length int) (answer measure.Answer) {
+	for _, start := range starts {
+		answer += s.read(start, length)
+	}
+	return answer
+}
+
+func (s *tidwallTree[K]) read(start K, length int) measure.Answer {
+	t := tally[K]{text: s.text}
+	s.tree.Ascend(Entry[K]{Key: start}, func(entry Entry[K]) bool {
+		if t.add(entry.Key, entry.Value); t.text {
+			t.readLast()
+		}
+		length--
+		return length > 0
+	})
+	return t.answer()
+}
+
+func (s *tidwallTree[K]) Mix(ops []Op[K]) (answer measure.Answer) {
+	for i := range ops {
+		switch op := &ops[i]; op.Kind {
+		case OpGet:
+			entry, found := s.tree.Get(Entry[K]{Key: op.Key})
+			answer = withLookup(answer, entry.Value, found)
+		case OpSet:
+			s.tree.Set(op.Entry)
+		case OpAdd:
+			old, _ := s.tree.Get(op.Entry)
+			s.tree.Set(Entry[K]{op.Key, old.Value + op.Value})
+		case OpScan:
+			answer += s.read(op.Key, int(op.Length))
+		}
+	}
+	return answer
+}
+
+func (s *tidwallTree[K]) CloneAndSet(entries []Entry[K]) (answer measure.Answer) {
+	for _, entry := range entries {
+		old, replaced := s.tree.Copy().Set(entry)
+		answer = withLookup(answer, old.Value, replaced)
+	}
+	return answer
+}
