@@ -1,0 +1,46 @@
+package index
+
+import (
+	"errors"
+
+	"github.com/fpbtree/fpbtree/spill"
+)
+
+// The causes that an [Error] may wrap, besides a codec's own.
+var (
+	// ErrClosed means that the map has been closed.
+	ErrClosed = errors.New("map is closed")
+	// ErrTooLarge means a key over 32 KiB or a value over 64 MiB, once encoded.
+	ErrTooLarge = errors.New("too large")
+	// ErrSpillFull means that neither the budget nor the spill file has room.
+	ErrSpillFull = spill.ErrFull
+	// ErrCorrupt means that the spill file cannot be read or has been altered.
+	ErrCorrupt = spill.ErrCorrupt
+)
+
+// Error is the failure of an operation on a map.
+type Error struct {
+	// Op is the name of the method.
+	Op  string
+	Err error
+}
+
+func (e *Error) Error() string { return "index: " + e.Op + ": " + e.Err.Error() }
+
+// Unwrap returns the cause.
+func (e *Error) Unwrap() error { return e.Err }
+
+// Try runs f and returns the [*Error] that it panics with. Other panics pass.
+func Try(f func()) (err error) {
+	defer func() {
+		switch panicked := recover().(type) {
+		case nil:
+		case *Error:
+			err = panicked
+		default:
+			panic(panicked)
+		}
+	}()
+	f()
+	return nil
+}

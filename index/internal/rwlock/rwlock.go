@@ -1,0 +1,115 @@
+// Package rwlock is a reader-writer lock whose readers do not contend on one
+// cache line. Waits spin briefly, since most critical sections are shorter than
+// a goroutine switch, and then queue on a sync.RWMutex, so nobody starves.
+package rwlock
+
+import (
+	"math/bits"
+	"math/rand/v2"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/fpbtree/fpbtree/index/internal/raw"
+)
+
+const (
+	// Processors fetch lines in pairs, so a stripe takes two.
+	stripeBytes = 128
+	maxStripes  = 64
+	spins       = 4000
+	yields      = 50
+)
+
+// Stripe counts some of a lock's readers.
+type Stripe struct {
+	readers atomic.Int32
+	_       [stripeBytes - 4]byte
+}
+
+// Lock is the lock. Readers count themselves in a stripe and then look for a
+// writer; a writer announces itself and then waits for every stripe to empty.
+type Lock struct {
+	stripes []Stripe
+	spins   int
+	_       [stripeBytes]byte
+	writing atomic.Bool
+	queue   sync.RWMutex
+}
+
+// choices gives each goroutine, known by its stack's address, a stripe. Those
+// that meet in one choose again, so running goroutines soon have one each.
+var choices [1 << 10]atomic.Uint32
+
+// New returns an unlocked lock.
+func New() *Lock {
+	processors := runtime.GOMAXPROCS(0)
+	l := &Lock{stripes: make([]Stripe, min(2<<bits.Len(uint(processors-1)), maxStripes))}
+	if processors > 1 {
+		l.spins = spins
+	}
+	return l
+}
+
+// Bytes returns the memory that the lock takes.
+func (l *Lock) Bytes() int { return raw.Size[Lock]() + len(l.stripes)*stripeBytes }
+
+// RLock locks for reading. Unlock through the result.
+func (l *Lock) RLock() *Stripe {
+	const golden = 0x9E3779B1
+	choice := &choices[uint32(raw.StackAddress()>>11)*golden>>22]
+	s := &l.stripes[int(choice.Load())&(len(l.stripes)-1)]
+	if s.readers.Add(1) > 1 && rand.Uint32()%16 == 0 {
+		choice.Store(rand.Uint32N(maxStripes))
+	}
+	if l.writing.Load() {
+		l.waitForWriter(s)
+	}
+	return s
+}
+
+func (l *Lock) waitForWriter(s *Stripe) {
+	s.RUnlock()
+	for range l.spins {
+		if !l.writing.Load() {
+			if s.readers.Add(1); !l.writing.Load() {
+				return
+			}
+			s.RUnlock()
+		}
+	}
+	l.queue.RLock()
+	s.readers.Add(1)
+	l.queue.RUnlock()
+}
+
+// RUnlock ends a read.
+func (s *Stripe) RUnlock() { s.readers.Add(-1) }
+
+// Lock locks for writing.
+func (l *Lock) Lock() {
+	locked := l.queue.TryLock()
+	for i := 0; i < l.spins && !locked; i++ {
+		locked = !l.writing.Load() && l.queue.TryLock()
+	}
+	if !locked {
+		l.queue.Lock()
+	}
+	l.writing.Store(true)
+	for i := range l.stripes {
+		for tries := 0; l.stripes[i].readers.Load() != 0; tries++ {
+			if tries > l.spins+yields {
+				time.Sleep(50 * time.Microsecond) // a long read, or one that waits for the disk
+			} else if tries > l.spins {
+				runtime.Gosched()
+			}
+		}
+	}
+}
+
+// Unlock ends a write.
+func (l *Lock) Unlock() {
+	l.writing.Store(false)
+	l.queue.Unlock()
+}

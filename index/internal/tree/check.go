@@ -1,0 +1,140 @@
+package tree
+
+import (
+	"github.com/fpbtree/fpbtree/index/internal/record"
+	"github.com/fpbtree/fpbtree/node"
+	"github.com/fpbtree/fpbtree/spill"
+)
+
+// checker walks the tree in key order.
+type checker struct {
+	*Tree
+	last        node.Key // the last key or separator
+	begun       bool
+	spare       []byte
+	leafGroups  map[spill.Group]bool
+	innerGroups map[spill.Group]occupancy
+	pieces      map[spill.Group]int // of records
+	refs        int
+}
+
+// Check fails with spill.ErrCorrupt unless every invariant and checksum holds.
+func (t *Tree) Check() {
+	t.Table.Check()
+	c := checker{
+		Tree:        t,
+		leafGroups:  map[spill.Group]bool{},
+		innerGroups: map[spill.Group]occupancy{},
+		pieces:      map[spill.Group]int{},
+	}
+	entries := 0
+	if t.height > 0 {
+		entries = c.subtree(t.root, t.height-1)
+	}
+	if t.height == 1 {
+		c.leafGroup([]child{t.root})
+	}
+	if entries != t.entries || c.refs != t.records.Len() {
+		spill.Corrupt("found %d entries of %d, and %d records of %d", entries, t.entries, c.refs, t.records.Len())
+	}
+	for g, used := range c.innerGroups {
+		expect(used == t.occupancy(g)&^headed, "nodes lost or freed twice", g)
+	}
+	for g, pieces := range c.pieces {
+		expect(pieces == t.records.Holds(g), "records lost or freed twice", g)
+	}
+	usage := t.Table.Usage()
+	if reached := len(c.leafGroups) + len(c.innerGroups) + len(c.pieces); reached != usage.HotGroups+usage.ColdGroups {
+		spill.Corrupt("the tree reaches %d groups of %d", reached, usage.HotGroups+usage.ColdGroups)
+	}
+}
+
+func expect(holds bool, fault string, g spill.Group) {
+	if !holds {
+		spill.Corrupt("%s in group %d", fault, g)
+	}
+}
+
+// subtree checks a node and all below it, and returns its number of entries.
+func (c *checker) subtree(at child, level int) int {
+	l := c.layout(level)
+	n, keys := c.visitWarily(at, l), at.hint.Len()
+	c.eachKeyRecord(l, n, 0, keys, c.record)
+	if level == 0 {
+		expect(keys > 0, "empty leaf", at.group)
+		for slot := range keys {
+			expect(c.follows(l, n, slot) > 0, "keys out of order", at.group)
+			if ref := c.valueRecord(l.Payload(n, slot)); ref != nil {
+				c.record(ref)
+			}
+		}
+		return keys
+	}
+
+	expect(c.innerGroups[at.group]&c.innerBit(at) == 0, "two nodes in one place", at.group)
+	c.innerGroups[at.group] |= c.innerBit(at)
+	total := 0
+	for slot := range keys + 1 {
+		below := *childOf(l, n, slot)
+		entries := c.subtree(below, level-1)
+		expect(entries == c.entriesBelow(n, level, slot, slot+1), "wrong count", at.group)
+		expect(slot == keys || c.follows(l, n, slot) >= 0, "knot below its child's keys", at.group)
+		expect(level == 1 || c.misplaced || c.wellPlaced(at, below, level), "node misplaced", below.group)
+		total += entries
+	}
+	if level == 1 {
+		f := family{children: c.childrenOf(n)}
+		for group := (stretch{}); group.to <= keys; {
+			group = f.groupOf(group.to)
+			c.leafGroup(f.children[group.from:group.to])
+		}
+	}
+	return total
+}
+
+// follows compares a key with the one before it in the walk.
+func (c *checker) follows(l *node.Layout, n node.Node, slot int) int {
+	var key node.Key
+	if c.slotted() {
+		key.Bytes = c.expandKey(l.AppendKey(c.spare[:0], n, slot), 0)
+	} else {
+		key.Word = l.Word(n, slot)
+	}
+	order := CompareKeys(key, c.last)
+	if !c.begun {
+		order = 1
+	}
+	c.spare, c.last, c.begun = c.last.Bytes, key, true
+	return order
+}
+
+func (c *checker) wellPlaced(parent, below child, level int) bool {
+	if c.heads(parent) && below.group == parent.group {
+		return true
+	}
+	if level > 2 {
+		return c.heads(below)
+	}
+	return c.occupancy(below.group)&headed == 0
+}
+
+func (c *checker) leafGroup(leaves []child) {
+	g := leaves[0].group
+	expect(!c.leafGroups[g], "leaves that are not consecutive", g)
+	c.leafGroups[g] = true
+	entries := 0
+	offsets := map[uint16]bool{}
+	for _, leaf := range leaves {
+		expect(!offsets[leaf.offset], "two leaves in one place", g)
+		offsets[leaf.offset] = true
+		entries += leaf.hint.Len()
+	}
+	if c.spec.Values == Boxed {
+		expect(c.Table.Side(g).(Box).Len() == entries, "more or fewer values than keys", g)
+	}
+}
+
+func (c *checker) record(ref *record.Ref) {
+	c.refs++
+	c.records.EachGroup(ref, func(g spill.Group) { c.pieces[g]++ })
+}

@@ -1,0 +1,77 @@
+package tree
+
+// OwnFirst leads p to the first entry in that direction of a tree that has
+// one, and returns it, verified.
+func (t *Tree) OwnFirst(p *Path, d Direction) Slice {
+	t.SeekEdge(p, d)
+	t.Own(p)
+	if d == Backward {
+		p[0].slot--
+	}
+	first := t.At(p)
+	t.eachKeyRecord(t.layout(0), first.leaf, first.from, first.to, t.records.Verify)
+	t.VerifyValue(first.first)
+	return first
+}
+
+// Delete removes the entry that p leads to.
+func (t *Tree) Delete(p *Path) {
+	t.Own(p)
+	left := p[0].hint.Len() - 1
+	if left == 0 {
+		rank := t.Rank(p)
+		t.DeleteRanks(rank, rank+1)
+		return
+	}
+	l, n, slot := t.layout(0), t.node(p[0].child), int(p[0].slot)
+	if t.refersOutside() {
+		t.releaseEntries(n, p[0].group, slot, slot+1)
+	}
+	l.Remove(n, slot, 1)
+	t.link(p, 0).hint--
+	t.count(p, -1)
+	// A leaf whose neighbours are too full to merge with asks again only now and then.
+	if (left < 4 || left%4 == 0) && t.height > 1 && underfull(l, n) {
+		p[0].hint--
+		t.shrinkAt(p, false)
+	}
+}
+
+// shrinkAt merges what is underfull on the way to p's leaf; inner nodes only if
+// leaves merge or the tree has lost some. The entries are gone already, so a
+// failure here fails nothing.
+func (t *Tree) shrinkAt(p *Path, lostLeaves bool) {
+	_ = t.Table.Attempt(func() {
+		t.Own(p)
+		if !lostLeaves && t.mergePlan(p).len() == 0 {
+			return
+		}
+		p[0].slot = 0
+		rank := t.Rank(p)
+		for t.mergeLeaves(p) || t.mergeInner(p) {
+			t.SeekRank(p, rank)
+			t.Own(p)
+		}
+	})
+}
+
+func (t *Tree) mergeLeaves(p *Path) bool {
+	plan := t.mergePlan(p)
+	return plan.len() > 0 && t.spread(p, plan, nil) == done
+}
+
+// mergePlan returns how to merge p's group, or else its leaf, with a neighbour.
+func (t *Tree) mergePlan(p *Path) plan {
+	if t.height == 1 {
+		return plan{}
+	}
+	f := t.family(p)
+	group := f.groupOf(f.slot)
+	if pair := f.withLighterGroup(group); pair != group && f.fits(pair, t.leavesPerGroup, mergeFill) {
+		return plan{stretch: pair, groups: 1}
+	}
+	if pair := f.withLighterLeaf(group); pair.len() == 2 && f.fits(pair, 1, mergeFill) {
+		return plan{stretch: pair, leaves: 1}
+	}
+	return plan{}
+}

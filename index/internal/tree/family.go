@@ -1,0 +1,106 @@
+package tree
+
+import (
+	"github.com/fpbtree/fpbtree/node"
+	"github.com/fpbtree/fpbtree/spill"
+)
+
+// stretch is the children [from, to) of a leaf parent.
+type stretch struct{ from, to int }
+
+func (s stretch) len() int { return s.to - s.from }
+
+// family is a leaf parent's children, as seen from one of them. It is valid
+// until the parent changes.
+type family struct {
+	t        *Tree
+	children []child
+	slot     int
+}
+
+func (t *Tree) family(p *Path) family {
+	return family{t, t.childrenOf(t.node(p[1].child)), int(p[1].slot)}
+}
+
+// groupOf returns the leaves that share a group with the one in slot.
+func (f family) groupOf(slot int) stretch {
+	g, s := f.children[slot].group, stretch{slot, slot + 1}
+	for s.from > 0 && f.children[s.from-1].group == g {
+		s.from--
+	}
+	for s.to < len(f.children) && f.children[s.to].group == g {
+		s.to++
+	}
+	return s
+}
+
+func (f family) load(s stretch) int {
+	l, total := f.t.layout(0), 0
+	for _, c := range f.children[s.from:s.to] {
+		var n node.Node
+		if f.t.slotted() {
+			n = f.t.visit(c, l)
+		}
+		total += l.Load(n, c.hint.Len())
+	}
+	return total
+}
+
+// fits reports whether a stretch would fill that many leaves to at most percent.
+func (f family) fits(s stretch, leaves, percent int) bool {
+	return f.load(s)*100 <= leaves*f.t.layout(0).Room()*percent
+}
+
+// withLighter joins middle to the lighter of its neighbours, which may be empty.
+func (f family) withLighter(left, middle, right stretch) stretch {
+	if left.len() > 0 && (right.len() == 0 || f.load(left) <= f.load(right)) {
+		return stretch{left.from, middle.to}
+	}
+	return stretch{middle.from, middle.to + right.len()}
+}
+
+// withLighterLeaf returns the leaf and its lighter neighbour in its group, if any.
+func (f family) withLighterLeaf(group stretch) stretch {
+	return f.withLighter(
+		stretch{max(f.slot-1, group.from), f.slot},
+		stretch{f.slot, f.slot + 1},
+		stretch{f.slot + 1, min(f.slot+2, group.to)})
+}
+
+// withLighterGroup returns a group and its lighter neighbour in the family, if any.
+func (f family) withLighterGroup(group stretch) stretch {
+	var left, right stretch
+	if group.from > 0 {
+		left = f.groupOf(group.from - 1)
+	}
+	if group.to < len(f.children) {
+		right = f.groupOf(group.to)
+	}
+	return f.withLighter(left, group, right)
+}
+
+// freeLeaf returns an unused node in a group that has one. The group may move.
+func (t *Tree) freeLeaf(f family, group stretch) child {
+	l := t.layout(0)
+	var used [8]uint64
+	for _, c := range f.children[group.from:group.to] {
+		index := c.byteOffset() / l.Size()
+		used[index/64] |= 1 << (index % 64)
+	}
+	index := 0
+	for used[index/64]&(1<<(index%64)) != 0 {
+		index++
+	}
+	g := f.children[group.from].group
+	t.Table.Grow(g, (index+1)*l.Size())
+	return childAt(g, index, l)
+}
+
+func (t *Tree) newLeafGroup(s *scratch, size int) spill.Group {
+	g := t.Table.Alloc(spill.Data, size)
+	s.newGroups = append(s.newGroups, g)
+	if t.spec.Values == Boxed {
+		t.Table.SetSide(g, t.newBox())
+	}
+	return g
+}

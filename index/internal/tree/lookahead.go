@@ -1,0 +1,83 @@
+package tree
+
+// How far a long scan looks ahead.
+const (
+	prefetchBytes = 4 << 10
+	adviseBytes   = 2 << 20
+)
+
+// lookahead is a scan's two jump-pointer arrays. Both are walks over the leaf
+// parents' references: one prefetches leaves, and one, further on, asks the OS
+// for cold groups. Their lead grows with the scan, so a short one pays little.
+type lookahead struct {
+	bounded        bool
+	last           Path // to the leaf in which a bounded scan ends
+	leaves, groups scout
+}
+
+type scout struct {
+	path     Path
+	lead     int // in leaves
+	finished bool
+}
+
+// lookAhead is called each time a scan has stepped into another leaf.
+func (t *Tree) lookAhead(s *Scan, end *Gap) {
+	if t.spec.NoPrefetch {
+		return
+	}
+	l := t.layout(0)
+	if s.leavesCrossed++; s.leavesCrossed <= 2 {
+		l.Prefetch(t.locate(s.path[0].child, l))
+		if s.leavesCrossed == 1 {
+			return
+		}
+		t.sendScouts(s, end)
+	}
+	a := s.ahead
+
+	for a.leaves.lead--; a.leaves.lead < min(s.leavesCrossed, prefetchBytes/l.Size()+1) && t.advance(s, &a.leaves); {
+		l.Prefetch(t.locate(a.leaves.path[0].child, l))
+	}
+	a.groups.lead--
+	if !t.Table.HasCold() || s.leavesCrossed < 4 {
+		return
+	}
+	if a.groups.lead < 0 && !a.groups.finished {
+		a.groups = scout{path: s.path}
+	}
+	for a.groups.lead < min(8*s.leavesCrossed, adviseBytes/l.Size()) {
+		before := a.groups.path[0].group
+		if !t.advance(s, &a.groups) {
+			break
+		}
+		if g := a.groups.path[0].group; g != before {
+			t.Table.Advise(g)
+		}
+	}
+}
+
+func (t *Tree) sendScouts(s *Scan, end *Gap) {
+	if s.ahead == nil {
+		s.ahead = new(lookahead)
+	}
+	a := s.ahead
+	if a.bounded = end.Set; a.bounded {
+		t.seekParent(&a.last, end.Key)
+	}
+	a.leaves = scout{path: s.path, lead: 1}
+	a.groups = a.leaves
+}
+
+// advance moves a scout to the next leaf that the scan will read, if there is one.
+func (t *Tree) advance(s *Scan, scout *scout) bool {
+	parent, last := scout.path[1], s.ahead.last[1]
+	if s.ahead.bounded && parent.place() == last.place() && int(parent.slot-last.slot)*int(s.direction) >= 0 {
+		scout.finished = true
+	}
+	scout.finished = scout.finished || !t.stepLeaf(&scout.path, s.direction)
+	if !scout.finished {
+		scout.lead++
+	}
+	return !scout.finished
+}

@@ -1,0 +1,124 @@
+package tree
+
+import "github.com/fpbtree/fpbtree/node"
+
+// How full, in percent, leaves may be left by sharing. Above that, sharing
+// would have to be repeated too soon.
+const (
+	shareLeavesFill = 86
+	evenGroupFill   = 92
+	shareGroupsFill = 86
+)
+
+// outcome is the result of a restructuring step.
+type outcome uint8
+
+const (
+	done       outcome = iota
+	noFit              // the entries do not fit the leaves
+	parentFull         // the leaves do not fit their parent
+)
+
+// overflow inserts a key that its leaf has refused, and leads p to it. edge is
+// the end of the tree at which it lies, if any.
+func (t *Tree) overflow(p *Path, key, stored node.Key, edge Direction, limit int) {
+	if t.height == 1 {
+		if t.slotted() && t.rebuildRoot(p, stored, limit) {
+			return
+		}
+		t.growRoot(p)
+	}
+	for t.makeRoom(p, stored, edge, limit) == parentFull {
+		t.split(p, 1, edge)
+		t.SeekToWrite(p, key)
+		t.Own(p)
+	}
+	t.count(p, 1)
+}
+
+// rebuildRoot inserts into a lone slotted leaf by giving it a new prefix, if
+// that is enough.
+func (t *Tree) rebuildRoot(p *Path, stored node.Key, limit int) bool {
+	s := beginStep()
+	defer t.endStep(s)
+	l := t.layout(0)
+	s.entries.Reset(l)
+	t.gather(&s.entries, t.root, &stored, int(p[0].slot))
+	if s.entries.Load(0, s.entries.Len()) > limit {
+		return false
+	}
+	l.Write(t.node(t.root), &s.entries, 0, s.entries.Len())
+	t.rehint(p, 0)
+	t.count(p, 1)
+	return true
+}
+
+// makeRoom tries the cheapest way first. A group is split last, and two become
+// three, because the slack in nodes and in groups multiplies.
+func (t *Tree) makeRoom(p *Path, stored node.Key, edge Direction, limit int) outcome {
+	f := t.family(p)
+	leaf := stretch{f.slot, f.slot + 1}
+	group := f.groupOf(f.slot)
+
+	result := noFit
+	try := func(worthwhile bool, plan plan) {
+		if result == noFit && worthwhile {
+			result = t.spread(p, plan, &stored)
+		}
+	}
+	// A slotted leaf with room has refused a key that lacks its prefix.
+	try(t.slotted() && f.load(leaf) < limit-limit/8, plan{stretch: leaf, leaves: 1})
+	if result == noFit && edge != 0 {
+		return t.sprout(p, stored, edge)
+	}
+	try(group.len() < t.leavesPerGroup, plan{stretch: leaf, leaves: 2})
+	if result == noFit {
+		pair := f.withLighterLeaf(group)
+		try(pair != leaf && f.fits(pair, 2, shareLeavesFill), plan{stretch: pair, leaves: 2})
+	}
+	if result == noFit {
+		try(f.fits(group, t.leavesPerGroup, evenGroupFill), plan{stretch: group, groups: 1})
+	}
+	if result == noFit {
+		pair := f.withLighterGroup(group)
+		try(pair != group && f.fits(pair, 2*t.leavesPerGroup, shareGroupsFill), plan{stretch: pair, groups: 2})
+		try(pair != group, plan{stretch: pair, groups: 3})
+		try(true, plan{stretch: group, groups: 2})
+	}
+	return result
+}
+
+// sprout puts a key at an end of the tree in a leaf of its own, so that
+// ascending and descending runs leave full leaves and groups behind them.
+func (t *Tree) sprout(p *Path, stored node.Key, edge Direction) outcome {
+	s := beginStep()
+	defer t.endStep(s)
+	f, l := t.family(p), t.layout(0)
+	old := p[0].child
+	var fresh child
+	if group := f.groupOf(f.slot); group.len() < t.leavesPerGroup {
+		fresh = t.freeLeaf(f, group)
+	} else {
+		fresh.group = t.newLeafGroup(s, t.groupBytes)
+	}
+
+	s.entries.Reset(l)
+	pair, slot := [2]child{old, fresh}, f.slot+1
+	var separator node.Key
+	if edge == Forward {
+		s.entries.AddKeys(t.node(old), old.hint.Len()-1, old.hint.Len())
+		separator = t.separator(s, s.entries.Key(0), stored)
+	} else {
+		s.entries.AddKeys(t.node(old), 0, 1)
+		separator = t.separator(s, stored, s.entries.Key(0))
+		pair, slot = [2]child{fresh, old}, f.slot
+	}
+	if !t.spliceTwo(s, p, 1, pair, separator) {
+		return parentFull
+	}
+	s.commit()
+	t.writeAlone(s, fresh, stored)
+	t.rehintChildren(p, 1, f.slot, f.slot+2)
+	p[1].slot, p[0] = int32(slot), step{child: fresh}
+	return done
+}

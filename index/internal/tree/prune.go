@@ -1,0 +1,154 @@
+package tree
+
+import "github.com/fpbtree/fpbtree/node"
+
+// DeleteRanks removes the entries with ranks in [from, to), whole subtrees at a
+// time. It reads the leaves among those only if entries hold records.
+func (t *Tree) DeleteRanks(from, to int) {
+	if from >= to {
+		return
+	}
+	if to-from == t.entries {
+		t.Clear()
+		return
+	}
+	t.obtain(t.root, t.height-1, from, to)
+	t.changed()
+	t.tail = nil
+	t.root.hint = t.prune(t.root, t.height-1, from, to)
+	t.entries -= to - from
+
+	var p Path
+	for _, rank := range [...]int{from - 1, from} {
+		if rank >= 0 && rank < t.entries && t.Table.Attempt(func() { t.SeekRank(&p, rank) }) == nil {
+			t.shrinkAt(&p, true)
+		}
+	}
+}
+
+// overlap is how a range of ranks meets the children of an inner node.
+type overlap struct {
+	covered stretch
+	// cut are the children, at most two, that lose only some of their entries.
+	cut  [2]cutChild
+	cuts int
+}
+
+type cutChild struct{ slot, from, to int }
+
+func (t *Tree) overlap(n node.Node, level, from, to int) (o overlap) {
+	for slot, start := 0, 0; start < to; slot++ {
+		entries := t.entriesBelow(n, level, slot, slot+1)
+		switch lo, hi := max(from-start, 0), min(to-start, entries); {
+		case hi-lo == entries && o.covered.len() == 0:
+			o.covered = stretch{slot, slot + 1}
+		case hi-lo == entries:
+			o.covered.to++
+		case lo < hi:
+			o.cut[o.cuts] = cutChild{slot, lo, hi}
+			o.cuts++
+		}
+		start += entries
+	}
+	return o
+}
+
+// obtain does all of prune that can fail: it makes writable what prune will
+// change, and verifies what it will read.
+func (t *Tree) obtain(c child, level, from, to int) {
+	t.Table.Writable(c.group)
+	if level == 0 {
+		return
+	}
+	l := t.layout(level)
+	o := t.overlap(t.node(c), level, from, to)
+	for _, cut := range o.cut[:o.cuts] {
+		t.obtain(*childOf(l, t.node(c), cut.slot), level-1, cut.from, cut.to)
+	}
+	if t.Table.HasCold() {
+		t.verifyChildren(t.node(c), level, o.covered)
+	}
+}
+
+func (t *Tree) verifyChildren(n node.Node, level int, children stretch) {
+	if level == 1 && !t.refersOutside() {
+		return
+	}
+	l, below := t.layout(level), t.layout(level-1)
+	for slot := children.from; slot < children.to; slot++ {
+		c := *childOf(l, n, slot)
+		if slot == children.from || c.group != childOf(l, n, slot-1).group {
+			t.Table.Verify(c.group)
+		}
+		if level > 1 {
+			t.verifyChildren(t.visit(c, below), level-1, stretch{0, c.hint.Len() + 1})
+		}
+	}
+}
+
+// prune removes some, but not all, of the entries below a node, and returns its new hint.
+func (t *Tree) prune(c child, level, from, to int) node.Hint {
+	l, n := t.layout(level), t.node(c)
+	if level == 0 {
+		if t.refersOutside() {
+			t.releaseEntries(n, c.group, from, to)
+		}
+		l.Remove(n, from, to-from)
+		return c.hint - node.Hint(to-from)
+	}
+	o := t.overlap(n, level, from, to)
+	for _, cut := range o.cut[:o.cuts] {
+		link := childOf(l, n, cut.slot)
+		link.hint = t.prune(*link, level-1, cut.from, cut.to)
+		if level > 1 {
+			t.branchesOf(n)[cut.slot].entries -= int64(cut.to - cut.from)
+		}
+	}
+	gone := o.covered
+	if gone.len() == 0 {
+		return c.hint
+	}
+	// Only a file that was damaged since obtain can fail this, and then groups leak.
+	_ = t.Table.Attempt(func() { t.dropChildren(n, level, gone) })
+	if gone.from == 0 { // Remove takes the payloads that follow the keys
+		if level > 1 {
+			t.branchesOf(n)[0] = t.branchesOf(n)[gone.to]
+		} else {
+			t.childrenOf(n)[0] = t.childrenOf(n)[gone.to]
+		}
+	}
+	firstKey := max(gone.from-1, 0)
+	t.releaseKeys(l, n, firstKey, firstKey+gone.len())
+	l.Remove(n, firstKey, gone.len())
+	return c.hint - node.Hint(gone.len())
+}
+
+// dropChildren frees the subtrees of some children of a verified inner node.
+func (t *Tree) dropChildren(n node.Node, level int, gone stretch) {
+	if level == 1 {
+		t.dropLeaves(family{t: t, children: t.childrenOf(n)}, gone)
+		return
+	}
+	l := t.layout(level - 1)
+	for _, b := range t.branchesOf(n)[gone.from:gone.to] {
+		below := t.visit(b.child, l)
+		t.dropChildren(below, level-1, stretch{0, b.hint.Len() + 1})
+		t.releaseKeys(l, below, 0, b.hint.Len())
+		t.freeInner(b.child)
+	}
+}
+
+func (t *Tree) dropLeaves(f family, gone stretch) {
+	for slot := gone.from; slot < gone.to; {
+		group := f.groupOf(slot)
+		whole := group.from >= gone.from && group.to <= gone.to
+		for ; slot < min(group.to, gone.to); slot++ {
+			if c := f.children[slot]; t.records.Len() > 0 || t.spec.Values == Boxed && !whole {
+				t.releaseEntries(t.visit(c, t.layout(0)), c.group, 0, c.hint.Len())
+			}
+		}
+		if whole {
+			t.Table.Free(f.children[group.from].group)
+		}
+	}
+}

@@ -1,0 +1,168 @@
+package tree
+
+import (
+	"github.com/fpbtree/fpbtree/index/internal/record"
+	"github.com/fpbtree/fpbtree/node"
+	"github.com/fpbtree/fpbtree/spill"
+)
+
+// Entry is where a value is stored, until the tree next changes or spills.
+type Entry struct {
+	// Payload is nil if the key is absent.
+	Payload *byte
+	group   spill.Group
+}
+
+// Find looks a key up.
+func (t *Tree) Find(key node.Key) Entry { return t.seek(nil, key, false) }
+
+// Seek looks a key up, and leads p to the gap before the least key not below it.
+func (t *Tree) Seek(p *Path, key node.Key) Entry { return t.seek(p, key, false) }
+
+// SeekToWrite is Seek for a path that will be written: it trusts no cold
+// record without its checksum.
+func (t *Tree) SeekToWrite(p *Path, key node.Key) Entry { return t.seek(p, key, true) }
+
+func (t *Tree) seek(p *Path, key node.Key, verify bool) Entry {
+	if !t.slotted() {
+		return t.FindWord(key.Word, p)
+	}
+	return t.descend(key, &descent{verify: verify}, p)
+}
+
+// FindWord is Seek in a tree of words; p may be nil. It is descend with all of
+// its state in registers, since every integer lookup runs this loop.
+func (t *Tree) FindWord(word int64, p *Path) Entry {
+	c, knots := t.root, t.knots
+	wary := t.Table.HasCold()
+	for level := t.height - 1; level >= 0; level-- {
+		l := t.layout(level)
+		var n node.Node
+		if wary {
+			n = t.visitWarily(c, l)
+		} else {
+			n = t.node(c)
+		}
+		if p != nil && level == 0 {
+			l.Prefetch(n) // an edit or a scan needs more of a leaf than a lookup does
+		}
+		slot := l.SearchWord(n, c.hint, word, knots)
+		if p != nil {
+			p[level%maxHeight] = step{c, int32(slot)}
+		}
+		if level == 0 {
+			if slot < c.hint.Len() && l.Word(n, slot) == word {
+				return Entry{l.Payload(n, slot), c.group}
+			}
+			break
+		}
+		knots = l.Narrow(n, c.hint.Len(), slot, knots)
+		c = *childOf(l, n, slot)
+	}
+	return Entry{}
+}
+
+// descent is a search on its way down.
+type descent struct {
+	at     child
+	knots  node.Knots // words
+	shared int        // slotted keys: leading bytes that everything below shares with the key
+	verify bool
+	trace  *Trace
+}
+
+func (t *Tree) descend(key node.Key, d *descent, p *Path) (e Entry) {
+	d.at, d.knots = t.root, t.knots
+	for level := t.height - 1; level >= 0; level-- {
+		l, at := t.layout(level), d.at
+		n := t.locate(at, l)
+		l.PrefetchSearch(n, at.hint, key.Word, d.knots)
+		var slot int
+		slot, e = t.search(d, level, key)
+		if p != nil {
+			p[level%maxHeight] = step{at, int32(slot)}
+		}
+	}
+	return e
+}
+
+// search finds key's slot in the node that d is at. In an inner node it moves d
+// to that child; in a leaf it returns the entry.
+func (t *Tree) search(d *descent, level int, key node.Key) (slot int, e Entry) {
+	l, c := t.layout(level), d.at
+	n := t.visit(c, l)
+	var tally *node.Tally
+	if d.trace != nil {
+		tally = &d.trace.Tally
+		d.trace.Nodes++
+		d.trace.enter(t, c.group)
+	}
+	var equal bool
+	if t.slotted() {
+		m := l.SearchBytes(n, c.hint, key.Bytes, d.shared, tally)
+		if m.Ties > 0 {
+			t.breakTies(d, l, n, key.Bytes, &m)
+		}
+		slot, equal, d.shared = m.Slot, m.Equal, m.Shared
+	} else {
+		if tally != nil {
+			slot = l.ProbeWord(n, c.hint, key.Word, d.knots, tally)
+		} else {
+			slot = l.SearchWord(n, c.hint, key.Word, d.knots)
+		}
+		equal = slot < c.hint.Len() && l.Word(n, slot) == key.Word
+		d.knots = l.Narrow(n, c.hint.Len(), slot, d.knots)
+	}
+	if level > 0 {
+		d.at = *childOf(l, n, slot)
+	} else if equal {
+		e = Entry{l.Payload(n, slot), c.group}
+	}
+	return slot, e
+}
+
+// breakTies finishes a search among long keys by their records, skipping what
+// both of its bounds share with the key.
+func (t *Tree) breakTies(d *descent, l *node.Layout, n node.Node, key []byte, m *node.Match) {
+	rest := key[t.inlineBytes:]
+	sharedLo := max(d.shared-t.inlineBytes, 0)
+	sharedHi := sharedLo
+	for hi := m.Slot + m.Ties; m.Slot < hi; {
+		mid := (m.Slot + hi) / 2
+		ref := (*record.Ref)(l.Ref(n, mid))
+		if ref == nil {
+			panic(node.ErrMalformed)
+		}
+		if d.verify {
+			t.records.Verify(ref)
+		}
+		skip := min(sharedLo, sharedHi)
+		if t.spec.NoPrefixSkip {
+			skip = 0
+		}
+		order, shared := t.records.Compare(ref, rest, skip)
+		if d.trace != nil {
+			d.trace.Probes++
+			d.trace.Bytes += shared - skip + 1
+			d.trace.enterRecord(t, ref)
+		}
+		if order < 0 {
+			m.Slot, sharedLo = mid+1, shared
+		} else {
+			hi, sharedHi, m.Equal = mid, shared, order == 0
+		}
+	}
+	if both := min(sharedLo, sharedHi); both > 0 {
+		m.Shared = t.inlineBytes + both
+	}
+}
+
+// seekParent is Seek as far as the leaf parent.
+func (t *Tree) seekParent(p *Path, key node.Key) {
+	d := descent{at: t.root, knots: t.knots}
+	for level := t.height - 1; level > 0; level-- {
+		at := d.at
+		slot, _ := t.search(&d, level, key)
+		p[level] = step{at, int32(slot)}
+	}
+}

@@ -1,0 +1,186 @@
+package tree
+
+import (
+	"slices"
+
+	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/index/internal/record"
+	"github.com/fpbtree/fpbtree/node"
+	"github.com/fpbtree/fpbtree/spill"
+)
+
+// plan says over what to spread the entries of a stretch of leaves: at most
+// that many leaves of the group they are in, or else that many whole groups.
+type plan struct {
+	stretch
+	leaves, groups int
+}
+
+// spread evens out the entries of some leaves over the same or another number
+// of leaves. Every split, share and merge of leaves and of their groups is this
+// one step. If added is not nil it is inserted where the owned path p leads,
+// and p then leads to it.
+func (t *Tree) spread(p *Path, plan plan, added *node.Key) outcome {
+	s := beginStep()
+	defer t.endStep(s)
+	f, l := t.family(p), t.layout(0)
+	s.sources = append(s.sources[:0], f.children[plan.from:plan.to]...)
+	for _, c := range s.sources {
+		t.Table.Writable(c.group)
+	}
+
+	addedAt := -1
+	s.entries.Reset(l)
+	for i, c := range s.sources {
+		if i+1 < len(s.sources) {
+			l.Prefetch(t.node(s.sources[i+1]))
+		}
+		if added != nil && plan.from+i == f.slot {
+			addedAt = s.entries.Len() + int(p[0].slot)
+			t.gather(&s.entries, c, added, int(p[0].slot))
+		} else {
+			t.gather(&s.entries, c, nil, 0)
+		}
+	}
+	ends := s.entries.Cut(s.ends[:0], max(plan.leaves, plan.groups*t.leavesPerGroup), f.load(plan.stretch))
+	if ends == nil {
+		return noFit
+	}
+	s.ends = ends
+	t.chooseTargets(s, f, plan)
+	if !t.relink(s, p, plan.stretch) {
+		return parentFull
+	}
+	s.commit()
+
+	if t.spec.Values == Boxed {
+		t.rebox(s, f.slot-plan.from, addedAt)
+	}
+	from := 0
+	for i, c := range s.targets {
+		l.Write(t.node(c), &s.entries, from, ends[i])
+		if from <= addedAt && addedAt < ends[i] {
+			p[1].slot, p[0] = int32(plan.from+i), step{c, int32(addedAt - from)}
+		}
+		from = ends[i]
+	}
+	t.rehintChildren(p, 1, plan.from, plan.from+len(s.targets))
+	for i, c := range s.sources {
+		inGroup := func(other child) bool { return other.group == c.group }
+		if (i == 0 || !inGroup(s.sources[i-1])) && !slices.ContainsFunc(s.targets, inGroup) {
+			t.Table.Free(c.group)
+		}
+	}
+	return done
+}
+
+// gather appends a leaf's entries to a run, with added, if any, in that slot.
+func (t *Tree) gather(r *node.Run, c child, added *node.Key, slot int) {
+	n := t.node(c)
+	if added != nil {
+		r.AddKeys(n, 0, slot)
+		r.AddPayloads(n, 0, slot)
+		r.AddKey(*added)
+		r.AddPayload()
+	}
+	r.AddKeys(n, slot, c.hint.Len())
+	r.AddPayloads(n, slot, c.hint.Len())
+}
+
+// chooseTargets finds a writable node for each piece.
+func (t *Tree) chooseTargets(s *scratch, f family, plan plan) {
+	l, pieces := t.layout(0), len(s.ends)
+	if plan.groups == 0 {
+		s.targets = append(s.targets[:0], s.sources[:min(pieces, len(s.sources))]...)
+		if len(s.targets) < pieces {
+			s.targets = append(s.targets, t.freeLeaf(f, f.groupOf(plan.from)))
+		}
+		return
+	}
+	first, last := s.sources[0].group, s.sources[len(s.sources)-1].group
+	groups := min(plan.groups, pieces)
+	s.targets = s.targets[:0]
+	for i := range groups {
+		var g spill.Group
+		switch { // the old groups keep their ends, so that fewest boxed values move
+		case i == 0:
+			g = first
+		case i == groups-1 && last != first:
+			g = last
+		default:
+			g = t.newLeafGroup(s, t.groupBytes)
+		}
+		leaves := (i+1)*pieces/groups - len(s.targets)
+		t.Table.Grow(g, leaves*l.Size())
+		for index := range leaves {
+			s.targets = append(s.targets, childAt(g, index, l))
+		}
+	}
+}
+
+// relink replaces a stretch of the leaf parent's children with the targets, if
+// they fit. It is the first change that spread makes, and the last that can fail.
+func (t *Tree) relink(s *scratch, p *Path, old stretch) bool {
+	l := t.layout(1)
+	s.links.Reset(l)
+	for i, c := range s.targets {
+		if i > 0 {
+			cut := s.ends[i-1]
+			s.links.AddKey(t.separator(s, s.entries.Key(cut-1), s.entries.Key(cut)))
+		}
+		addLink(&s.links, c)
+	}
+	parent := t.node(p[1].child)
+	s.oldRecords = s.oldRecords[:0]
+	t.eachKeyRecord(l, parent, old.from, old.to-1, func(ref *record.Ref) { s.oldRecords = append(s.oldRecords, *ref) })
+	if !l.Splice(parent, old.from, old.len()-1, &s.links, &s.spare) {
+		return false
+	}
+	t.changed()
+	for i := range s.oldRecords {
+		t.records.Free(&s.oldRecords[i])
+	}
+	return true
+}
+
+// rebox moves the boxed values of entries that change group. The entry at
+// addedAt, in source addedIn, has none yet.
+func (t *Tree) rebox(s *scratch, addedIn, addedAt int) {
+	target, end := 0, 0
+	for source, c := range s.sources {
+		i := end
+		if end += c.hint.Len(); addedAt >= 0 && source == addedIn {
+			end++
+		}
+		for i < end {
+			for s.ends[target] <= i {
+				target++
+			}
+			stop := min(end, s.ends[target])
+			if g := s.targets[target].group; g != c.group {
+				from, to := t.box(c.group), t.box(g)
+				for ; i < stop; i++ {
+					if index := raw.Cast[BoxIndex](&s.entries.Payload(i)[0]); i != addedAt {
+						*index = from.MoveTo(to, *index)
+					}
+				}
+			}
+			i = stop
+		}
+	}
+}
+
+// rehintChildren brings what the node at that level of p knows of its hot
+// children [from, to) up to date, and what its own parent knows of it.
+func (t *Tree) rehintChildren(p *Path, level, from, to int) {
+	l, below := t.layout(level), t.layout(level-1)
+	n, knots := t.node(p[level].child), t.knotsAt(p, level)
+	for slot := from; slot < to; slot++ {
+		c := childOf(l, n, slot)
+		c.hint = below.Hint(t.node(*c), l.Narrow(n, l.Len(n), slot, knots))
+		if level > 1 {
+			t.branchesOf(n)[slot].entries = int64(t.entriesBelow(t.node(*c), level-1, 0, c.hint.Len()+1))
+		}
+	}
+	t.rehint(p, level)
+}

@@ -1,0 +1,113 @@
+package tree
+
+import (
+	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/index/internal/record"
+	"github.com/fpbtree/fpbtree/node"
+	"github.com/fpbtree/fpbtree/spill"
+)
+
+// ValueKind is what a leaf's payload means.
+type ValueKind uint8
+
+const (
+	// Inline payloads are the values themselves.
+	Inline ValueKind = iota
+	// Boxed payloads are a BoxIndex into the Box of their leaf's group.
+	Boxed
+	// Encoded payloads are a Cell.
+	Encoded
+)
+
+func (k ValueKind) payloadBytes(valueBytes int) int {
+	return [...]int{Inline: valueBytes, Boxed: raw.Size[BoxIndex](), Encoded: raw.Size[Cell]()}[k]
+}
+
+// BoxIndex is a position in a Box.
+type BoxIndex uint32
+
+// Box holds the values of a leaf group where the collector can see them.
+type Box interface {
+	spill.Side
+	// MoveTo takes a value out, puts it in another box, and returns its index there.
+	MoveTo(other Box, i BoxIndex) BoxIndex
+	Drop(i BoxIndex)
+	Len() int
+}
+
+// Box returns the box that holds an entry's value.
+func (t *Tree) Box(e Entry) spill.Side { return t.Table.Side(e.group) }
+
+func (t *Tree) box(g spill.Group) Box { return t.Table.OwnSide(g).(Box) }
+
+// Cell holds a short encoded value, or the reference to a long one.
+type Cell struct {
+	length uint8
+	bytes  [31]byte
+}
+
+const inRecord = 0xFF
+
+func (c *Cell) ref() *record.Ref {
+	if int(c.length) <= len(c.bytes) {
+		return nil
+	}
+	return (*record.Ref)(c.bytes[:])
+}
+
+// NewCell stores an encoded value. It may spill any group, so call it before Own.
+func (t *Tree) NewCell(encoded []byte) (c Cell) {
+	if len(encoded) <= len(c.bytes) {
+		c.length = uint8(copy(c.bytes[:], encoded))
+		return c
+	}
+	c.length = inRecord
+	*c.ref() = t.records.Put(encoded, true)
+	return c
+}
+
+// FreeCell gives up a cell that is not, or is no longer, in the tree.
+func (t *Tree) FreeCell(c *Cell) {
+	if ref := c.ref(); ref != nil {
+		t.records.Free(ref)
+	}
+}
+
+// AppendCell appends a cell's encoded value to dst.
+func (t *Tree) AppendCell(dst []byte, c *Cell) []byte {
+	if ref := c.ref(); ref != nil {
+		return t.records.Append(dst, ref)
+	}
+	return append(dst, c.bytes[:c.length]...)
+}
+
+// VerifyValue fails if an entry's value lies in a record that has been altered.
+func (t *Tree) VerifyValue(e Entry) {
+	if ref := t.valueRecord(e.Payload); ref != nil {
+		t.records.Verify(ref)
+	}
+}
+
+func (t *Tree) valueRecord(payload *byte) *record.Ref {
+	if t.spec.Values != Encoded || payload == nil {
+		return nil
+	}
+	return raw.Cast[Cell](payload).ref()
+}
+
+// refersOutside reports whether any entry holds something outside its leaf.
+func (t *Tree) refersOutside() bool { return t.spec.Values == Boxed || t.records.Len() > 0 }
+
+// releaseEntries gives up what a verified leaf's entries [from, to) hold outside it.
+func (t *Tree) releaseEntries(n node.Node, g spill.Group, from, to int) {
+	l := t.layout(0)
+	t.releaseKeys(l, n, from, to)
+	for slot := from; slot < to; slot++ {
+		switch t.spec.Values {
+		case Boxed:
+			t.box(g).Drop(*raw.Cast[BoxIndex](l.Payload(n, slot)))
+		case Encoded:
+			t.FreeCell(raw.Cast[Cell](l.Payload(n, slot)))
+		}
+	}
+}

@@ -1,0 +1,81 @@
+package index
+
+import (
+	"iter"
+
+	"github.com/fpbtree/fpbtree/index/internal/tree"
+)
+
+// All yields the entries in ascending order. The loop's body may call any
+// method of the map: each step goes to the key that then follows the last one,
+// with its current value.
+func (s Span[K, V]) All() iter.Seq2[K, V] { return s.walk("All", tree.Forward, withKeys|withValues) }
+
+// Backward is All in descending order.
+func (s Span[K, V]) Backward() iter.Seq2[K, V] {
+	return s.walk("Backward", tree.Backward, withKeys|withValues)
+}
+
+// Keys yields the keys in ascending order, and decodes no value.
+func (s Span[K, V]) Keys() iter.Seq[K] {
+	return func(yield func(K) bool) {
+		s.walk("Keys", tree.Forward, withKeys)(func(k K, _ V) bool { return yield(k) })
+	}
+}
+
+// Values yields the values in the order of their keys.
+func (s Span[K, V]) Values() iter.Seq[V] {
+	return func(yield func(V) bool) {
+		s.walk("Values", tree.Forward, withValues)(func(_ K, v V) bool { return yield(v) })
+	}
+}
+
+// walk has no defer, so that it can be inlined, with the loop's body, into the
+// caller. A panic only keeps the reader from being reused.
+func (s Span[K, V]) walk(name string, d tree.Direction, p parts) iter.Seq2[K, V] {
+	return func(yield func(K, V) bool) {
+		r := borrowReader(s, name, d, p)
+	batches:
+		for r.fill(nil) {
+			values, t, version := r.values[:len(r.keys)], r.tree, r.version
+			r.given = len(values)
+			for i, k := range r.keys {
+				if !yield(k, values[i]) {
+					break batches
+				}
+				if t.Version() != version {
+					r.given = i + 1
+					break
+				}
+			}
+		}
+		r.giveBack()
+	}
+}
+
+func borrowReader[K, V any](s Span[K, V], name string, d tree.Direction, p parts) (r *reader[K, V]) {
+	if s.m.schema != nil {
+		r, _ = s.m.schema.readers.Get().(*reader[K, V])
+	}
+	if r == nil {
+		r = new(reader[K, V])
+	}
+	r.span, r.name, r.parts = s, name, p
+	from, _ := r.span.ends(d)
+	r.start(*from, d)
+	return r
+}
+
+func (r *reader[K, V]) giveBack() {
+	schema := r.span.m.schema
+	if schema == nil || cap(r.encoded) > maxPooledBytes {
+		return
+	}
+	// A pooled reader must keep nothing alive.
+	if !schema.plain() {
+		clear(r.keys[:cap(r.keys)])
+		clear(r.values[:cap(r.values)])
+	}
+	r.span, r.tree = Span[K, V]{}, nil
+	schema.readers.Put(r)
+}

@@ -1,0 +1,191 @@
+package index
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"reflect"
+
+	"github.com/fpbtree/fpbtree/index/internal/keyenc"
+	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/index/internal/tree"
+	"github.com/fpbtree/fpbtree/node"
+	"github.com/fpbtree/fpbtree/spill"
+)
+
+const maxKeyBytes = 32 << 10
+
+// keyForm is how a K becomes a node.Key.
+type keyForm uint8
+
+const (
+	integerKey keyForm = iota // a signed word in the same order
+	floatKey                  // the same
+	stringKey                 // its own bytes
+	sliceKey                  // the same
+	arrayKey                  // the same
+	plannedKey                // keyenc's encoding
+	codecKey                  // the user's
+)
+
+type keyCoder[K any] struct {
+	form keyForm
+	kind node.Kind
+	// flip is the top bit of an unsigned integer, extended as a sign.
+	flip  int64
+	plan  *keyenc.Plan[K]
+	codec Codec[K]
+}
+
+func newKeyCoder[K any](codec Codec[K]) (keyCoder[K], error) {
+	if codec != nil {
+		return keyCoder[K]{form: codecKey, kind: node.Slotted, codec: codec}, nil
+	}
+	plan, err := keyenc.For[K]()
+	if err != nil {
+		return keyCoder[K]{}, err
+	}
+	c := keyCoder[K]{form: plannedKey, kind: node.Slotted, plan: plan}
+	switch t, zero := reflect.TypeFor[K](), reflect.Zero(reflect.TypeFor[K]()); {
+	case zero.CanInt():
+		c.form = integerKey
+	case zero.CanUint():
+		c.form, c.flip = integerKey, -1<<(t.Bits()-1)
+	case zero.CanFloat():
+		c.form = floatKey
+	case t.Kind() == reflect.String:
+		c.form = stringKey
+	case t.Kind() == reflect.Slice:
+		c.form = sliceKey
+	case t.Kind() == reflect.Array:
+		c.form = arrayKey
+	}
+	if c.form <= floatKey {
+		c.kind = node.Word32
+		if raw.Size[K]() == 8 {
+			c.kind = node.Word64
+		}
+	}
+	return c, nil
+}
+
+// word returns the word of a numeric key.
+func (c *keyCoder[K]) word(k K) int64 {
+	switch raw.Size[K]() {
+	case 8:
+		if c.form == floatKey {
+			return floatWord(*raw.Cast[float64](&k), *raw.Cast[int64](&k), math.MaxInt64)
+		}
+		return *raw.Cast[int64](&k) ^ c.flip
+	case 4:
+		if c.form == floatKey {
+			return floatWord(float64(*raw.Cast[float32](&k)), int64(*raw.Cast[int32](&k)), math.MaxInt32)
+		}
+		return int64(*raw.Cast[int32](&k)) ^ c.flip
+	case 2:
+		return int64(*raw.Cast[int16](&k)) ^ c.flip
+	default:
+		return int64(*raw.Cast[int8](&k)) ^ c.flip
+	}
+}
+
+// floatWord orders the bits of f as cmp.Compare does f. Negative numbers have
+// their magnitude inverted, and the one NaN is the least word.
+func floatWord(f float64, bits, magnitude int64) int64 {
+	switch {
+	case math.IsNaN(f):
+		return ^magnitude
+	case f == 0:
+		return 0
+	default:
+		return bits ^ bits>>63&magnitude
+	}
+}
+
+// fromWords is the inverse of word, for each of words.
+func fromWords[K any, W int32 | int64](c *keyCoder[K], keys []K, words []W) {
+	flip, magnitude := W(c.flip), W(0)
+	if c.form == floatKey {
+		magnitude = W(int64(math.MaxInt64) >> (64 - 8*raw.Size[W]()))
+	}
+	keys = keys[:len(words)]
+	for i, word := range words {
+		word ^= flip ^ word>>(8*raw.Size[W]()-1)&magnitude
+		switch k := &keys[i]; raw.Size[K]() {
+		case 1:
+			*raw.Cast[int8](k) = int8(word)
+		case 2:
+			*raw.Cast[int16](k) = int16(word)
+		default:
+			*raw.Cast[W](k) = word
+		}
+	}
+}
+
+// encode returns the tree's key for *k. It may be a view of *k, or of the
+// operation's buffer.
+func (c *keyCoder[K]) encode(op *operation, k *K) node.Key {
+	switch c.form {
+	case integerKey, floatKey:
+		return node.Key{Word: c.word(*k)}
+	case stringKey:
+		return node.Key{Bytes: raw.StringBytes(*raw.Cast[string](k))}
+	case sliceKey:
+		return node.Key{Bytes: *raw.Cast[[]byte](k)}
+	case arrayKey:
+		return node.Key{Bytes: raw.Bytes(k)}
+	case plannedKey:
+		b := op.buffer()
+		return node.Key{Bytes: b.keep(c.plan.Append(b.free(), *k))}
+	default:
+		b := op.buffer()
+		return node.Key{Bytes: b.keep(orFail(c.codec.Append(b.free(), *k)))}
+	}
+}
+
+func checkKeySize(key node.Key) {
+	if len(key.Bytes) > maxKeyBytes {
+		spill.Fail(fmt.Errorf("key %w: %d bytes, and the limit is %d (32 KiB)", ErrTooLarge, len(key.Bytes), maxKeyBytes))
+	}
+}
+
+// decode returns the key of bytes that the key may keep.
+func (c *keyCoder[K]) decode(owned []byte) (k K) {
+	switch c.form {
+	case stringKey:
+		*raw.Cast[string](&k) = raw.String(owned)
+	case sliceKey:
+		*raw.Cast[[]byte](&k) = owned[:len(owned):len(owned)]
+	case arrayKey:
+		copy(raw.Bytes(&k), owned)
+	case plannedKey:
+		decoded, err := c.plan.Decode(raw.String(owned))
+		if err != nil {
+			spill.Corrupt("%v", err)
+		}
+		return decoded
+	default:
+		return orFail(c.codec.Decode(owned[:len(owned):len(owned)]))
+	}
+	return k
+}
+
+// decodeWords fills keys from a slice of a tree of words.
+func (c *keyCoder[K]) decodeWords(keys []K, s *tree.Slice) {
+	if raw.Size[K]() == 8 {
+		fromWords(c, keys, tree.Words[int64](s))
+	} else {
+		fromWords(c, keys, tree.Words[int32](s))
+	}
+}
+
+// first returns the first key of a slice.
+func (c *keyCoder[K]) first(op *operation, s *tree.Slice) K {
+	if c.kind == node.Slotted {
+		b := op.buffer()
+		return c.decode(bytes.Clone(b.keep(s.AppendKey(b.free(), 0))))
+	}
+	var key [1]K
+	c.decodeWords(key[:], s)
+	return key[0]
+}

@@ -1,0 +1,75 @@
+package index
+
+import (
+	"fmt"
+
+	"github.com/fpbtree/fpbtree/arch"
+	"github.com/fpbtree/fpbtree/index/internal/tree"
+)
+
+const (
+	minMemoryBudget = 1 << 20
+	minBudgetGroups = 4
+	minLoadFill     = 0.5
+)
+
+// Options configures a map. The zero value is an in-memory map.
+type Options[K, V any] struct {
+	// MemoryBudget bounds, in bytes, the memory of the map and its clones. It
+	// is at least 1 MiB, or 0 for no limit and no spilling.
+	MemoryBudget int64
+	// SpillDir holds the spill file, and is made if missing. The default is
+	// os.TempDir(), which on some systems is itself memory.
+	SpillDir string
+	// MaxSpillBytes bounds the spill file, unless it is 0. It needs a MemoryBudget.
+	MaxSpillBytes int64
+	// Concurrent makes every method safe from any goroutine.
+	Concurrent bool
+	// KeyCodec, if set, orders keys as bytes.Compare does their encodings.
+	KeyCodec Codec[K]
+	// ValueCodec, if set, encodes values under a MemoryBudget.
+	ValueCodec Codec[V]
+	Tuning     Tuning
+}
+
+// Codec converts between a T and its bytes. It must not use the map or its
+// clones, and is called from as many goroutines at once as the map is.
+type Codec[T any] interface {
+	// Append appends the encoding of v to dst.
+	Append(dst []byte, v T) ([]byte, error)
+	// Decode must not keep src.
+	Decode(src []byte) (T, error)
+}
+
+// Tuning overrides what is chosen from the hardware. It never changes a result.
+type Tuning struct {
+	// NodeLines is the width of a leaf in cache lines, up to 64, and GroupBytes
+	// the size of a page group, up to 1 MiB. Both are rounded up to the least
+	// that holds the entries, and a group to whole OS pages.
+	NodeLines, GroupBytes int
+	// LoadFill is how full SetAll leaves nodes: 0.5 to 1, which is the default.
+	LoadFill float64
+	// These turn off, for measuring: the interpolated first probe; skipping
+	// bytes already compared; and prefetching, from memory and from disk.
+	NoInterpolation, NoPrefixSkip, NoPrefetch bool
+}
+
+func (o *Options[K, V]) validate() error {
+	switch t := o.Tuning; {
+	case o.MemoryBudget != 0 && o.MemoryBudget < minMemoryBudget:
+		return fmt.Errorf("MemoryBudget is %d; it must be 0 (no limit) or at least 1 MiB (%d)", o.MemoryBudget, minMemoryBudget)
+	case o.MaxSpillBytes < 0:
+		return fmt.Errorf("MaxSpillBytes is %d; it must be 0 (no limit) or positive", o.MaxSpillBytes)
+	case o.MaxSpillBytes > 0 && o.MemoryBudget == 0:
+		return fmt.Errorf("MaxSpillBytes is %d; it must be 0 unless there is a MemoryBudget", o.MaxSpillBytes)
+	case t.NodeLines < 0 || t.NodeLines > arch.MaxNodeLines:
+		return fmt.Errorf("Tuning.NodeLines is %d; it must be 0 (automatic) or 1 to %d", t.NodeLines, arch.MaxNodeLines)
+	case t.GroupBytes < 0 || t.GroupBytes > tree.MaxGroupBytes:
+		return fmt.Errorf("Tuning.GroupBytes is %d; it must be 0 (automatic) or up to 1 MiB (%d)", t.GroupBytes, tree.MaxGroupBytes)
+	case o.MemoryBudget != 0 && int64(t.GroupBytes) > o.MemoryBudget/minBudgetGroups:
+		return fmt.Errorf("Tuning.GroupBytes is %d; it must be at most a quarter of MemoryBudget (%d)", t.GroupBytes, o.MemoryBudget)
+	case t.LoadFill != 0 && !(t.LoadFill >= minLoadFill && t.LoadFill <= 1):
+		return fmt.Errorf("Tuning.LoadFill is %v; it must be 0 (the default) or 0.5 to 1", t.LoadFill)
+	}
+	return nil
+}

@@ -1,0 +1,29 @@
+//go:build !(linux || darwin || freebsd || netbsd || openbsd || dragonfly || windows)
+
+package osmem
+
+import (
+	"errors"
+	"os"
+)
+
+// Without mmap, frames stay on the Go heap and cold groups are read into copies.
+const canAlloc = false
+
+func createScratch(dir string) (*os.File, error) { return createUnlinked(dir) }
+
+func (scratch) Map(int64, int) ([]byte, error) { return nil, nil }
+
+func (scratch) Unmap([]byte) error { return nil }
+
+// Alloc is not available here; see OffHeap.
+func Alloc(int) ([]byte, error) { return nil, errors.ErrUnsupported }
+
+// Free is not available here; see OffHeap.
+func Free([]byte) error { return errors.ErrUnsupported }
+
+// Release is advice that this system does not take.
+func Release([]byte) {}
+
+// WillNeed is advice that this system does not take.
+func WillNeed([]byte) {}

@@ -1,0 +1,44 @@
+// Package osmem is the system calls behind spilling: scratch files, mappings,
+// memory outside the Go heap, and advice about all three. Advice may be ignored.
+package osmem
+
+import (
+	"io"
+	"os"
+)
+
+// HugePageBytes is the size of the huge pages that MakeHuge asks for.
+const HugePageBytes = 2 << 20
+
+// OffHeap reports whether frames should come from Alloc. In a race build they
+// should not, since the detector sees only the Go heap.
+const OffHeap = canAlloc && !race
+
+// File is a scratch file. Every call that can fail a spill passes through it.
+type File interface {
+	io.ReaderAt
+	io.WriterAt
+	io.Closer
+	Truncate(size int64) error
+	// Map maps part of the file read-only. It returns nil where there is no mmap.
+	Map(offset int64, length int) ([]byte, error)
+	Unmap(mapped []byte) error
+}
+
+// Intercept, if set, wraps each new scratch file. Tests inject faults with it.
+var Intercept func(File) File
+
+type scratch struct{ *os.File }
+
+// CreateScratch returns a new file in dir that only its owner can read, and
+// that goes when it is closed or the process ends.
+func CreateScratch(dir string) (File, error) {
+	f, err := createScratch(dir)
+	if err != nil {
+		return nil, err
+	}
+	if Intercept != nil {
+		return Intercept(scratch{f}), nil
+	}
+	return scratch{f}, nil
+}

@@ -1,0 +1,5 @@
+//go:build race
+
+package osmem
+
+const race = true

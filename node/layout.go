@@ -1,0 +1,211 @@
+// Package node is the byte layout of one B+-tree node, with search and edits
+// inside it. It knows nothing of trees or files. It is a building block of
+// package index, which is what programs should use.
+//
+// A node holds sorted keys, each with a fixed-width payload. An inner node has
+// one payload more than keys: payload i covers the keys above key i-1, up to
+// and including key i. There are two layouts. Words are fixed-width integers:
+//
+//	| keys[capacity] | payloads[capacity] | trailer |
+//
+// Slotted keys are byte strings, each cut into the node's prefix, a head and
+// a tail:
+//
+//	| heads[n] | payloads[n] | ends[n] | free | tail n-1 … tail 0 | prefix | trailer |
+//
+// A head is the 7 bytes after the prefix and then their number (8: more
+// follow), as one integer in the keys' order. ends[i] is the length of tails
+// 0 to i. With the prefix "/usr/", the key "/usr/share/man" has the head
+// "share/m"+8 and the tail "an".
+//
+// The trailer comes last and ends in a non-zero tag, so a node that a
+// truncated file has cut short never passes for a whole one.
+package node
+
+import (
+	"errors"
+	"unsafe"
+)
+
+// Kind is the form of a node's keys.
+type Kind uint8
+
+// The kinds of keys.
+const (
+	Word32 Kind = iota
+	Word64
+	Slotted
+)
+
+// Key is a key of any Kind: Bytes for Slotted, and Word for the others.
+type Key struct {
+	Word  int64
+	Bytes []byte
+}
+
+// RefBytes is the size of the reference that follows the inline part of a
+// slotted key that is too long for a node. Its meaning is the caller's.
+const RefBytes = 16
+
+// ErrMalformed is what a read panics with on bytes that are not a node.
+var ErrMalformed = errors.New("malformed node")
+
+// Node is a view of one node's bytes. Its Layout gives them meaning.
+type Node struct{ p unsafe.Pointer }
+
+// At returns the node that starts offset bytes into a group.
+func At(group *byte, offset int) Node { return Node{unsafe.Add(unsafe.Pointer(group), offset)} }
+
+func (n Node) at(offset int) *byte { return (*byte)(unsafe.Add(n.p, offset)) }
+
+func (n Node) bytes(offset, length int) []byte { return unsafe.Slice(n.at(offset), length) }
+
+func (n Node) move(to, from, length int) { copy(n.bytes(to, length), n.bytes(from, length)) }
+
+type trailer struct {
+	count, prefixBytes, tailBytes uint16
+	_                             uint8
+	tag                           uint8
+}
+
+const (
+	trailerBytes = int(unsafe.Sizeof(trailer{}))
+	headBytes    = 8
+	endBytes     = 2
+)
+
+// Shape is what a Layout is made from.
+type Shape struct {
+	Kind         Kind
+	PayloadBytes int
+	Inner        bool
+	// InlineBytes is how much of a slotted key a node holds. A longer key is
+	// stored as that many bytes and then RefBytes.
+	InlineBytes int
+	// Tag tells this layout's nodes from others. It is not 0.
+	Tag                                       uint8
+	NoInterpolation, NoPrefixSkip, NoPrefetch bool
+}
+
+// BytesFor returns the least node size that holds any keys of that number.
+func (s Shape) BytesFor(keys int) int {
+	payloads := (keys + s.lead()) * s.PayloadBytes
+	if s.Kind == Slotted {
+		return keys*(headBytes+endBytes+s.InlineBytes+RefBytes) + payloads + trailerBytes
+	}
+	return align8(keys*s.keyBytes()) + payloads + trailerBytes
+}
+
+func (s Shape) lead() int {
+	if s.Inner {
+		return 1
+	}
+	return 0
+}
+
+func (s Shape) keyBytes() int {
+	if s.Kind == Word32 {
+		return 4
+	}
+	return 8
+}
+
+func align8(n int) int { return (n + 7) &^ 7 }
+
+// Layout reads and edits the nodes of one shape and size. It never changes.
+type Layout struct {
+	shape      Shape
+	size       int
+	lead       int // payloads more than keys
+	keyBytes   int // of a word or a head
+	entryBytes int // of an entry, its tail apart
+	room       int // bytes for entries and the prefix
+	capacity   int // words only
+	payloadsAt int // words only
+
+	// What a search prefetches: all of the node, or the payloads of a window.
+	nodeFetch, windowFetch int
+}
+
+// NewLayout returns the layout of nodes of size bytes, a multiple of 8.
+func NewLayout(s Shape, size int) Layout {
+	l := Layout{shape: s, size: size, lead: s.lead(), keyBytes: s.keyBytes()}
+	l.entryBytes = l.keyBytes + s.PayloadBytes
+	if s.Kind == Slotted {
+		l.entryBytes += endBytes
+		l.room = size - trailerBytes - l.lead*s.PayloadBytes
+	} else {
+		l.capacity = size / l.entryBytes
+		for s.BytesFor(l.capacity) > size {
+			l.capacity--
+		}
+		l.payloadsAt = align8(l.capacity * l.keyBytes)
+		l.room = l.capacity * l.entryBytes
+	}
+	if !s.NoPrefetch {
+		l.nodeFetch = size
+		if s.PayloadBytes > 0 {
+			l.windowFetch = min(window*s.PayloadBytes+1, maxWindowFetch)
+		}
+	}
+	return l
+}
+
+// Size returns the bytes in a node.
+func (l *Layout) Size() int { return l.size }
+
+// Room returns the load of a full node.
+func (l *Layout) Room() int { return l.room }
+
+// Load returns how much of its Room a node of count keys uses. It reads the
+// node only if the keys are slotted.
+func (l *Layout) Load(n Node, count int) int {
+	load := count * l.entryBytes
+	if l.shape.Kind == Slotted {
+		t := l.trailer(n)
+		load += int(t.prefixBytes) + int(t.tailBytes)
+	}
+	return load
+}
+
+func (l *Layout) trailer(n Node) *trailer { return (*trailer)(unsafe.Add(n.p, l.size-trailerBytes)) }
+
+// Len returns the number of keys in n.
+func (l *Layout) Len(n Node) int { return int(l.trailer(n).count) }
+
+// Sound reports whether n is a whole node of this layout with count keys.
+// Reading a sound node stays within it, whatever its other bytes are.
+func (l *Layout) Sound(n Node, count int) bool {
+	t := l.trailer(n)
+	return t.tag == l.shape.Tag && int(t.count) == count && l.Load(n, count) <= l.room
+}
+
+// Word returns the word, or the head, in a slot.
+func (l *Layout) Word(n Node, slot int) int64 {
+	if l.shape.Kind == Word32 {
+		return int64(*(*int32)(unsafe.Add(n.p, slot*4)))
+	}
+	return *(*int64)(unsafe.Add(n.p, slot*8))
+}
+
+// Words returns the address of the keys of a node of words.
+func (l *Layout) Words(n Node) *byte { return n.at(0) }
+
+// Payload returns the address of payload i. Payloads are contiguous, and the
+// first is aligned to 8 bytes.
+func (l *Layout) Payload(n Node, i int) *byte {
+	start := l.payloadsAt
+	if l.shape.Kind == Slotted {
+		start = l.Len(n) * headBytes
+	}
+	return n.at(start + i*l.shape.PayloadBytes)
+}
+
+// AppendKey appends a slotted key, as it is stored, to dst.
+func (l *Layout) AppendKey(dst []byte, n Node, slot int) []byte {
+	s := l.slotted(n)
+	return s.appendKey(dst, slot)
+}
+
+// Copy copies the node src to dst.
+func (l *Layout) Copy(dst, src Node) { copy(dst.bytes(0, l.size), src.bytes(0, l.size)) }

@@ -1,0 +1,184 @@
+package node
+
+import (
+	"encoding/binary"
+	"slices"
+	"unsafe"
+)
+
+// Run is a sorted sequence of keys and payloads outside any node. Nodes are
+// split, merged and evened out by reading them into a Run and writing its
+// pieces back. Slotted keys are whole in it, as they are stored.
+type Run struct {
+	layout   *Layout
+	keys     []byte
+	ends     []int32 // slotted keys only
+	payloads []byte
+}
+
+// Reset empties the run, to hold entries of nodes of layout l.
+func (r *Run) Reset(l *Layout) {
+	*r = Run{l, r.keys[:0], r.ends[:0], r.payloads[:0]}
+}
+
+// Len returns the number of keys.
+func (r *Run) Len() int {
+	if r.layout.shape.Kind == Slotted {
+		return len(r.ends)
+	}
+	return len(r.keys) / r.layout.keyBytes
+}
+
+// Key returns key i, which is valid until the run changes.
+func (r *Run) Key(i int) Key {
+	switch r.layout.shape.Kind {
+	case Word32:
+		return Key{Word: int64(int32(binary.NativeEndian.Uint32(r.keys[i*4:])))}
+	case Word64:
+		return Key{Word: int64(binary.NativeEndian.Uint64(r.keys[i*8:]))}
+	default:
+		return Key{Bytes: r.bytes(i)}
+	}
+}
+
+func (r *Run) start(i int) int {
+	if i == 0 {
+		return 0
+	}
+	return int(r.ends[i-1])
+}
+
+func (r *Run) bytes(i int) []byte { return r.keys[r.start(i):r.ends[i]] }
+
+// Payload returns payload i, to read or write until the run changes.
+func (r *Run) Payload(i int) []byte {
+	width := r.layout.shape.PayloadBytes
+	return r.payloads[i*width : (i+1)*width]
+}
+
+// AddKey appends a key.
+func (r *Run) AddKey(key Key) {
+	switch r.layout.shape.Kind {
+	case Word32:
+		r.keys = binary.NativeEndian.AppendUint32(r.keys, uint32(key.Word))
+	case Word64:
+		r.keys = binary.NativeEndian.AppendUint64(r.keys, uint64(key.Word))
+	default:
+		r.keys = append(r.keys, key.Bytes...)
+		r.ends = append(r.ends, int32(len(r.keys)))
+	}
+}
+
+// AddPayload appends a payload for the caller to fill.
+func (r *Run) AddPayload() {
+	width := r.layout.shape.PayloadBytes
+	r.payloads = slices.Grow(r.payloads, width)[:len(r.payloads)+width]
+}
+
+// AddKeys appends n's keys [from, to).
+func (r *Run) AddKeys(n Node, from, to int) {
+	l := r.layout
+	if l.shape.Kind != Slotted {
+		r.keys = append(r.keys, n.bytes(from*l.keyBytes, (to-from)*l.keyBytes)...)
+		return
+	}
+	s := l.slotted(n)
+	keys, ends := r.keys, r.ends
+	for slot := from; slot < to; slot++ {
+		keys = s.appendKey(keys, slot)
+		ends = append(ends, int32(len(keys)))
+	}
+	r.keys, r.ends = keys, ends
+}
+
+// AddPayloads appends n's payloads [from, to).
+func (r *Run) AddPayloads(n Node, from, to int) {
+	l := r.layout
+	r.payloads = append(r.payloads, unsafe.Slice(l.Payload(n, from), (to-from)*l.shape.PayloadBytes)...)
+}
+
+func (r *Run) addRun(other *Run) {
+	for i := range other.Len() {
+		r.AddKey(other.Key(i))
+	}
+	r.payloads = append(r.payloads, other.payloads...)
+}
+
+// prefixLen returns the prefix of a node of the keys [from, to). It stops short
+// of the inline limit, so that no head holds bytes of a reference.
+func (r *Run) prefixLen(from, to int) int {
+	_, shared := Compare(r.bytes(from), r.bytes(to-1))
+	return min(shared, r.layout.shape.InlineBytes-headBytes)
+}
+
+func (r *Run) tailBytes(from, to, prefixLen int) int {
+	total, start := 0, r.start(from)
+	for _, end := range r.ends[from:to] {
+		total += tailLen(int(end)-start, prefixLen)
+		start = int(end)
+	}
+	return total
+}
+
+// Load returns the load of a node of the keys [from, to).
+func (r *Run) Load(from, to int) int {
+	load := (to - from) * r.layout.entryBytes
+	if r.layout.shape.Kind == Slotted && from < to {
+		prefixLen := r.prefixLen(from, to)
+		load += prefixLen + r.tailBytes(from, to, prefixLen)
+	}
+	return load
+}
+
+// Cut divides a run of leaf entries, whose load is about the given one, into
+// at most that many nearly even pieces that each fit a node. It appends the
+// end of each piece to ends, or returns nil if the run does not fit.
+func (r *Run) Cut(ends []int, pieces, load int) []int {
+	l, count := r.layout, r.Len()
+	if l.shape.Kind != Slotted {
+		if count > pieces*l.capacity {
+			return nil
+		}
+		pieces = min(pieces, count)
+		for i := 1; i <= pieces; i++ {
+			ends = append(ends, i*count/pieces)
+		}
+		return ends
+	}
+	// A piece's load depends on its prefix, so raise a limit until all fits.
+	limit := load/pieces + load/max(count, 1)/2
+	for step := l.room/32 + 1; ; limit, step = limit+step, step*3/2+1 {
+		limit = min(limit, l.room)
+		cut, from := ends, 0
+		for ; from < count && len(cut)-len(ends) < pieces; cut = append(cut, from) {
+			from = r.longestPiece(from, limit)
+		}
+		if from == count {
+			return cut
+		}
+		if limit == l.room {
+			return nil
+		}
+	}
+}
+
+// longestPiece returns the end of the longest piece from key from whose load
+// is within limit. It takes at least one key.
+func (r *Run) longestPiece(from, limit int) int {
+	first := r.bytes(from)
+	prefix := first[:r.prefixLen(from, from+1)]
+	load := r.Load(from, from+1)
+	for to := from + 1; to < len(r.ends); to++ {
+		key := r.bytes(to)
+		if len(key) >= len(prefix) && string(key[:len(prefix)]) == string(prefix) {
+			load += r.layout.entryBytes + tailLen(len(key), len(prefix))
+		} else {
+			prefix = first[:r.prefixLen(from, to+1)]
+			load = r.Load(from, to+1)
+		}
+		if load > limit {
+			return to
+		}
+	}
+	return len(r.ends)
+}

@@ -1,0 +1,177 @@
+package node
+
+// Match is where a slotted key belongs in a node.
+type Match struct {
+	// Slot is the number of keys less than the key, not counting Ties.
+	Slot int
+	// Ties is the number of long keys from Slot on whose inline bytes equal
+	// the key's. Only the rest of their bytes can order them.
+	Ties int
+	// Shared is how many leading bytes the key is known to share with the
+	// keys on both sides of Slot, and so with everything between them.
+	Shared int
+	// Equal reports whether the key in Slot is the key.
+	Equal bool
+}
+
+// SearchBytes finds key in a slotted node. Its first shared bytes are known to
+// equal those of every key in the node, and are not compared again. With a
+// tally the search is scalar, and counts its work.
+func (l *Layout) SearchBytes(n Node, h Hint, key []byte, shared int, tally *Tally) Match {
+	if l.shape.NoPrefixSkip {
+		return l.searchWhole(n, key, tally)
+	}
+	s := l.slotted(n)
+	if shared < s.prefixLen {
+		order, same := Compare(key[min(shared, len(key)):min(s.prefixLen, len(key))], s.prefix()[shared:])
+		tally.compared(0, same+1)
+		if order < 0 {
+			return Match{Shared: shared}
+		}
+		if order > 0 {
+			return Match{Slot: s.count, Shared: shared}
+		}
+	}
+	rest := key[min(s.prefixLen, len(key)):]
+	head := headOf(rest)
+	var k Knots
+	if h.interpolates() {
+		k = l.headKnots(n, s.count)
+	}
+	var slot int
+	switch {
+	case tally != nil:
+		slot = l.ProbeWord(n, h, head, k, tally)
+	case h.interpolates():
+		slot = l.SearchWord(n, h, head, k)
+	default:
+		slot = l.below(n, 0, s.count, head)
+	}
+
+	m := Match{Slot: slot, Shared: shared}
+	if slot < s.count && s.head(slot) == head {
+		if len(rest) <= headKeyBytes {
+			m.Equal = true
+		} else {
+			end := slot + 1
+			if end < s.count && s.head(end) == head {
+				end += l.below(n, end, s.count-end, head+1)
+			}
+			m = l.searchTails(&s, slot, end, rest[headKeyBytes:], shared, tally)
+		}
+	}
+	if l.lead != 0 && m.Slot > 0 && m.Slot+m.Ties < s.count {
+		m.Shared = max(m.Shared, s.prefixLen+headsShare(s.head(m.Slot-1), s.head(m.Slot+m.Ties)))
+	}
+	return m
+}
+
+// searchTails searches the slots [lo, hi), whose heads equal the key's. Bytes
+// that both bounds of the search share with the key's tail are skipped.
+func (l *Layout) searchTails(s *slotted, lo, hi int, tail []byte, shared int, tally *Tally) Match {
+	tailAt := s.prefixLen + headKeyBytes
+	inline := l.shape.InlineBytes - tailAt
+	known := max(shared-tailAt, 0)
+	sharedLo, sharedHi := known, known
+	m := Match{Shared: shared}
+	for end := hi; lo < hi; {
+		mid := (lo + hi) / 2
+		stored := s.tail(mid)
+		long := len(stored) > inline
+		if long {
+			stored = stored[:max(inline, 0)]
+		}
+		skip := min(sharedLo, sharedHi, len(stored), len(tail))
+		order, same := Compare(stored[skip:], tail[skip:])
+		tally.compared(1, same+1)
+		same += skip
+		switch {
+		case long && same == inline && len(tail) > inline:
+			m.Slot, m.Ties = s.ties(lo, mid, end)
+			return m
+		case order < 0:
+			lo, sharedLo = mid+1, same
+		case order > 0 || long:
+			hi, sharedHi = mid, same
+		default:
+			m.Slot, m.Equal = mid, true
+			return m
+		}
+	}
+	m.Slot = lo
+	if both := min(sharedLo, sharedHi); both > 0 {
+		m.Shared = tailAt + both
+	}
+	return m
+}
+
+// ties returns the run of long keys, within [lo, hi), whose inline bytes equal
+// those of the one in slot.
+func (s *slotted) ties(lo, slot, hi int) (first, count int) {
+	tail := s.tail(slot)
+	inline := max(len(tail)-RefBytes, 0)
+	tied := func(i int) bool {
+		other := s.tail(i)
+		return s.head(i) == s.head(slot) && len(other) == len(tail) && string(other[:inline]) == string(tail[:inline])
+	}
+	first, end := slot, slot+1
+	for first > lo && tied(first-1) {
+		first--
+	}
+	for end < hi && tied(end) {
+		end++
+	}
+	return first, end - first
+}
+
+// searchWhole is the search without prefix truncation: a binary search that
+// compares whole keys from their first byte.
+func (l *Layout) searchWhole(n Node, key []byte, tally *Tally) Match {
+	s := l.slotted(n)
+	inline := l.shape.InlineBytes
+	var buffer [256]byte
+	lo, hi := 0, s.count
+	for lo < hi {
+		mid := (lo + hi) / 2
+		stored := s.appendKey(buffer[:0], mid)
+		long := len(stored) > inline
+		order, same := Compare(stored[:min(len(stored), inline)], key)
+		tally.compared(1, same+1)
+		switch {
+		case long && same == inline && len(key) > inline:
+			first, count := s.ties(lo, mid, hi)
+			return Match{Slot: first, Ties: count}
+		case order < 0:
+			lo = mid + 1
+		case order > 0 || long:
+			hi = mid
+		default:
+			return Match{Slot: mid, Equal: true}
+		}
+	}
+	return Match{Slot: lo}
+}
+
+// Follows reports whether key has the prefix of the slotted node n, and comes
+// after its last key. Neither may be long.
+func (l *Layout) Follows(n Node, key []byte) bool {
+	s := l.slotted(n)
+	if !s.hasPrefix(key) {
+		return false
+	}
+	rest := key[s.prefixLen:]
+	if head, last := headOf(rest), s.head(s.count-1); head != last || len(rest) <= headKeyBytes {
+		return head > last
+	}
+	return string(rest[headKeyBytes:]) > string(s.tail(s.count-1))
+}
+
+// Ref returns the reference of a long slotted key, and nil for any other.
+func (l *Layout) Ref(n Node, slot int) *[RefBytes]byte {
+	s := l.slotted(n)
+	tail := s.tail(slot)
+	if len(tail) < RefBytes || s.prefixLen+headKeyBytes+len(tail) <= l.shape.InlineBytes {
+		return nil
+	}
+	return (*[RefBytes]byte)(tail[len(tail)-RefBytes:])
+}

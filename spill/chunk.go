@@ -1,0 +1,148 @@
+package spill
+
+import (
+	"slices"
+	"unsafe"
+)
+
+// chunkGroups is the unit in which clones share a table.
+const chunkGroups = 256
+
+// home says where a group's bytes are, and so what its place means.
+type home uint8
+
+const (
+	nowhere home = iota // a free number
+	onHeap              // place is the length
+	inFrame             // place is a frameNumber
+	inFile              // place is an extent
+)
+
+// warm is how many passes of the clock a group survives after a write.
+const warm = 2
+
+// entry describes one group. It is small because a budget pays for it.
+type entry struct {
+	place uint32
+	sum   uint32 // of a cold group's bytes
+	note  uint32 // the caller's, or the next free number
+	home  home
+	class Class
+	heat  uint8
+	owns  ownership
+}
+
+// ownership is what of a group its table may change in place. It holds only in
+// a chunk that the table owns.
+type ownership uint8
+
+const (
+	ownsBytes ownership = 1 << iota
+	ownsSide
+)
+
+func (e entry) sameBytes(other entry) bool { return e.home == other.home && e.place == other.place }
+
+// chunk is a stretch of a table. Clones share it until one of them changes it,
+// and from then on hold versions of it. A group has the same number in every
+// version, so its owners are found by looking there, and need no count.
+type chunk struct {
+	addresses []*byte // apart from the entries: all that a lookup reads
+	entries   []entry
+	sides     []Side
+
+	hot, cold int
+	heapBytes int64
+
+	// Under a budget only; without one the collector does this work.
+	tables             int
+	sideBytes, charged int
+}
+
+type chunkRef struct {
+	addresses unsafe.Pointer // of the chunk, to save a lookup one hop
+	*chunk
+	owned bool
+}
+
+func (c *chunk) ref() chunkRef {
+	return chunkRef{unsafe.Pointer(unsafe.SliceData(c.addresses)), c, true}
+}
+
+func (c *chunk) set(i int, address *byte, e entry) {
+	c.count(c.entries[i], -1)
+	c.count(e, 1)
+	c.addresses[i], c.entries[i] = address, e
+}
+
+func (c *chunk) count(e entry, sign int) {
+	switch e.home {
+	case onHeap:
+		c.hot += sign
+		c.heapBytes += int64(sign) * int64(e.place)
+	case inFrame:
+		c.hot += sign
+	case inFile:
+		c.cold += sign
+	}
+}
+
+// overhead is the memory of the chunk itself.
+func (c *chunk) overhead() int {
+	return int(unsafe.Sizeof(*c)+unsafe.Sizeof(chunkRef{})) +
+		cap(c.addresses)*int(unsafe.Sizeof(c)) +
+		cap(c.entries)*int(unsafe.Sizeof(entry{})) +
+		cap(c.sides)*int(unsafe.Sizeof(Side(nil)))
+}
+
+func (t *Table) entry(g Group) *entry { return &t.chunks[g/chunkGroups].entries[g%chunkGroups] }
+
+// own returns a group's chunk, for changing, and its index there.
+func (t *Table) own(g Group) (*chunk, int) {
+	number := int(g / chunkGroups)
+	ref := &t.chunks[number]
+	if !ref.owned {
+		c := ref.chunk
+		if t.pool == nil || c.tables > 1 {
+			c = c.copy()
+			if t.pool != nil {
+				ref.tables--
+				t.pool.addChunk(number, c)
+			}
+		}
+		for i := range c.entries {
+			c.entries[i].owns = 0
+		}
+		*ref = c.ref()
+	}
+	return ref.chunk, int(g % chunkGroups)
+}
+
+func (c *chunk) copy() *chunk {
+	return &chunk{
+		addresses: slices.Clone(c.addresses), entries: slices.Clone(c.entries), sides: slices.Clone(c.sides),
+		hot: c.hot, cold: c.cold, heapBytes: c.heapBytes, sideBytes: c.sideBytes,
+	}
+}
+
+// addChunk appends an empty chunk. The first grows by steps, for small maps.
+func (t *Table) addChunk() {
+	c := new(chunk)
+	if len(t.chunks) > 0 {
+		c.addresses, c.entries = make([]*byte, 0, chunkGroups), make([]entry, 0, chunkGroups)
+	}
+	if t.pool != nil {
+		t.pool.addChunk(len(t.chunks), c)
+	}
+	t.chunks = append(t.chunks, c.ref())
+}
+
+// extendChunk makes room for the new number g.
+func (t *Table) extendChunk(g Group) {
+	c, _ := t.own(g)
+	c.addresses, c.entries = append(c.addresses, nil), append(c.entries, entry{})
+	t.chunks[g/chunkGroups] = c.ref()
+	if t.pool != nil {
+		t.pool.recharge(c)
+	}
+}

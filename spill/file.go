@@ -1,0 +1,219 @@
+package spill
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math/bits"
+	"unsafe"
+
+	"github.com/fpbtree/fpbtree/internal/osmem"
+)
+
+const (
+	// Segments double from the first size to the last, since a process may have
+	// only so many mappings. A 32-bit one has little address space, too.
+	firstSegmentExtents = 256
+	maxSegmentBytes     = 64 << 20 << (bits.UintSize / 64 * 4)
+
+	minGrowthBytes = 256 << 10
+)
+
+var errAtLimit = errors.New("the spill file has reached MaxSpillBytes")
+
+// segment is a mapped stretch of the file. Where there is no mmap its bytes are nil.
+type segment struct {
+	first, end extent
+	bytes      []byte
+}
+
+// file holds cold groups. It is written with pwrite, since a store through a
+// mapping is fatal on a full disk, and read through read-only segments.
+type file struct {
+	system      osmem.File
+	extentBytes int
+	limit, size int64
+	extents     extents
+	segments    []segment
+	// stuckAt is the number of extents in use when compaction last failed.
+	stuckAt int
+}
+
+func (f *file) offset(e extent) int64 { return int64(e) * int64(f.extentBytes) }
+
+// lastSize returns the size that the file may not pass.
+func (f *file) lastSize() int64 {
+	if f.limit == 0 {
+		return f.offset(1<<32 - 1)
+	}
+	return f.limit - f.limit%int64(f.extentBytes)
+}
+
+// alloc returns a free extent that is inside the file and mapped.
+func (f *file) alloc() (extent, error) {
+	e := f.extents.lowestFree()
+	end := f.offset(e + 1)
+	if end > f.lastSize() {
+		return 0, errAtLimit
+	}
+	if end > f.size {
+		generous := f.roundUp(end + max(minGrowthBytes, end/32))
+		if f.resize(generous) != nil {
+			if err := f.resize(end); err != nil {
+				return 0, fmt.Errorf("growing the spill file: %w", err)
+			}
+		}
+	}
+	for f.mappedEnd() <= e {
+		if err := f.addSegment(); err != nil {
+			return 0, fmt.Errorf("mapping the spill file: %w", err)
+		}
+	}
+	f.extents.take(e)
+	return e, nil
+}
+
+func (f *file) roundUp(size int64) int64 {
+	whole := int64(f.extentBytes)
+	return min((size+whole-1)/whole*whole, f.lastSize())
+}
+
+func (f *file) resize(size int64) error {
+	if err := f.system.Truncate(size); err != nil {
+		return err
+	}
+	f.size = size
+	return nil
+}
+
+func (f *file) mappedEnd() extent {
+	if len(f.segments) == 0 {
+		return 0
+	}
+	return f.segments[len(f.segments)-1].end
+}
+
+func (f *file) addSegment() error {
+	first := f.mappedEnd()
+	// A multiple of 16 extents keeps offsets on the 64 KiB that Windows wants.
+	count := min(max(int(first), firstSegmentExtents), maxSegmentBytes/f.extentBytes&^15)
+	end := min(f.offset(first+extent(count)), f.lastSize())
+	if osmem.MapsOnlyExistingBytes && f.size < end {
+		if err := f.resize(end); err != nil {
+			return err
+		}
+	}
+	bytes, err := f.system.Map(f.offset(first), int(end-f.offset(first)))
+	if err != nil {
+		return err
+	}
+	f.segments = append(f.segments, segment{first, extent(end / int64(f.extentBytes)), bytes})
+	return nil
+}
+
+func (f *file) write(e extent, bytes []byte) error {
+	if _, err := f.system.WriteAt(bytes, f.offset(e)); err != nil {
+		return fmt.Errorf("writing the spill file: %w", err)
+	}
+	return nil
+}
+
+// mapped returns an extent's bytes in place, or nil where there is no mmap.
+func (f *file) mapped(e extent) []byte {
+	for i := len(f.segments) - 1; i >= 0; i-- {
+		if s := &f.segments[i]; e >= s.first && s.bytes != nil {
+			return s.bytes[int(e-s.first)*f.extentBytes:][:f.extentBytes]
+		}
+	}
+	return nil
+}
+
+// read returns an extent's bytes: in place, or else a copy.
+func (f *file) read(e extent) []byte {
+	if bytes := f.mapped(e); bytes != nil {
+		return bytes
+	}
+	bytes, err := f.readCopy(e)
+	if err != nil {
+		Fail(fmt.Errorf("%w: reading the spill file: %w", ErrCorrupt, err))
+	}
+	return bytes
+}
+
+func (f *file) readCopy(e extent) ([]byte, error) {
+	bytes := make([]byte, f.extentBytes)
+	_, err := io.ReadFull(io.NewSectionReader(f.system, f.offset(e), int64(len(bytes))), bytes)
+	return bytes, err
+}
+
+// duplicate copies an extent to the lowest free one. It reads with a system
+// call, so a damaged file is an error here and not a fault.
+func (f *file) duplicate(from extent) (extent, error) {
+	bytes, err := f.readCopy(from)
+	if err != nil {
+		return 0, err
+	}
+	to, err := f.alloc()
+	if err != nil {
+		return 0, err
+	}
+	if err := f.write(to, bytes); err != nil {
+		f.extents.free(to)
+		return 0, err
+	}
+	return to, nil
+}
+
+// maps reports whether an address lies in one of the segments.
+func (f *file) maps(address uintptr) bool {
+	for _, s := range f.segments {
+		if address-uintptr(unsafe.Pointer(unsafe.SliceData(s.bytes))) < uintptr(len(s.bytes)) {
+			return true
+		}
+	}
+	return false
+}
+
+// sparse reports whether compaction is due. After a failure it waits for half
+// of the extents to go.
+func (f *file) sparse() bool {
+	used, end := f.extents.used, f.extents.end()
+	return used < end*2/5 && f.offset(extent(end-used)) > 2*minGrowthBytes && (f.stuckAt == 0 || used <= f.stuckAt/2)
+}
+
+func (f *file) noteCompaction(ok bool) {
+	f.stuckAt = f.extents.used
+	if ok {
+		f.stuckAt = 0
+	}
+}
+
+// shrink cuts off the free end of the file, once there is enough of it.
+func (f *file) shrink() {
+	end := extent(f.extents.end())
+	size := f.offset(end)
+	if size == f.size || end > 0 && f.size-size <= max(2*minGrowthBytes, size/4) {
+		return
+	}
+	// A failure to give space back loses nothing but the space.
+	_ = f.unmapFrom(end)
+	if osmem.MapsOnlyExistingBytes {
+		size = f.offset(f.mappedEnd())
+	}
+	if size < f.size {
+		_ = f.resize(size)
+	}
+}
+
+func (f *file) unmapFrom(e extent) error {
+	var err error
+	for last := len(f.segments) - 1; last >= 0 && f.segments[last].first >= e; last-- {
+		err = errors.Join(err, f.system.Unmap(f.segments[last].bytes))
+		f.segments = f.segments[:last]
+	}
+	return err
+}
+
+func (f *file) close() error {
+	return errors.Join(f.unmapFrom(0), f.system.Close())
+}

@@ -1,0 +1,133 @@
+package spill
+
+import (
+	"errors"
+	"unsafe"
+
+	"github.com/fpbtree/fpbtree/internal/osmem"
+)
+
+const (
+	slabBytes = 8 << 20
+	// hugeAfter is the size from which a map is worth huge pages.
+	hugeAfter = 4 << 20
+)
+
+type frameNumber uint32
+
+type frame struct {
+	address *byte
+	group   Group
+	class   Class
+	inUse   bool
+}
+
+// frames is the memory of a pool's hot groups. It lies outside the Go heap,
+// where the collector would let it double.
+type frames struct {
+	size     int
+	all      []frame
+	idle     []frameNumber // free and resident
+	released []frameNumber // free and given back to the OS
+	used     [Routing + 1]int
+	slabs    [][]byte
+	uncut    []byte // of the last slab
+}
+
+func (f *frames) inUse() int { return f.used[Data] + f.used[Routing] }
+
+func (f *frames) bytes(count int) int64 { return int64(count) * int64(f.size) }
+
+func (f *frames) overhead() int64 {
+	return int64(cap(f.all))*int64(unsafe.Sizeof(frame{})) + int64(cap(f.idle)+cap(f.released))*4
+}
+
+func (f *frames) view(number frameNumber) []byte { return unsafe.Slice(f.all[number].address, f.size) }
+
+// next returns the frame that take will give. room is what the budget has left.
+func (f *frames) next(room int64) ([]byte, error) {
+	if len(f.idle) == 0 {
+		if len(f.released) == 0 {
+			if err := f.cut(room); err != nil {
+				return nil, err
+			}
+		}
+		number := pop(&f.released)
+		if !osmem.OffHeap {
+			f.all[number].address = heapCopy(nil, 0, f.size)
+		}
+		f.idle = append(f.idle, number)
+	}
+	return f.view(f.idle[len(f.idle)-1]), nil
+}
+
+// cut adds a released frame.
+func (f *frames) cut(room int64) error {
+	var address *byte
+	if osmem.OffHeap {
+		if len(f.uncut) < f.size {
+			slab, err := osmem.Alloc(slabBytes)
+			if err != nil {
+				return err
+			}
+			f.slabs, f.uncut = append(f.slabs, slab), slab
+		}
+		address = &f.uncut[0]
+		// A huge page is resident whole, so the budget must have room for it.
+		if f.bytes(f.inUse()) >= hugeAfter && room >= 2*osmem.HugePageBytes &&
+			len(f.uncut) >= osmem.HugePageBytes && uintptr(unsafe.Pointer(address))%osmem.HugePageBytes == 0 {
+			*address = 0 // the kernel makes no huge page where nothing is resident
+			osmem.MakeHuge(uintptr(unsafe.Pointer(address)))
+		}
+		f.uncut = f.uncut[f.size:]
+	}
+	f.released = append(f.released, frameNumber(len(f.all)))
+	f.all = append(f.all, frame{address: address})
+	return nil
+}
+
+func (f *frames) take(g Group, class Class) frameNumber {
+	number := pop(&f.idle)
+	f.all[number] = frame{f.all[number].address, g, class, true}
+	f.used[class]++
+	return number
+}
+
+func (f *frames) free(number frameNumber) {
+	f.all[number].inUse = false
+	f.used[f.all[number].class]--
+	f.idle = append(f.idle, number)
+}
+
+// keepIdle gives the OS all but that many of the idle frames.
+func (f *frames) keepIdle(count int) {
+	if f.inUse() == 0 {
+		_ = f.close() // a slab that cannot be unmapped is only lost memory
+		return
+	}
+	for len(f.idle) > max(count, 0) {
+		number := pop(&f.idle)
+		if osmem.OffHeap {
+			osmem.Release(f.view(number))
+		} else {
+			f.all[number].address = nil
+		}
+		f.released = append(f.released, number)
+	}
+}
+
+func (f *frames) close() error {
+	var err error
+	for _, slab := range f.slabs {
+		err = errors.Join(err, osmem.Free(slab))
+	}
+	*f = frames{size: f.size}
+	return err
+}
+
+func pop(stack *[]frameNumber) frameNumber {
+	last := len(*stack) - 1
+	number := (*stack)[last]
+	*stack = (*stack)[:last]
+	return number
+}

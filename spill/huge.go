@@ -1,0 +1,30 @@
+package spill
+
+import (
+	"unsafe"
+
+	"github.com/fpbtree/fpbtree/internal/osmem"
+)
+
+// hugePager gets huge pages for groups on the Go heap, which asks for none. The
+// groups stay separate allocations, so the collector frees each on its own.
+type hugePager struct {
+	page   uintptr // the huge page that the last group lay in
+	filled int     // bytes of the groups in a row that lay there
+}
+
+// note is told of each new group, and of the size of its table.
+func (h *hugePager) note(address *byte, size int, tableBytes int64) {
+	// This much of a page in a row shows that the map is filling it.
+	const convincing = osmem.HugePageBytes / 16
+	if tableBytes < hugeAfter {
+		return
+	}
+	if page := uintptr(unsafe.Pointer(address)) &^ (osmem.HugePageBytes - 1); page != h.page {
+		*h = hugePager{page: page}
+	}
+	if h.filled < convincing && h.filled+size >= convincing {
+		osmem.MakeHuge(h.page)
+	}
+	h.filled = min(h.filled+size, convincing)
+}

@@ -1,0 +1,174 @@
+package spill
+
+import (
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"unsafe"
+)
+
+// pool is what a budgeted table shares with its clones.
+type pool struct {
+	budget int64
+	frames frames
+	file   file
+
+	tables     int
+	versions   [][]*chunk // of each chunk number, among all the tables
+	tableBytes int64
+
+	hand   int  // of the clock
+	untidy bool // trim has work to look for
+	err    error
+
+	spills, promotions uint64
+}
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+func checksum(bytes []byte) uint32 { return crc32.Checksum(bytes, castagnoli) }
+
+func verify(g Group, bytes []byte, sum uint32) {
+	if checksum(bytes) != sum {
+		Corrupt("wrong checksum on cold group %d", g)
+	}
+}
+
+// bookkeeping is the memory that cannot spill.
+func (p *pool) bookkeeping() int64 {
+	return p.tableBytes + p.frames.overhead() + p.file.extents.overhead()
+}
+
+// needed is the memory in use; held also counts frames kept for reuse.
+func (p *pool) needed() int64 { return p.bookkeeping() + p.frames.bytes(p.frames.inUse()) }
+func (p *pool) held() int64   { return p.needed() + p.frames.bytes(len(p.frames.idle)) }
+
+// reserve makes sure that take has a frame, and returns it.
+func (p *pool) reserve(strict bool) []byte {
+	p.untidy = true
+	// The table may have to grow as well; a chunk is smaller than this.
+	const tableGrowth = 16 << 10
+	if strict && p.err != nil && p.needed()+p.frames.bytes(1)+tableGrowth > p.budget {
+		Fail(p.err)
+	}
+	frame, err := p.frames.next(p.budget - p.held())
+	if err != nil {
+		Fail(fmt.Errorf("%w: cannot get memory for a group: %w", ErrFull, err))
+	}
+	return frame
+}
+
+// take gives the reserved frame to the group that e describes.
+func (p *pool) take(g Group, e *entry) *byte {
+	number := p.frames.take(g, e.class)
+	e.home, e.place, e.heat = inFrame, uint32(number), 0
+	return p.frames.all[number].address
+}
+
+// makeWritable returns the group in a frame that no other table holds.
+func (p *pool) makeWritable(g Group, address *byte, e entry, strict bool) (*byte, entry) {
+	shared := p.holders(g, e) > 1
+	if e.home == inFrame && !shared {
+		return address, e
+	}
+	old := e
+	// Promotion frees an extent, which another group can take if the limit is all that is wrong.
+	trades := e.home == inFile && !shared && errors.Is(p.err, errAtLimit) && p.needed() <= p.budget
+	frame := p.reserve(strict && !trades)
+	if e.home == inFile {
+		// Verify the copy: the file could change between a check and a read.
+		copy(frame, p.file.read(extent(e.place)))
+		verify(g, frame, e.sum)
+		p.promotions++
+	} else {
+		copy(frame, unsafe.Slice(address, len(frame)))
+	}
+	address = p.take(g, &e)
+	if !shared {
+		p.free(old)
+	}
+	return address, e
+}
+
+// holders counts the chunk versions in which g has e's bytes, up to two.
+func (p *pool) holders(g Group, e entry) int {
+	count := 0
+	for _, c := range p.versions[g/chunkGroups] {
+		if c.holds(int(g%chunkGroups), e) {
+			if count++; count == 2 {
+				break
+			}
+		}
+	}
+	return count
+}
+
+func (c *chunk) holds(i int, e entry) bool { return i < len(c.entries) && c.entries[i].sameBytes(e) }
+
+func heldBy(versions []*chunk, i int, e entry) bool {
+	return slices.ContainsFunc(versions, func(c *chunk) bool { return c.holds(i, e) })
+}
+
+// release frees the place of a group that a table has let go, unless a clone has it.
+func (p *pool) release(g Group, e entry) {
+	if e.home != nowhere && !heldBy(p.versions[g/chunkGroups], int(g%chunkGroups), e) {
+		p.free(e)
+	}
+}
+
+func (p *pool) free(e entry) {
+	p.untidy = true
+	if e.home == inFrame {
+		p.frames.free(frameNumber(e.place))
+	} else {
+		p.file.extents.free(extent(e.place))
+	}
+}
+
+// relocate points every holder of g's old bytes at an extent.
+func (p *pool) relocate(g Group, old entry, to extent, sum uint32) {
+	i := int(g % chunkGroups)
+	address := unsafe.SliceData(p.file.mapped(to))
+	for _, c := range p.versions[g/chunkGroups] {
+		if c.holds(i, old) {
+			e := c.entries[i]
+			e.home, e.place, e.sum = inFile, uint32(to), sum
+			e.owns &^= ownsBytes
+			c.set(i, address, e)
+		}
+	}
+	p.free(old)
+}
+
+func (p *pool) addChunk(number int, c *chunk) {
+	if number == len(p.versions) {
+		p.versions = append(p.versions, nil)
+	}
+	p.versions[number] = append(p.versions[number], c)
+	c.tables = 1
+	p.recharge(c)
+}
+
+// recharge brings the budget up to date with a chunk's size.
+func (p *pool) recharge(c *chunk) {
+	if size := c.overhead() + c.sideBytes; size != c.charged {
+		p.tableBytes += int64(size - c.charged)
+		c.charged, p.untidy = size, true
+	}
+}
+
+func (p *pool) dropChunk(number int, c *chunk) {
+	if c.tables--; c.tables > 0 {
+		return
+	}
+	p.versions[number] = slices.DeleteFunc(p.versions[number], func(v *chunk) bool { return v == c })
+	p.tableBytes -= int64(c.charged)
+	for i, e := range c.entries {
+		p.release(Group(number*chunkGroups+i), e)
+	}
+}
+
+func (p *pool) close() error {
+	return errors.Join(p.frames.close(), p.file.close())
+}

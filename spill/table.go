@@ -1,0 +1,277 @@
+// Package spill keeps page groups: blocks of bytes that are named by number,
+// shared between clones until one writes, and moved to a file when memory is
+// short. It knows nothing of keys. It is a building block of package index,
+// which is what programs should use.
+//
+//   - A Table maps one map's group numbers to their bytes.
+//   - A frame is the memory of a hot group; an extent is the place of a cold
+//     one in the file.
+//   - A pool is the budget, frames and file that a Table shares with its
+//     clones. A Table without one keeps its groups on the Go heap.
+//
+// Nothing here locks. A Table that cannot give a group panics with a failure;
+// Recover turns that, or a fault in the mapped file, into an error.
+package spill
+
+import (
+	"math/bits"
+	"slices"
+	"unsafe"
+)
+
+// Group is the number of a group in a Table.
+type Group uint32
+
+// Class says how readily a group spills.
+type Class uint8
+
+// Data groups spill before Routing groups, which every search passes through.
+const (
+	Data Class = iota
+	Routing
+)
+
+// Side is Go data that belongs to a group. It stays in memory, and is copied
+// when a clone writes it.
+type Side interface {
+	Clone() Side
+	// Bytes is the memory that it holds. Under a budget it must not vary.
+	Bytes() int
+}
+
+// Table is one map's groups. Its zero value is not usable.
+type Table struct {
+	chunks     []chunkRef
+	pool       *pool
+	groupBytes int
+	numbered   uint32 // group numbers in use or on the free list
+	freeList   uint32 // the first free number plus one
+	strict     bool
+	huge       hugePager
+}
+
+// NewTable returns an empty table whose groups stay on the Go heap.
+func NewTable(groupBytes int) Table { return Table{groupBytes: groupBytes} }
+
+// Address returns the bytes of a group for reading. They are valid until the
+// next change to the table or, under a budget, to any of its clones. Where
+// HasCold reports true, use Read.
+func (t *Table) Address(g Group) *byte {
+	return *(**byte)(unsafe.Add(t.chunks[g/chunkGroups].addresses, uintptr(g%chunkGroups)*unsafe.Sizeof(t)))
+}
+
+// HasCold reports whether any group of the table or its clones is in the file.
+func (t *Table) HasCold() bool { return t.pool != nil && t.pool.file.extents.used > 0 }
+
+// Read is Address for a number that may have come from a damaged file. It
+// also checks that the group holds length bytes at offset.
+func (t *Table) Read(g Group, offset, length int) *byte {
+	if uint32(g) >= t.numbered || offset < 0 || offset+length > t.groupBytes {
+		Corrupt("reference to bytes %d to %d of group %d", offset, offset+length, g)
+	}
+	if address := t.Address(g); address != nil {
+		return address
+	}
+	e := t.entry(g)
+	if e.home != inFile {
+		Corrupt("reference to the free group %d", g)
+	}
+	return &t.pool.file.read(extent(e.place))[0]
+}
+
+// Writable returns the bytes of a group for writing, after copying it if it is
+// shared and promoting it if it is cold. They are valid until Trim, Grow or Clone.
+func (t *Table) Writable(g Group) *byte {
+	ref := &t.chunks[g/chunkGroups]
+	if e := &ref.entries[g%chunkGroups]; ref.owned && e.owns&ownsBytes != 0 {
+		e.heat = warm
+		return ref.chunk.addresses[g%chunkGroups]
+	}
+	return t.makeWritable(g)
+}
+
+func (t *Table) makeWritable(g Group) *byte {
+	c, i := t.own(g)
+	e := c.entries[i]
+	address := c.addresses[i]
+	if t.pool != nil {
+		address, e = t.pool.makeWritable(g, address, e, t.strict)
+	} else {
+		address = heapCopy(address, int(e.place), int(e.place))
+	}
+	e.owns |= ownsBytes
+	c.set(i, address, e)
+	t.OwnSide(g)
+	return address
+}
+
+// Alloc returns a new writable group. On the heap it holds at least size bytes
+// and can Grow; under a budget it is whole.
+func (t *Table) Alloc(class Class, size int) Group {
+	e := entry{class: class, owns: ownsBytes | ownsSide}
+	if t.pool != nil {
+		t.pool.reserve(t.strict)
+	}
+	g := t.newNumber()
+	var address *byte
+	if t.pool != nil {
+		address = t.pool.take(g, &e)
+	} else {
+		size = t.heapSize(size)
+		address, e.home, e.place = heapCopy(nil, 0, size), onHeap, uint32(size)
+		if size == t.groupBytes {
+			t.huge.note(address, size, int64(t.numbered)*int64(size))
+		}
+	}
+	c, i := t.own(g)
+	c.set(i, address, e)
+	return g
+}
+
+// Grow makes a group writable, and at least size bytes long.
+func (t *Table) Grow(g Group, size int) {
+	address := t.Writable(g)
+	c, i := t.own(g)
+	if e := c.entries[i]; e.home == onHeap && int(e.place) < size {
+		size = t.heapSize(size)
+		address = heapCopy(address, int(e.place), size)
+		e.place = uint32(size)
+		c.set(i, address, e)
+	}
+}
+
+// heapSize rounds up to a power of two, which Go's allocator aligns to lines.
+func (t *Table) heapSize(size int) int { return min(1<<bits.Len(uint(size-1)), t.groupBytes) }
+
+func heapCopy(address *byte, length, size int) *byte {
+	from := unsafe.Slice(address, length)
+	frame := make([]byte, size)
+	copy(frame, from)
+	return &frame[0]
+}
+
+func (t *Table) newNumber() Group {
+	if t.freeList != 0 {
+		g := Group(t.freeList - 1)
+		t.freeList = t.entry(g).note
+		return g
+	}
+	g := Group(t.numbered)
+	t.numbered++
+	if g%chunkGroups == 0 {
+		t.addChunk()
+	}
+	t.extendChunk(g)
+	return g
+}
+
+// Free gives up a group, without reading it.
+func (t *Table) Free(g Group) {
+	t.SetSide(g, nil)
+	c, i := t.own(g)
+	old := c.entries[i]
+	c.set(i, nil, entry{note: t.freeList})
+	t.freeList = uint32(g) + 1
+	if t.pool != nil {
+		t.pool.release(g, old)
+	}
+}
+
+// Note returns the word that the caller keeps for a group; at first 0. Like a
+// Side, it is read and written without touching the group's bytes.
+func (t *Table) Note(g Group) uint32 { return t.entry(g).note }
+
+// SetNote sets what Note returns.
+func (t *Table) SetNote(g Group, note uint32) {
+	c, i := t.own(g)
+	c.entries[i].note = note
+}
+
+// Side returns a group's side data, or nil. Change it only if the group is
+// writable or OwnSide returned it.
+func (t *Table) Side(g Group) Side {
+	if sides := t.chunks[g/chunkGroups].sides; int(g%chunkGroups) < len(sides) {
+		return sides[g%chunkGroups]
+	}
+	return nil
+}
+
+// OwnSide returns a group's side data for writing.
+func (t *Table) OwnSide(g Group) Side {
+	c, i := t.own(g)
+	side := t.Side(g)
+	if side != nil && c.entries[i].owns&ownsSide == 0 {
+		side = side.Clone()
+		c.sides[i] = side
+	}
+	c.entries[i].owns |= ownsSide
+	return side
+}
+
+// SetSide attaches side data to a group.
+func (t *Table) SetSide(g Group, side Side) {
+	old := t.Side(g)
+	if old == nil && side == nil {
+		return
+	}
+	c, i := t.own(g)
+	if len(c.sides) <= i {
+		c.sides = append(c.sides, make([]Side, cap(c.entries)-len(c.sides))...)
+	}
+	c.sides[i] = side
+	c.entries[i].owns |= ownsSide
+	if t.pool != nil {
+		c.sideBytes += sideBytes(side) - sideBytes(old)
+		t.pool.recharge(c)
+	}
+}
+
+func sideBytes(side Side) int {
+	if side == nil {
+		return 0
+	}
+	return side.Bytes()
+}
+
+// Clone returns a table with the same groups, which neither now owns.
+func (t *Table) Clone() Table {
+	for i := range t.chunks {
+		t.chunks[i].owned = false
+		if t.pool != nil {
+			t.chunks[i].tables++
+		}
+	}
+	clone := *t
+	clone.chunks = slices.Clone(t.chunks)
+	if t.pool != nil {
+		t.pool.tables++
+	}
+	return clone
+}
+
+// Clear frees every group.
+func (t *Table) Clear() {
+	if t.pool != nil {
+		for i, ref := range t.chunks {
+			t.pool.dropChunk(i, ref.chunk)
+		}
+	}
+	t.chunks, t.numbered, t.freeList = nil, 0, 0
+}
+
+// Close frees every group and, with the last of the clones, the memory and the
+// file. It must be called once for each table under a budget. The table is then
+// empty and has no budget.
+func (t *Table) Close() error {
+	t.Clear()
+	p := t.pool
+	t.pool = nil
+	if p == nil {
+		return nil
+	}
+	if p.tables--; p.tables > 0 {
+		p.trim()
+		return nil
+	}
+	return p.close()
+}
