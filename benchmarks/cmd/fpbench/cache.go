@@ -1,0 +1,94 @@
+package main
+
+import (
+	"context"
+	"flag"
+	"slices"
+
+	"github.com/fpbtree/fpbtree/benchmarks/internal/keyfile"
+	"github.com/fpbtree/fpbtree/benchmarks/internal/measure"
+	"github.com/fpbtree/fpbtree/benchmarks/internal/replay"
+	"github.com/fpbtree/fpbtree/benchmarks/internal/report"
+)
+
+var cacheCommand = command{
+	name:    "cache",
+	summary: "Replay a trace through index/cache and bare ristretto.",
+	examples: []string{
+		"cache",
+		"cache -keys trace.txt.gz -capacity 5k",
+		"cache -keys access.csv -columns url",
+		"cache -workloads hit,invalidate",
+		"cache -workloads churn -scale 0.1",
+	},
+	setup: setUpCache,
+}
+
+type cacheWorkload string
+
+const (
+	replayTrace cacheWorkload = "replay"
+	hitInMemory cacheWorkload = "hit"
+	invalidate  cacheWorkload = "invalidate"
+	churnKeys   cacheWorkload = "churn"
+)
+
+var cacheWorkloads = []cacheWorkload{replayTrace, hitInMemory, invalidate, churnKeys}
+
+func setUpCache(flags *flag.FlagSet) action {
+	shared, size, file := measuringFlags(flags, 3), scaleFlag(flags), keyfile.Flags(flags)
+	var capacity count
+	var asked []cacheWorkload
+	flags.Var(&capacity, "capacity", "`number` of entries that the replay's caches hold (default a tenth of the distinct keys)")
+	listFlag(flags, "workloads", "all, or a `list` from:"+wrapped(cacheWorkloads)+"(default replay, of -keys or else of a Zipf trace)", &asked)
+
+	return func(ctx context.Context, env *environment) error {
+		workloads, err := pick("-workloads", asked, cacheWorkloads, []cacheWorkload{replayTrace})
+		if err != nil {
+			return err
+		}
+		if (file.Path != "" || capacity > 0) && !slices.Contains(workloads, replayTrace) {
+			return usagef("-keys and -capacity are for the replay: add it to -workloads")
+		}
+		trace, err := loadKeyFile(file, env)
+		if err != nil {
+			return err
+		}
+		dir, err := env.scratch.dir()
+		if err != nil {
+			return err
+		}
+		return shared.publish(env, func(runner measure.Runner) (report.Report, error) {
+			result := report.Report{Title: "fpbench cache", Settings: size.settings()}
+			if trace != nil {
+				result.Title += ": " + trace.Name
+			}
+			config := replay.Config{Runner: runner, Scale: float64(*size), Seed: shared.seed, Dir: dir}
+			for _, workload := range workloads {
+				section, err := workload.run(ctx, config, trace, int(capacity))
+				if err != nil {
+					return result, err
+				}
+				result.Sections = append(result.Sections, section)
+			}
+			return result, nil
+		})
+	}
+}
+
+func (w cacheWorkload) run(ctx context.Context, config replay.Config, trace *keyfile.Keys, capacity int) (report.Section, error) {
+	switch {
+	case w == hitInMemory:
+		return replay.Hits(ctx, config)
+	case w == invalidate:
+		return replay.Invalidation(ctx, config)
+	case w == churnKeys:
+		return replay.Churn(ctx, config)
+	case trace == nil:
+		return replay.Trace(ctx, config, replay.ZipfTrace(config), capacity)
+	case len(trace.Columns) == 1 && trace.Columns[0].Type == keyfile.Uint:
+		return replay.Trace(ctx, config, trace.Columns[0].Uints, capacity)
+	default:
+		return replay.Trace(ctx, config, trace.Joined(), capacity)
+	}
+}

@@ -1,0 +1,22 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestCacheReplaysAFile(t *testing.T) {
+	for _, trace := range []string{"1\n2\n1\n1\n", "/a\n/b\n/a\n/a\n", "-1\n2\n-1\n-1\n"} {
+		got := fpbench(t, trace, "cache -keys - -capacity 2 -rounds 1 -format bench")
+		assert.Contains(t, got.stdout, "BenchmarkHit-ratio/settled/impl=cache 1 50 %hits", got.stderr)
+	}
+}
+
+func TestCacheRunsEveryWorkload(t *testing.T) {
+	got := fpbench(t, "", "cache -workloads all -scale 0.0002 -rounds 1")
+	assert.Zero(t, got.status, got.stderr)
+	for _, row := range []string{"hit-ratio/settled", "hit/key=string", "ristretto-scan", "churn/cache+disk/file"} {
+		assert.Contains(t, got.stdout, row)
+	}
+}

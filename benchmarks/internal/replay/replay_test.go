@@ -1,0 +1,65 @@
+package replay
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/fpbtree/fpbtree/benchmarks/internal/measure"
+)
+
+func small(t *testing.T) Config {
+	return Config{Runner: measure.Runner{Rounds: 2}, Scale: 0.002, Seed: 1, Dir: t.TempDir()}
+}
+
+func TestOnlyFirstAccessesMissWhenEverythingFits(t *testing.T) {
+	section, err := Trace(t.Context(), small(t), []string{"a", "b", "a", "", "b", "a", "", "c"}, 10)
+	require.NoError(t, err)
+	for _, series := range section.Rows[0].Series {
+		require.Equal(t, []float64{50, 50}, series.Values, series.Name)
+	}
+}
+
+func TestADiskKeepsWhatMemoryCannot(t *testing.T) {
+	config := small(t)
+	trace, distinct := ZipfTrace(config), map[uint64]bool{}
+	for _, key := range trace {
+		distinct[key] = true
+	}
+	section, err := Trace(t.Context(), config, trace, 0)
+	require.NoError(t, err)
+	ratios := section.Rows[0].Series
+	require.InDelta(t, 100*(1-float64(len(distinct))/float64(len(trace))), ratios[2].Median(), 1e-9)
+	require.Less(t, ratios[0].Median(), ratios[2].Median())
+	require.Less(t, ratios[1].Median(), ratios[2].Median())
+}
+
+// forgetful hits with one value whatever the key.
+type forgetful struct{ store[uint64] }
+
+func (forgetful) Get(uint64) (uint64, bool) { return 1, true }
+
+func TestAWrongValueStopsTheReplay(t *testing.T) {
+	hits, err := play(t.Context(), forgetful{}, []access[uint64]{{7, 1}, {8, 2}}, true)
+	require.ErrorIs(t, err, measure.ErrDisagree)
+	require.Equal(t, 1, hits)
+}
+
+func TestGeneratedWorkloads(t *testing.T) {
+	hits, err := Hits(t.Context(), small(t))
+	require.NoError(t, err)
+	require.Len(t, hits.Rows, 2)
+
+	invalidation, err := Invalidation(t.Context(), small(t))
+	require.NoError(t, err)
+	require.Equal(t, "Prefix(p).Clear() of 100 keys among 2000", invalidation.Title)
+	require.Len(t, invalidation.Rows[0].Series, 3)
+
+	config := small(t)
+	config.Scale = 0.0005
+	churned, err := Churn(t.Context(), config)
+	require.NoError(t, err)
+	last := churned.Rows[len(churned.Rows)-1]
+	require.Equal(t, "churn/cache+disk/file", last.Name)
+	require.Equal(t, "after=10000", last.Series[3].Name)
+}
