@@ -1,0 +1,84 @@
+package cache
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/fpbtree/fpbtree/index"
+	"github.com/fpbtree/fpbtree/index/internal/valueenc"
+)
+
+// Config describes a cache. Only MaxCost is required.
+type Config[K, V any] struct {
+	// MaxCost limits the total cost of the values that ristretto holds.
+	MaxCost int64
+
+	// Cost returns the cost of a value. If it is nil every value costs 1, so
+	// MaxCost is a number of entries. A cost of 0 counts as 1, and a value of
+	// negative cost is not stored.
+	Cost func(V) int64
+
+	// Disk keeps entries after they leave memory. If it is zero, an evicted
+	// entry is gone.
+	Disk Disk
+
+	// KeyCodec is needed for keys that have no built-in order; see
+	// [index.Options].
+	KeyCodec index.Codec[K]
+
+	// ValueCodec is needed, with a Disk, for values that have no built-in
+	// encoding; see [index.Options].
+	ValueCodec index.Codec[V]
+}
+
+// Disk describes the disk tier. Its file does not outlive the cache.
+type Disk struct {
+	// Dir holds the file, and is made if missing. "" means os.TempDir().
+	Dir string
+
+	// MaxBytes limits the size of the file. A positive value turns the tier on.
+	MaxBytes int64
+
+	// MemoryBudget limits the memory that the tier uses, beside MaxCost. It is
+	// at least 1 MiB; 0 means an eighth of MaxBytes, from 1 MiB to 64 MiB.
+	MemoryBudget int64
+}
+
+const (
+	minMemoryBudget        = 1 << 20
+	maxDefaultMemoryBudget = 64 << 20
+)
+
+func (cfg *Config[K, V]) validate() error {
+	switch d := cfg.Disk; {
+	case cfg.MaxCost <= 0:
+		return fmt.Errorf("cache: Config.MaxCost is %d; it must be positive", cfg.MaxCost)
+	case d.MaxBytes < 0:
+		return fmt.Errorf("cache: Config.Disk.MaxBytes is %d; it must be positive, or 0 for no disk tier", d.MaxBytes)
+	case d.MemoryBudget != 0 && d.MemoryBudget < minMemoryBudget:
+		return fmt.Errorf("cache: Config.Disk.MemoryBudget is %d; it must be at least 1 MiB, or 0 for the default", d.MemoryBudget)
+	case d.MaxBytes == 0 && d != Disk{}:
+		return fmt.Errorf("cache: Config.Disk.MaxBytes is 0; it must be positive for Disk.Dir (%q) or Disk.MemoryBudget (%d) to apply", d.Dir, d.MemoryBudget)
+	}
+	return nil
+}
+
+func (cfg *Config[K, V]) valueCodec() (index.Codec[V], error) {
+	if cfg.ValueCodec != nil {
+		return cfg.ValueCodec, nil
+	}
+	codec, err := valueenc.For[V]()
+	if err != nil {
+		return nil, fmt.Errorf("cache: Config.ValueCodec is nil and Config.Disk is set: %w", err)
+	}
+	return codec, nil
+}
+
+func (d Disk) options() index.Options[string, []byte] {
+	defaultBudget := min(max(d.MaxBytes/8, minMemoryBudget), maxDefaultMemoryBudget)
+	return index.Options[string, []byte]{
+		MemoryBudget:  cmp.Or(d.MemoryBudget, defaultBudget),
+		SpillDir:      d.Dir,
+		MaxSpillBytes: d.MaxBytes,
+	}
+}

@@ -1,0 +1,175 @@
+package cache
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/fpbtree/fpbtree/index"
+)
+
+// payload returns a value of at least 8 bytes that only k has.
+func payload(k uint64, size int) []byte {
+	return bytes.Repeat(binary.LittleEndian.AppendUint64(nil, k), size/8)
+}
+
+func smallDisk(t *testing.T) Disk { return Disk{Dir: t.TempDir(), MaxBytes: mib} }
+
+func TestOnlyFirstAccessesMissWithALargeDisk(t *testing.T) {
+	c := open(t, Config[uint64, []byte]{MaxCost: 100, Disk: largeDisk(t)})
+	rng := rand.New(rand.NewPCG(3, 4))
+	seen := map[uint64]bool{}
+	for range scaled(20_000) {
+		k := rng.Uint64N(4000)
+		if seen[k] {
+			requireHit(t, c, k, payload(k, 1000))
+			continue
+		}
+		requireMiss(t, c, k)
+		require.True(t, c.Set(k, payload(k, 1000)))
+		seen[k] = true
+	}
+	stats := c.Stats()
+	require.Equal(t, len(seen), c.Len())
+	require.EqualValues(t, len(seen), stats.Misses)
+	require.Greater(t, stats.DiskHits, stats.Hits/2)
+	require.Positive(t, stats.Index.SpillBytes)
+	require.Zero(t, stats.Evictions+stats.DiskErrors)
+	requireAgreement(t, c)
+}
+
+func TestDiskHitReturnsToMemory(t *testing.T) {
+	c := open(t, Config[int, int64]{MaxCost: 10, Cost: identityCost, Disk: largeDisk(t)})
+	c.Set(1, 1)
+	c.forget()
+	require.True(t, c.Set(2, 11), "what exceeds MaxCost can still live on the disk")
+	for range 3 {
+		requireHit(t, c, 1, 1)
+		requireHit(t, c, 2, 11)
+	}
+	stats := c.Stats()
+	require.EqualValues(t, 6, stats.Hits)
+	require.EqualValues(t, 1+3, stats.DiskHits)
+}
+
+func TestFullDiskMakesRoom(t *testing.T) {
+	scatter := func(i uint64) uint64 { return i * 0x9E3779B97F4A7C15 }
+	for name, tc := range map[string]struct {
+		key    func(i uint64) uint64
+		size   func(i uint64) int
+		ttl    time.Duration
+		writes uint64
+	}{
+		"ascending":    {func(i uint64) uint64 { return i }, func(uint64) int { return 200 }, 0, 20_000},
+		"descending":   {func(i uint64) uint64 { return ^i }, func(uint64) int { return 200 }, 0, 20_000},
+		"small values": {scatter, func(uint64) int { return 8 }, 0, 80_000},
+		"with a TTL":   {scatter, func(uint64) int { return 400 }, time.Hour, 10_000},
+		"mixed sizes":  {scatter, func(i uint64) int { return 8 << (i % 14) }, 0, 2000},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if testing.Short() && tc.writes > 10_000 {
+				t.Skip("filling the disk takes too many writes")
+			}
+			c := open(t, Config[uint64, []byte]{MaxCost: 20, Disk: smallDisk(t)})
+			for i := range tc.writes {
+				k := tc.key(i)
+				if !c.SetWithTTL(k, payload(k, tc.size(i)), tc.ttl) {
+					require.FailNow(t, "Set was refused", "write %d", i)
+				}
+			}
+			stats := c.Stats()
+			require.LessOrEqual(t, stats.Index.SpillBytes, int64(mib))
+			require.Positive(t, stats.Evictions)
+			require.Equal(t, tc.writes, stats.Evictions+uint64(c.Len()))
+			require.Zero(t, stats.DiskErrors)
+
+			var heldBytes int
+			for k, v := range c.All() {
+				heldBytes += 8 + len(v)
+				require.True(t, bytes.Equal(payload(k, len(v)), v))
+			}
+			require.Greater(t, heldBytes, mib/4, "making room dropped too much")
+			for i := tc.writes - uint64(c.Len()/20); i < tc.writes; i++ {
+				requireHit(t, c, tc.key(i), payload(tc.key(i), tc.size(i)))
+			}
+			requireAgreement(t, c)
+		})
+	}
+}
+
+func TestFullDiskKeepsWhatIsRead(t *testing.T) {
+	const popular = 100
+	c := open(t, Config[uint64, []byte]{MaxCost: 10, Disk: smallDisk(t)})
+	for k := range uint64(6000) {
+		require.True(t, c.Set(k, payload(k, 1000)))
+		requireHit(t, c, k%popular, payload(k%popular, 1000))
+	}
+	require.Greater(t, c.Stats().Evictions, uint64(3000))
+}
+
+func TestOversizedValueEvictsNothingElse(t *testing.T) {
+	c := open(t, Config[uint64, []byte]{MaxCost: 10, Disk: smallDisk(t)})
+	c.Set(1, payload(1, 8))
+	c.Set(2, payload(2, 8))
+	require.False(t, c.Set(1, payload(1, 4*mib)))
+	requireKeys(t, c.Keys(), 2)
+	requireMiss(t, c, 1)
+	require.Zero(t, c.Stats().DiskErrors)
+}
+
+func TestValueCodecErrors(t *testing.T) {
+	codec := decimalCodec{func() error { return errCodec }}
+	c := open(t, Config[string, int]{MaxCost: roomy, Disk: largeDisk(t), ValueCodec: codec})
+	require.True(t, c.Set("k", 1))
+	require.False(t, c.Set("k", -1))
+	requireMiss(t, c, "k")
+	require.EqualValues(t, 1, c.Stats().DiskErrors)
+
+	require.True(t, c.Set("k", 1))
+	c.forget()
+	requireKeys(t, c.Keys(), "k")
+	requireMiss(t, c, "k")
+	for range c.All() {
+		require.Fail(t, "a value that cannot be decoded was listed")
+	}
+	require.EqualValues(t, 3, c.Stats().DiskErrors)
+}
+
+func TestWriteDuringDecodeWins(t *testing.T) {
+	var meanwhile func()
+	codec := decimalCodec{func() error { meanwhile(); return nil }}
+	c := open(t, Config[string, int]{MaxCost: roomy, Disk: largeDisk(t), ValueCodec: codec})
+	race := func(write func()) {
+		c.Set("k", 1)
+		c.forget()
+		meanwhile = write
+		requireHit(t, c, "k", 1)
+	}
+	race(func() { c.Set("k", 2) })
+	requireHit(t, c, "k", 2)
+	race(func() { c.Delete("k") })
+	requireMiss(t, c, "k")
+}
+
+func TestAlteredRecordIsDetected(t *testing.T) {
+	want := record{lifetime{written: 300, deadline: 1 << 40}, []byte("value")}
+	b := want.marshal("key")
+	got, err := parseRecord("key", b)
+	require.NoError(t, err)
+	require.Equal(t, want, got)
+
+	_, err = parseRecord("other", b)
+	require.ErrorIs(t, err, index.ErrCorrupt)
+	for i := range b {
+		_, err = parseRecord("key", b[:i])
+		require.ErrorIs(t, err, index.ErrCorrupt)
+		b[i] ^= 1
+		_, err = parseRecord("key", b)
+		require.ErrorIs(t, err, index.ErrCorrupt)
+		b[i] ^= 1
+	}
+}

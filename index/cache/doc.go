@@ -1,0 +1,24 @@
+// Package cache is an ordered cache: its keys can be listed in order, a range
+// or a prefix of them can be invalidated without a scan of the rest, and what
+// does not fit in memory can overflow to a file.
+//
+// Ristretto decides which values stay in memory. An [index.Map] says which keys
+// exist, in order, and when they expire.
+//
+// A Get that follows a successful Set sees that value, unless it has since been
+// evicted or has expired. It never sees an older value, one that was deleted or
+// cleared, or another key's.
+package cache
+
+// The parts, from the outside in:
+//
+//	Cache   the API, and the one lock that guards all that follows
+//	loads   the running calls of GetOrLoad, by key
+//	disk    a spilling map of encoded values; if there is one, it has every entry
+//	memory  an in-memory map of decoded entries
+//	front   ristretto: chooses memory's entries, and answers hits without the lock
+//
+// All of them work on encoded keys, whose byte order is the order of the keys.
+// Whatever the front holds is in memory, and whatever is in memory is on the
+// disk, so a change goes to the disk first and a lookup to the front first. The
+// caller's Cost, codecs and loads never run under the lock.

@@ -1,0 +1,112 @@
+package cache
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+const (
+	faultKeys      = 3000
+	faultValueSize = 1000
+)
+
+// spillFile opens the cache's file, which has no name, through its descriptor.
+func spillFile(t *testing.T, dir string) *os.File {
+	dir, err := filepath.EvalSymlinks(dir)
+	require.NoError(t, err)
+	links, err := filepath.Glob("/proc/self/fd/*")
+	require.NoError(t, err)
+	for _, link := range links {
+		if target, _ := os.Readlink(link); strings.HasPrefix(target, dir+"/") {
+			file, err := os.OpenFile(link, os.O_RDWR, 0)
+			require.NoError(t, err)
+			return file
+		}
+	}
+	require.FailNow(t, "no file is open in "+dir)
+	return nil
+}
+
+// fill sets every key, and returns which were stored.
+func fill(c *Cache[uint64, []byte], round uint64) (stored [faultKeys]bool) {
+	for k := range uint64(faultKeys) {
+		stored[k] = c.Set(k, payload(k+round, faultValueSize))
+	}
+	return stored
+}
+
+// verify checks that each key misses or has the value that fill stored.
+func verify(t *testing.T, c *Cache[uint64, []byte], round uint64, stored [faultKeys]bool) (hits int) {
+	for k := range uint64(faultKeys) {
+		if v, found := c.Get(k); found {
+			require.True(t, stored[k] && bytes.Equal(payload(k+round, faultValueSize), v), "key %d", k)
+			hits++
+		}
+	}
+	for k, v := range c.All() {
+		require.True(t, stored[k] && bytes.Equal(payload(k+round, faultValueSize), v), "key %d", k)
+	}
+	return hits
+}
+
+func TestDamagedFile(t *testing.T) {
+	for name, damage := range map[string]func(*os.File) error{
+		"truncated": func(f *os.File) error { return f.Truncate(0) },
+		"overwritten": func(f *os.File) (err error) {
+			for at := int64(500); at < mib && err == nil; at += 3000 {
+				_, err = f.WriteAt([]byte("damage"), at)
+			}
+			return err
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			disk := largeDisk(t)
+			c := open(t, Config[uint64, []byte]{MaxCost: 10, Disk: disk})
+			stored := fill(c, 0)
+			file := spillFile(t, disk.Dir)
+			require.NoError(t, damage(file))
+			require.NoError(t, file.Close())
+
+			require.Less(t, verify(t, c, 0, stored), faultKeys)
+			require.Positive(t, c.Stats().DiskErrors)
+			verify(t, c, 1, fill(c, 1))
+			require.Equal(t, faultKeys, verify(t, c, 2, fill(c, 2)), "the cache did not recover")
+			requireAgreement(t, c)
+		})
+	}
+}
+
+// The limit on file size applies to the whole process, so this runs in a child.
+func TestFullFileSystem(t *testing.T) {
+	const inChild = "FPBTREE_CACHE_TEST_CHILD"
+	if testing.Short() {
+		t.Skip("short runs may be emulated, and unable to start themselves")
+	}
+	if os.Getenv(inChild) == "" {
+		child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+		child.Env = append(os.Environ(), inChild+"=1")
+		output, err := child.CombinedOutput()
+		require.NoError(t, err, "%s", output)
+		return
+	}
+
+	c := open(t, Config[uint64, []byte]{MaxCost: 10, Disk: largeDisk(t)})
+	var limit syscall.Rlimit
+	require.NoError(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &limit))
+	require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: mib / 2, Max: limit.Max}))
+	for round := range uint64(2) {
+		require.Greater(t, verify(t, c, round, fill(c, round)), faultKeys/10)
+	}
+	require.Positive(t, c.Stats().DiskErrors)
+
+	require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit))
+	require.Equal(t, faultKeys, verify(t, c, 2, fill(c, 2)), "the cache did not recover")
+	requireAgreement(t, c)
+}

@@ -1,0 +1,52 @@
+package cache
+
+import (
+	"runtime"
+	"sync/atomic"
+
+	"github.com/fpbtree/fpbtree/index/internal/raw"
+)
+
+const laneBits = 6
+
+// A gate counts the readers that go into ristretto and come out again, because
+// closing ristretto under a reader panics. Those that come out with a value are
+// the hit count, at no further cost. Goroutines spread over lanes, so that
+// they seldom write the same line.
+type gate [1 << laneBits]lane
+
+type lane struct {
+	entered, hits, misses atomic.Uint64
+	_                     [128 - 3*8]byte
+}
+
+// enter returns the lane in which the caller must count a hit or a miss.
+func (g *gate) enter() *lane {
+	const (
+		minStackBits = 11
+		fibonacci    = 0x9E3779B97F4A7C15
+	)
+	l := &g[uint64(raw.StackAddress()>>minStackBits)*fibonacci>>(64-laneBits)]
+	l.entered.Add(1)
+	return l
+}
+
+// drain returns once every reader that entered before the call has left. The
+// caller holds the cache's lock, which stops each reader after one miss.
+func (g *gate) drain() {
+	for i := range g {
+		// Reading entered last makes equality mean that the lane was empty.
+		for l := &g[i]; ; runtime.Gosched() {
+			if left := l.hits.Load() + l.misses.Load(); left == l.entered.Load() {
+				break
+			}
+		}
+	}
+}
+
+func (g *gate) hits() (n uint64) {
+	for i := range g {
+		n += g[i].hits.Load()
+	}
+	return n
+}

@@ -1,0 +1,144 @@
+package cache
+
+import (
+	"errors"
+	"iter"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+const (
+	mib   = 1 << 20
+	roomy = 1 << 14 // a MaxCost that the small tests never reach
+)
+
+func open[K, V any](t testing.TB, cfg Config[K, V]) *Cache[K, V] {
+	t.Helper()
+	c, err := New(cfg)
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, c.Close()) })
+	return c
+}
+
+func largeDisk(t testing.TB) Disk {
+	return Disk{Dir: t.TempDir(), MaxBytes: 1 << 30, MemoryBudget: mib}
+}
+
+// eachTier runs test without a disk, and with one that never fills.
+func eachTier(t *testing.T, test func(*testing.T, Disk)) {
+	t.Run("memory", func(t *testing.T) { test(t, Disk{}) })
+	t.Run("disk", func(t *testing.T) { test(t, largeDisk(t)) })
+}
+
+// scaled returns n, or a fifth of it in a short run.
+func scaled(n int) int {
+	if testing.Short() {
+		return n / 5
+	}
+	return n
+}
+
+func requireHit[K, V any](t require.TestingT, c *Cache[K, V], k K, want V) {
+	got, ok := c.Get(k)
+	require.True(t, ok, "Get(%v) missed", k)
+	require.Equal(t, want, got, "Get(%v)", k)
+}
+
+func requireMiss[K, V any](t require.TestingT, c *Cache[K, V], k K) {
+	got, ok := c.Get(k)
+	require.False(t, ok, "Get(%v) found %v", k, got)
+}
+
+func requireKeys[K any](t require.TestingT, keys iter.Seq[K], want ...K) {
+	require.Equal(t, append([]K(nil), want...), slices.Collect(keys))
+}
+
+type inspector[V any] interface {
+	contents() (entries []*entry[V], remainingCost int64)
+}
+
+func (s *residents[V, Copy]) contents() (entries []*entry[V], remainingCost int64) {
+	s.IterValues(func(r resident[V, Copy]) bool {
+		entries = append(entries, r.entry)
+		return false
+	})
+	return entries, s.RemainingCost()
+}
+
+// requireAgreement checks that, after Wait, ristretto, the indexes and the
+// timers all describe the same entries, within MaxCost.
+func requireAgreement[K, V any](t require.TestingT, c *Cache[K, V]) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.settle()
+
+	m := &c.memory
+	var mortal int
+	var cost int64
+	entries, remainingCost := m.front.store.(inspector[V]).contents()
+	for _, e := range entries {
+		indexed, _ := m.entries.Get(e.key.encoded)
+		require.Same(t, e, indexed, "ristretto holds what the index does not")
+		cost += e.cost
+		if e.deadline != never {
+			mortal++
+		}
+	}
+	require.Equal(t, len(entries), m.entries.Len(), "the index holds what ristretto does not")
+	require.Equal(t, mortal, m.timers.Len())
+	require.LessOrEqual(t, cost, m.maxCost)
+	require.Equal(t, m.maxCost-cost, remainingCost)
+	require.NoError(t, m.entries.Check())
+	if c.disk != nil {
+		requireDiskAgreement(t, c.disk)
+	}
+}
+
+func requireDiskAgreement[V any](t require.TestingT, d *disk[V]) {
+	for key, e := range d.memory.entries.All() {
+		r, _ := d.read(key)
+		require.Equal(t, e.lifetime, r.lifetime, "memory holds what the disk does not")
+	}
+	var entries, mortal int
+	for _, r := range d.records(keyRange{}) {
+		entries++
+		if r.deadline != never {
+			mortal++
+			require.True(t, d.stored.Contains(timerKey(r.lifetime)))
+		}
+	}
+	require.Equal(t, entries, d.entries)
+	require.Equal(t, mortal, d.timers)
+	require.Equal(t, entries+mortal, d.stored.Len())
+	require.NoError(t, d.stored.Check())
+}
+
+var errCodec = errors.New("the codec refuses")
+
+// decimalCodec writes an int as text. It cannot encode a negative one, and
+// calls beforeDecode, if there is one, which may refuse too.
+type decimalCodec struct{ beforeDecode func() error }
+
+func (decimalCodec) Append(dst []byte, v int) ([]byte, error) {
+	if v < 0 {
+		return nil, errCodec
+	}
+	return strconv.AppendInt(dst, int64(v), 10), nil
+}
+
+func (c decimalCodec) Decode(src []byte) (int, error) {
+	if c.beforeDecode != nil {
+		if err := c.beforeDecode(); err != nil {
+			return 0, err
+		}
+	}
+	return strconv.Atoi(string(src))
+}
+
+// forget empties memory, so that the next Get of any key reads the disk.
+func (c *Cache[K, V]) forget() {
+	c.exclusively(func() { c.memory.clear(keyRange{}) })
+}

@@ -1,0 +1,136 @@
+package cache
+
+import (
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"reflect"
+	"sync"
+
+	"github.com/fpbtree/fpbtree/index"
+	"github.com/fpbtree/fpbtree/index/internal/keyenc"
+	"github.com/fpbtree/fpbtree/index/internal/raw"
+)
+
+// maxKeyBytes is the most that an index.Map stores in a key.
+const maxKeyBytes = 32 << 10
+
+// A keyHash names a key to ristretto.
+type keyHash uint64
+
+// A cacheKey is a key in the two forms that the cache works with.
+type cacheKey struct {
+	encoded string
+	hash    keyHash
+}
+
+// A keyKind says how a hit gets from a K to its hash.
+type keyKind uint8
+
+const (
+	encodedKeys keyKind = iota // by encoding it
+	integerKeys                // the key is its hash, as in bare ristretto, so none collide
+	stringKeys                 // the key is its encoding
+	bytesKeys                  // likewise
+)
+
+// keyCoder converts between a K and a cacheKey, by a plan or else by a codec.
+type keyCoder[K any] struct {
+	kind     keyKind
+	seed     maphash.Seed
+	hashMask keyHash // all ones, except where a test wants collisions
+	plan     *keyenc.Plan[K]
+	codec    index.Codec[K]
+	buffers  sync.Pool // of *[]byte
+}
+
+func newKeyCoder[K any](codec index.Codec[K]) (*keyCoder[K], error) {
+	c := &keyCoder[K]{seed: maphash.MakeSeed(), hashMask: ^keyHash(0), codec: codec}
+	c.buffers.New = func() any { return new([]byte) }
+	if codec != nil {
+		return c, nil
+	}
+	var err error
+	if c.plan, err = keyenc.For[K](); err != nil {
+		return nil, fmt.Errorf("cache: Config.KeyCodec is nil: %w", err)
+	}
+	switch zero := reflect.Zero(reflect.TypeFor[K]()); {
+	case zero.CanInt(), zero.CanUint():
+		c.kind = integerKeys
+	case zero.Kind() == reflect.String:
+		c.kind = stringKeys
+	case zero.Kind() == reflect.Slice:
+		c.kind = bytesKeys
+	}
+	return c, nil
+}
+
+// integerHash returns the bits of an integer key.
+func integerHash[K any](k K) keyHash {
+	switch raw.Size[K]() {
+	case 1:
+		return keyHash(*raw.Cast[uint8](&k))
+	case 2:
+		return keyHash(*raw.Cast[uint16](&k))
+	case 4:
+		return keyHash(*raw.Cast[uint32](&k))
+	default:
+		return keyHash(*raw.Cast[uint64](&k))
+	}
+}
+
+func (c *keyCoder[K]) hashed(encoded string) cacheKey {
+	return cacheKey{encoded, keyHash(maphash.String(c.seed, encoded)) & c.hashMask}
+}
+
+// borrow returns the cacheKey of k without allocating. It is valid until the
+// buffer is given back with release, which is due even after an error.
+func (c *keyCoder[K]) borrow(k K) (key cacheKey, buffer *[]byte, err error) {
+	buffer = c.buffers.Get().(*[]byte)
+	if c.codec == nil {
+		*buffer = c.plan.Append((*buffer)[:0], k)
+	} else if *buffer, err = c.codec.Append((*buffer)[:0], k); err != nil {
+		return key, buffer, fmt.Errorf("encoding a key with Config.KeyCodec: %w", err)
+	}
+	if c.kind == integerKeys {
+		return cacheKey{raw.String(*buffer), integerHash(k)}, buffer, nil
+	}
+	return c.hashed(raw.String(*buffer)), buffer, nil
+}
+
+func (c *keyCoder[K]) release(buffer *[]byte) {
+	if cap(*buffer) <= 2*maxKeyBytes {
+		c.buffers.Put(buffer)
+	}
+}
+
+// encode returns the cacheKey of k, in memory of its own.
+func (c *keyCoder[K]) encode(k K) (cacheKey, error) {
+	key, buffer, err := c.borrow(k)
+	key.encoded = string(*buffer)
+	c.release(buffer)
+	return key, err
+}
+
+func (c *keyCoder[K]) decode(encoded string) (K, error) {
+	if c.codec != nil {
+		return c.codec.Decode([]byte(encoded))
+	}
+	return c.plan.Decode(encoded)
+}
+
+var errCodecHasNoColumns = errors.New("keys with a KeyCodec have no prefixes or columns")
+
+func (c *keyCoder[K]) prefix(p K) ([]byte, error) {
+	if c.codec != nil {
+		return nil, errCodecHasNoColumns
+	}
+	return c.plan.AppendPrefix(nil, p)
+}
+
+func (c *keyCoder[K]) leading(k K, columns int) ([]byte, error) {
+	if c.codec != nil {
+		return nil, errCodecHasNoColumns
+	}
+	return c.plan.AppendLeading(nil, k, columns)
+}

@@ -1,0 +1,137 @@
+package cache
+
+import (
+	"iter"
+
+	"github.com/fpbtree/fpbtree/index"
+)
+
+// A Span is a live view of a range of a cache's keys, with its own copy of the
+// bounds. The zero Span is not usable.
+//
+// As in package index, making a span panics with an [*index.Error] if its bounds
+// have no meaning, and so does any use of a span in which KeyCodec fails.
+type Span[K, V any] struct {
+	cache *Cache[K, V]
+	keys  keyRange
+}
+
+func must[T any](op string, v T, err error) T {
+	if err != nil {
+		panic(&index.Error{Op: op, Err: err})
+	}
+	return v
+}
+
+func (c *Cache[K, V]) whole() Span[K, V] { return Span[K, V]{cache: c} }
+
+func (c *Cache[K, V]) bound(op string, k K) string {
+	key, err := c.keys.encode(k)
+	return must(op, key.encoded, err)
+}
+
+// Range returns the entries with lo <= key < hi.
+func (c *Cache[K, V]) Range(lo, hi K) Span[K, V] {
+	return Span[K, V]{c, keyRange{c.bound("Range", lo), c.bound("Range", hi), true}}
+}
+
+// Prefix returns the entries whose keys begin with p, as [index.Map.Prefix] does.
+func (c *Cache[K, V]) Prefix(p K) Span[K, V] {
+	prefix, err := c.keys.prefix(p)
+	return Span[K, V]{c, prefixRange(must("Prefix", prefix, err))}
+}
+
+// Leading returns the entries whose struct keys equal k in their first top-level
+// fields, as many as columns.
+func (c *Cache[K, V]) Leading(k K, columns int) Span[K, V] {
+	prefix, err := c.keys.leading(k, columns)
+	return Span[K, V]{c, prefixRange(must("Leading", prefix, err))}
+}
+
+// Above returns the entries with key > k.
+func (c *Cache[K, V]) Above(k K) Span[K, V] { return c.whole().Above(k) }
+
+// All yields every entry; see [Span.All].
+func (c *Cache[K, V]) All() iter.Seq2[K, V] { return c.whole().All() }
+
+// Keys yields every key; see [Span.Keys].
+func (c *Cache[K, V]) Keys() iter.Seq[K] { return c.whole().Keys() }
+
+// Clear removes every entry; see [Span.Clear].
+func (c *Cache[K, V]) Clear() int { return c.whole().Clear() }
+
+// Above narrows s to the keys greater than k. Given the last key of one page,
+// it gives the next.
+func (s Span[K, V]) Above(k K) Span[K, V] {
+	s.keys = s.keys.above(s.cache.bound("Above", k))
+	return s
+}
+
+// All yields the unexpired entries in key order. It counts no hits and makes no
+// entry more likely to stay. No lock is held while the loop's body runs, so the
+// body may call any method; each step goes to the key that then comes next.
+func (s Span[K, V]) All() iter.Seq2[K, V] {
+	return func(yield func(K, V) bool) {
+		s.walk(func(k K, e *entry[V], r record) bool {
+			if e != nil {
+				return yield(k, e.value)
+			}
+			v, ok := s.cache.decode(r)
+			return !ok || yield(k, v)
+		})
+	}
+}
+
+// Keys yields the keys that All would, without decoding a value.
+func (s Span[K, V]) Keys() iter.Seq[K] {
+	return func(yield func(K) bool) {
+		s.walk(func(k K, _ *entry[V], _ record) bool { return yield(k) })
+	}
+}
+
+// walk visits each key with its entry or, if there is a disk, its record. It
+// holds the read lock except while it visits.
+func (s Span[K, V]) walk(visit func(K, *entry[V], record) bool) {
+	c := s.cache
+	step := func(key string, deadline instant, e *entry[V], r record) bool {
+		c.mu.RUnlock()
+		defer c.mu.RLock()
+		if c.clock.passed(deadline) {
+			return true
+		}
+		k, err := c.keys.decode(key)
+		return visit(must("All", k, err), e, r)
+	}
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	if c.disk != nil {
+		for key, r := range c.disk.records(s.keys) {
+			if !step(key, r.deadline, nil, r) {
+				return
+			}
+		}
+		return
+	}
+	for e := range within(&c.memory.entries, s.keys).Values() {
+		if !step(e.key.encoded, e.deadline, e, record{}) {
+			return
+		}
+	}
+}
+
+// Clear removes the entries of s, keeps the running loads of its keys from
+// storing their results, and returns how many unexpired entries it removed. Its
+// cost depends on that number, not on the size of the cache.
+func (s Span[K, V]) Clear() (n int) {
+	c := s.cache
+	c.exclusively(func() {
+		within(&c.loads, s.keys).Clear()
+		c.expireAll()
+		if c.disk != nil {
+			n = c.disk.clear(s.keys)
+		} else {
+			n = c.memory.clear(s.keys)
+		}
+	})
+	return n
+}
