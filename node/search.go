@@ -153,7 +153,8 @@ func (l *Layout) Prefetch(n Node) { simd.Prefetch(n.bytes(0, l.nodeFetch)) }
 
 // PrefetchSearch requests the lines that a search for word will read first.
 func (l *Layout) PrefetchSearch(n Node, h Hint, word int64, k Knots) {
-	if l.shape.Kind == Slotted || !h.interpolates() || l.shape.NoPrefetch {
+	// Slotted nodes have no capacity, and the hint may come from a damaged file.
+	if h.Len() > l.capacity || !h.interpolates() || l.shape.NoPrefetch {
 		l.Prefetch(n)
 		return
 	}

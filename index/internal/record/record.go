@@ -48,9 +48,6 @@ func (p place) ref() (r Ref) {
 	return r
 }
 
-// Len returns the record's length.
-func (r *Ref) Len() int { return r.place().length }
-
 // Heap is the records of one map.
 type Heap struct {
 	table      *spill.Table

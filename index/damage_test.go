@@ -1,0 +1,141 @@
+//go:build unix
+
+package index
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// damageable is a spilled map whose file a test can get at.
+type damageable[K comparable, V comparable] struct {
+	*Map[K, V]
+	file  *faultyFile
+	keys  []K
+	model map[K]V
+}
+
+func spilled[K, V comparable](t *testing.T, n int, tuning Tuning, entry func(i int) (K, V)) damageable[K, V] {
+	d := damageable[K, V]{file: &faultyFile{}, model: map[K]V{}}
+	d.Map = openOn(t, d.file, Options[K, V]{MemoryBudget: 512 << 10, Tuning: tuning})
+	t.Cleanup(func() { require.NoError(t, d.Close()) })
+	for i := range n {
+		k, v := entry(i)
+		d.Set(k, v)
+		d.keys, d.model[k] = append(d.keys, k), v
+	}
+	require.Positive(t, d.Stats().ColdGroups)
+	return d
+}
+
+func numberEntry(i int) (uint64, uint64) { return uint64(i), valueOf(uint64(i)) }
+
+func textEntry(i int) (string, string) {
+	return fmt.Sprintf("%06d%s", i, strings.Repeat("k", i%9/8*300)), strings.Repeat("v", 1+i%70)
+}
+
+// requireRightOrCorrupt looks up every few keys. Some must fail, and some not.
+func (d damageable[K, V]) requireRightOrCorrupt(t *testing.T) {
+	failed, answered := 0, 0
+	for i := 0; i < len(d.keys); i += 7 {
+		v, found, err := d.TryGet(d.keys[i])
+		if err != nil {
+			require.ErrorIs(t, err, ErrCorrupt)
+			failed++
+		} else if answered++; !found || v != d.model[d.keys[i]] {
+			require.Fail(t, "wrong answer", "for key %v", d.keys[i])
+		}
+	}
+	require.Positive(t, failed)
+	require.Positive(t, answered)
+	require.ErrorIs(t, d.Check(), ErrCorrupt)
+	require.ErrorIs(t, Try(func() {
+		for k, v := range d.All() {
+			if want, ok := d.model[k]; !ok || v != want {
+				require.Fail(t, "invented entry", "key %v", k)
+			}
+		}
+	}), ErrCorrupt)
+}
+
+func testTruncation[K, V comparable](t *testing.T, n int, entry func(int) (K, V)) {
+	for _, withinPage := range []int64{0, 1, 700, 4095} {
+		d := spilled(t, n, Tuning{}, entry)
+		size := d.Stats().SpillBytes
+		require.NoError(t, d.file.Truncate(size/4&^4095+withinPage))
+		d.requireRightOrCorrupt(t)
+		require.NoError(t, d.file.Truncate(size)) // now zeros, with no fault
+		d.requireRightOrCorrupt(t)
+
+		for i := 0; i < n; i += 331 { // a failed write changes nothing
+			if Try(func() { d.Delete(d.keys[i]) }) == nil {
+				delete(d.model, d.keys[i])
+			}
+			require.Equal(t, len(d.model), d.Len())
+		}
+		k, v := entry(n)
+		d.Set(k, v)
+		require.Equal(t, len(d.model)+1, d.Clear())
+		require.NoError(t, d.Check())
+	}
+}
+
+func TestTruncatedFileIsAnError(t *testing.T) {
+	testTruncation(t, 70_000, numberEntry)
+	testTruncation(t, 12_000, textEntry)
+}
+
+func TestAlteredBytesAreCaughtOnPromotion(t *testing.T) {
+	d := spilled(t, 70_000, Tuning{}, numberEntry)
+	for offset := int64(0); offset < d.Stats().SpillBytes; offset += int64(d.Stats().GroupBytes) {
+		_, err := d.file.WriteAt([]byte{0xEE}, offset+int64(d.Stats().NodeBytes)*3/4)
+		require.NoError(t, err)
+	}
+	require.ErrorIs(t, d.Check(), ErrCorrupt)
+	_, _, err := d.TrySet(5000, 1)
+	require.ErrorIs(t, err, ErrCorrupt)
+	require.ErrorIs(t, Try(func() { d.Range(5000, 69_000).Clear() }), ErrCorrupt)
+	require.Equal(t, 70_000, d.Len())
+}
+
+func testGarbage[K, V comparable](t *testing.T, n int, entry func(int) (K, V)) {
+	for seed := range uint64(scaled(8)) {
+		d := spilled(t, n, Tuning{NodeLines: 1 + int(seed%2)*15}, entry)
+		r := rand.New(rand.NewPCG(seed, 0))
+		size := d.Stats().SpillBytes
+		for range size >> (5 + seed%4*2) {
+			_, err := d.file.WriteAt([]byte{byte(r.Uint32())}, r.Int64N(size))
+			require.NoError(t, err)
+		}
+		for range 300 {
+			k := d.keys[r.IntN(n)]
+			for _, call := range []func(){
+				func() { d.Get(k) }, func() { d.Rank(k) }, func() { d.Nth(r.IntN(n)) }, func() { d.Floor(k) }, func() { d.Explain(k) },
+				func() { d.GetMany(d.keys[r.IntN(n-40):][:40], make([]V, 40), nil) }, func() { d.From(k).Len() },
+				func() { d.Set(k, d.model[k]) }, func() { d.Delete(k) }, func() { d.From(k).To(k).Clear() },
+				func() {
+					steps := 0
+					for range d.To(k).Backward() {
+						if steps++; steps > 300 {
+							break
+						}
+					}
+				},
+			} {
+				if err := Try(call); err != nil {
+					require.ErrorIs(t, err, ErrCorrupt)
+				}
+			}
+		}
+		require.ErrorIs(t, d.Check(), ErrCorrupt)
+	}
+}
+
+func TestGarbageInTheFileNeverCrashes(t *testing.T) {
+	testGarbage(t, 150_000, numberEntry)
+	testGarbage(t, 20_000, textEntry)
+}

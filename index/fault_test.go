@@ -1,0 +1,153 @@
+package index
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/fpbtree/fpbtree/internal/osmem"
+)
+
+var errInjected = errors.New("injected fault")
+
+// faultyFile fails some of the calls of one kind.
+type faultyFile struct {
+	osmem.File
+	kind        string
+	calls       int
+	first, last int // the calls that fail
+	noMmap      bool
+}
+
+func (f *faultyFile) fails(kind string) bool {
+	if kind != f.kind {
+		return false
+	}
+	f.calls++
+	return f.first <= f.calls && f.calls <= f.last
+}
+
+func (f *faultyFile) WriteAt(b []byte, offset int64) (int, error) {
+	if f.fails("write") {
+		_, _ = f.File.WriteAt(b[:len(b)/2], offset) // a partial write that reports nothing written
+		return 0, errInjected
+	}
+	return f.File.WriteAt(b, offset)
+}
+
+func (f *faultyFile) Truncate(size int64) error {
+	if f.fails("grow") {
+		return errInjected
+	}
+	return f.File.Truncate(size)
+}
+
+func (f *faultyFile) Map(offset int64, length int) ([]byte, error) {
+	if f.fails("map") {
+		return nil, errInjected
+	}
+	if f.noMmap {
+		return nil, nil
+	}
+	return f.File.Map(offset, length)
+}
+
+func (f *faultyFile) Unmap(mapped []byte) error {
+	if f.noMmap {
+		return nil
+	}
+	return f.File.Unmap(mapped)
+}
+
+// openOn opens a map, with a budget of any size, whose spill file is f.
+func openOn[K, V any](t *testing.T, f *faultyFile, opts Options[K, V]) *Map[K, V] {
+	osmem.Intercept = func(actual osmem.File) osmem.File {
+		f.File = actual
+		return f
+	}
+	defer func() { osmem.Intercept = nil }()
+	opts.SpillDir = os.TempDir()
+	m, err := open(&opts)
+	require.NoError(t, err)
+	return m
+}
+
+// runFaultWorkload spills, promotes, clones and compacts, over size bytes of values.
+func runFaultWorkload(t *testing.T, f *faultyFile, size int) {
+	page := os.Getpagesize()
+	m := openOn(t, f, Options[string, string]{MemoryBudget: int64(32<<10 + 12*page), Tuning: Tuning{NodeLines: 4, GroupBytes: page}})
+	model := map[string]string{}
+	var (
+		snapshot      *Map[string, string]
+		snapshotModel = map[string]string{}
+	)
+	r := rand.New(rand.NewPCG(5, 5))
+	const steps = 120
+	for step := range steps {
+		key := fmt.Sprint(strings.Repeat("k", r.IntN(2)*100), r.IntN(200))
+		value := strings.Repeat(string(rune('a'+step%26)), r.IntN(2)*r.IntN(4*size/steps))
+		switch {
+		case step == steps/2:
+			snapshot = m.Clone()
+			for k, v := range model {
+				snapshotModel[k] = v
+			}
+		case step%7 == 0:
+			k, _, _ := m.PopMin()
+			delete(model, k)
+		case step%2 == 0:
+			m.Set(key, value)
+			model[key] = value
+		default:
+			if _, _, err := m.TrySet(key, value); err == nil {
+				model[key] = value
+			} else {
+				require.ErrorIs(t, err, ErrSpillFull)
+				require.ErrorIs(t, err, errInjected)
+			}
+		}
+	}
+	requireEntries(t, snapshotModel, snapshot)
+	require.NoError(t, snapshot.Close())
+	m.From("2").Clear()
+	for k := range model {
+		if k >= "2" {
+			delete(model, k)
+		}
+	}
+	requireEntries(t, model, m)
+
+	f.last = 0
+	m.Set("", "")
+	model[""] = ""
+	require.NoError(t, m.SpillErr(), "spilling resumes by itself")
+	requireEntries(t, model, m)
+	require.NoError(t, m.Close())
+}
+
+func TestEveryWriteGrowAndMapMayFail(t *testing.T) {
+	for kind, pages := range map[string]int{"write": 60, "grow": 300, "map": 600} {
+		t.Run(kind, func(t *testing.T) {
+			size, healthy := pages*os.Getpagesize(), &faultyFile{kind: kind}
+			runFaultWorkload(t, healthy, size)
+			require.Greater(t, healthy.calls, 1)
+			stride := 1
+			if testing.Short() {
+				stride += healthy.calls / 4
+			}
+			for n := 1; n <= healthy.calls; n += stride {
+				runFaultWorkload(t, &faultyFile{kind: kind, first: n, last: n}, size)
+				runFaultWorkload(t, &faultyFile{kind: kind, first: n, last: 1 << 30}, size)
+			}
+		})
+	}
+}
+
+func TestSpillingWithoutMmap(t *testing.T) {
+	runFaultWorkload(t, &faultyFile{noMmap: true}, 600*os.Getpagesize())
+}

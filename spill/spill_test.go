@@ -1,0 +1,60 @@
+package spill
+
+import (
+	"math/bits"
+	"os"
+	"runtime"
+	"testing"
+	"unsafe"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestOffsetsPastFourGiB(t *testing.T) {
+	if bits.UintSize < 64 || runtime.GOOS != "linux" {
+		t.Skip("needs the address space, and a sparse file")
+	}
+	const groupBytes, skipped = 64 << 10, 5 << 30 / (64 << 10)
+	table, err := OpenTable(groupBytes, Budget{MemoryBytes: 1 << 20, Dir: t.TempDir()})
+	require.NoError(t, err)
+	for e := range extent(skipped) {
+		table.pool.file.extents.take(e)
+	}
+	var groups []Group
+	for i := range 40 {
+		g := table.Alloc(Data, groupBytes)
+		unsafe.Slice(table.Address(g), groupBytes)[groupBytes-1] = byte(i)
+		groups = append(groups, g)
+		table.Trim()
+	}
+	require.Greater(t, table.Usage().FileBytes, int64(5<<30))
+	require.True(t, table.IsCold(groups[0]))
+	for i, g := range groups {
+		require.Equal(t, byte(i), unsafe.Slice(table.Read(g, 0, groupBytes), groupBytes)[groupBytes-1])
+		require.Equal(t, byte(i), unsafe.Slice(table.Writable(g), groupBytes)[groupBytes-1])
+	}
+	require.NoError(t, table.Close())
+}
+
+func TestWrittenAndRoutingGroupsStayHot(t *testing.T) {
+	groupBytes := os.Getpagesize()
+	table, err := OpenTable(groupBytes, Budget{MemoryBytes: int64(128 * groupBytes), Dir: t.TempDir()})
+	require.NoError(t, err)
+	routing, busy := table.Alloc(Routing, groupBytes), table.Alloc(Data, groupBytes)
+	for range 1000 {
+		table.Alloc(Data, groupBytes)
+		table.Writable(busy)
+		table.Trim()
+	}
+	require.False(t, table.IsCold(routing))
+	require.Zero(t, table.Usage().Promotions)
+	require.Greater(t, table.Usage().ColdGroups, 850)
+	require.NoError(t, table.Attempt(table.Check))
+	require.NoError(t, table.Close())
+}
+
+func TestOtherPanicsPass(t *testing.T) {
+	table := NewTable(4096)
+	require.PanicsWithValue(t, "other", func() { _ = table.Attempt(func() { panic("other") }) })
+	require.ErrorIs(t, table.Attempt(func() { table.Read(7, 0, 1) }), ErrCorrupt)
+}
