@@ -1,0 +1,65 @@
+# demo, test and bench need only Go. .ci/run installs what the others need.
+
+TOOLS        := $(CURDIR)/.tools
+LINT_VERSION := v2.14.0
+LINT         := $(TOOLS)/golangci-lint-$(LINT_VERSION)
+PLATFORMS    := linux/arm linux/riscv64 darwin/arm64 darwin/amd64 windows/amd64 windows/arm64 freebsd/amd64 js/wasm wasip1/wasm
+# What differs from one processor to another.
+CORE         := ./arch ./simd ./node ./spill ./internal/... ./index ./index/internal/...
+REV          ?= HEAD
+FUZZTIME     ?= 30s
+
+.PHONY: demo test bench test-benchmarks examples lint test-race test-purego test-386 test-arm64 cross fuzz install-check apidiff
+
+demo:
+	go run ./examples/demo
+
+test:
+	go test -tags invariants ./...
+
+bench:
+	cd benchmarks && go run ./cmd/fpbench compare
+
+test-benchmarks:
+	cd benchmarks && go test ./...
+
+examples:
+	set -e; for example in examples/*/; do echo "== $$example"; go run ./$$example; done
+
+lint: $(LINT)
+	go build ./... && go vet ./... && $(LINT) run ./...
+	cd benchmarks && go build ./... && go vet ./... && $(LINT) run ./...
+
+$(LINT):
+	GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+	mv $(TOOLS)/golangci-lint $@
+
+test-race:
+	go test -race -short ./...
+
+test-purego:
+	go test -tags purego -short $(CORE)
+
+test-386:
+	GOARCH=386 go test -short ./...
+
+# Needs qemu-aarch64. The second run has 64 KiB pages.
+test-arm64:
+	GOARCH=arm64 go test -short -exec qemu-aarch64 $(CORE)
+	GOARCH=arm64 go test -short -exec 'qemu-aarch64 -p 65536' ./spill ./index
+
+cross:
+	set -e; for platform in $(PLATFORMS); do echo "== $$platform"; \
+		GOOS=$${platform%/*} GOARCH=$${platform#*/} go build ./index/...; done
+
+fuzz:
+	go test -tags invariants -run '^$$' -fuzz FuzzMap -fuzztime $(FUZZTIME) ./index
+	go test -tags invariants -run '^$$' -fuzz FuzzSlotted -fuzztime $(FUZZTIME) ./node
+	go test -run '^$$' -fuzz FuzzText -fuzztime $(FUZZTIME) ./index/internal/keyenc
+	go test -run '^$$' -fuzz FuzzDecode -fuzztime $(FUZZTIME) ./index/internal/keyenc
+
+install-check:
+	bash .ci/install-check
+
+apidiff:
+	bash .ci/apidiff $(REV)

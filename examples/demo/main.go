@@ -1,0 +1,99 @@
+// Demo loads a few million keys under a memory budget far smaller than the data,
+// queries them, verifies every answer, and prints what the map chose and holds.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"log"
+	"math/rand/v2"
+	"time"
+
+	"github.com/fpbtree/fpbtree/arch"
+	"github.com/fpbtree/fpbtree/index"
+)
+
+const (
+	entries = 5_000_000
+	stride  = 3 // the keys are 0, 3, 6…
+	budget  = 8 << 20
+	lookups = 1_000_000
+)
+
+func valueOf(key uint64) uint64 { return key*key + 1 }
+
+func main() {
+	if err := run(); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run() (err error) {
+	m, err := index.Open(index.Options[uint64, uint64]{MemoryBudget: budget})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, m.Close()) }()
+
+	for _, step := range []struct {
+		name string
+		run  func(*index.Map[uint64, uint64]) error
+	}{
+		{fmt.Sprintf("load %d keys", entries), load},
+		{fmt.Sprintf("look up %d random keys", lookups), lookUp},
+		{"scan every key", scan},
+		{"check invariants and checksums", (*index.Map[uint64, uint64]).Check},
+	} {
+		began := time.Now()
+		if err := step.run(m); err != nil {
+			return fmt.Errorf("%s: %w", step.name, err)
+		}
+		fmt.Printf("%-32s ok  %v\n", step.name, time.Since(began).Round(time.Millisecond))
+	}
+
+	s := m.Stats()
+	fmt.Printf("\ngeometry  %d-byte lines, %d-line leaves, %d KiB groups, %d levels\n",
+		arch.LineSize(), s.NodeBytes/arch.LineSize(), s.GroupBytes>>10, s.Height)
+	fmt.Printf("data      %.1f MiB of keys and values\n", mib(16*entries))
+	fmt.Printf("memory    %.1f MiB in %d groups, under a budget of %.1f MiB\n", mib(s.MemoryBytes), s.HotGroups, mib(budget))
+	fmt.Printf("spilled   %.1f MiB in %d groups\n", mib(s.SpillBytes), s.ColdGroups)
+	return nil
+}
+
+func mib(bytes int64) float64 { return float64(bytes) / (1 << 20) }
+
+func load(m *index.Map[uint64, uint64]) error {
+	return m.SetAll(func(yield func(uint64, uint64) bool) {
+		for key := uint64(0); key < entries*stride && yield(key, valueOf(key)); {
+			key += stride
+		}
+	})
+}
+
+func lookUp(m *index.Map[uint64, uint64]) error {
+	for range lookups {
+		key := rand.Uint64N(entries * stride)
+		value, found, err := m.TryGet(key)
+		if err != nil {
+			return err
+		}
+		if found != (key%stride == 0) || found && value != valueOf(key) {
+			return fmt.Errorf("wrong answer for key %d", key)
+		}
+	}
+	return nil
+}
+
+func scan(m *index.Map[uint64, uint64]) error {
+	var want uint64
+	for key, value := range m.All() {
+		if key != want || value != valueOf(key) {
+			return fmt.Errorf("found key %d where %d belongs", key, want)
+		}
+		want += stride
+	}
+	if want != entries*stride {
+		return fmt.Errorf("the scan ended before key %d", want)
+	}
+	return nil
+}
