@@ -159,7 +159,7 @@ func (m *Map[K, V]) Close() (err error) {
 	}
 	c.cleanup.Stop()
 	if c.Geometry != nil {
-		c.Tree.Clear()
+		c.Clear()
 	}
 	if err := c.Table.Close(); err != nil {
 		spill.Fail(err)

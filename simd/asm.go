@@ -7,7 +7,7 @@ import "github.com/fpbtree/fpbtree/arch"
 // The assembly reads these, and jumps to the portable twins without vectors.
 var (
 	vectors  = arch.HasVectors()
-	lineSize = arch.LineSize()
+	lineSize = arch.LineSize() //nolint:unused // read by the assembly
 )
 
 //go:noescape

@@ -1,7 +1,5 @@
 //go:build !invariants
 
-// Package invariants switches on assertions that are too costly for a normal
-// build. Build with the invariants tag to run them.
 package invariants
 
 // Enabled reports whether assertions run.

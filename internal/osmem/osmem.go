@@ -25,7 +25,7 @@ type File interface {
 	Unmap(mapped []byte) error
 }
 
-// Intercept, if set, wraps each new scratch file. Tests inject faults with it.
+// Intercept wraps each new scratch file, if it is set. Tests inject faults with it.
 var Intercept func(File) File
 
 type scratch struct{ *os.File }
