@@ -38,7 +38,7 @@ type savings struct{ insert, rebuild float64 }
 
 func (s *study) columns() {
 	s.section.Title = "Attribute iteration and dynamic prefix truncation (van de Meent, pgsql-hackers)"
-	n := s.scaled(500_000)
+	n := s.scaled(200_000)
 	s.notef("%d generated rows, against 25.7M of the UK land registry. The change in time, ours and (published):", n)
 	rows := keygen.Shuffled(keygen.Rows(n, s.Seed), s.Seed)
 	at := func(i int) address { return address{rows[i][0], rows[i][1], rows[i][3], uint32(i)} }

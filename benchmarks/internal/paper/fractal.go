@@ -41,6 +41,7 @@ func (s *study) fractal() {
 		"lines unasked and moves memory by vectors hides much of the baseline's cost in scans and updates.",
 		"Cache-first is this map, with groups as its pages. It also interpolates, keeps counts for Rank, merges on",
 		"delete and lets a loop change it; the other three do none of that. Keys and values take 4 bytes each.",
+		"The published trial of 20-byte keys is not repeated.",
 		"Pages read are pages visited, with no buffer pool; here one more level adds a third or a half.")
 }
 

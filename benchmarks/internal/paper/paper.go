@@ -101,7 +101,7 @@ func mean[K any](probes []K, count func(K) int) float64 {
 	return float64(sum) / float64(len(probes))
 }
 
-// change says how the first series differs from the second, as "−35%".
+// change says how the first series differs from the second, as "-35.0%".
 func change(series []measure.Series) string {
 	if len(series) < 2 {
 		return ""

@@ -78,7 +78,7 @@ func (c cacheFirst) Pages() int {
 	return stats.HotGroups + stats.ColdGroups
 }
 
-// The two sums are apart so that each iterator is inlined, as it is for any caller.
+// The two sums are apart so that the compiler can inline each iterator, as it would for any caller.
 func (c cacheFirst) sum(least uint32, n int) (sum uint64) {
 	for _, value := range c.From(least).All() {
 		sum += uint64(value)

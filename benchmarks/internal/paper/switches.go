@@ -30,8 +30,8 @@ var (
 
 func (s *study) switches() {
 	s.section.Title = "What each field of Tuning is worth"
-	numbers := keygen.Ints[uint64](keygen.Random, s.scaled(4_000_000), s.Seed)
-	paths := keygen.Paths(s.scaled(1_000_000), s.Seed)
+	numbers := keygen.Ints[uint64](keygen.Random, s.scaled(2_000_000), s.Seed)
+	paths := keygen.Paths(s.scaled(500_000), s.Seed)
 	flipSwitches(s, contender.Uint64, numbers, switchVariants)
 	flipSwitches(s, contender.String, paths, stringVariants)
 	s.loadFills(numbers)

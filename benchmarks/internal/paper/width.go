@@ -2,6 +2,7 @@ package paper
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/fpbtree/fpbtree/benchmarks/internal/baseline"
 	"github.com/fpbtree/fpbtree/benchmarks/internal/report"
@@ -31,11 +32,17 @@ func (s *study) computedWidths(keys []uint32) {
 func (s *study) sweepWidths(name, published string, candidates []design, keys []uint32) {
 	probes := s.probes(keys)
 	f := s.plant(candidates, keys, usualPageBytes, 1)
+	// A candidate of the computed width could differ from it only by noise.
+	for i := len(f) - 1; i > 0; i-- {
+		if f[i].NodeLines() == f[0].NodeLines() {
+			f, candidates = slices.Delete(f, i, i+1), slices.Delete(candidates, i, i+1)
+		}
+	}
 	sweep := s.time(s.Runner, report.Row{Name: "width-sweep/" + name, Unit: report.NsPerOp}, f.searches(probes))
 	f = s.plant([]design{candidates[0], candidates[tune.Best(sweep.Series)]}, keys, usualPageBytes, 1)
 	final := s.time(tune.Rematch(s.Runner), report.Row{Name: "width/" + name, Unit: report.NsPerOp, Published: published}, f.searches(probes))
 	if s.ok(nil) {
-		s.notef("The computed %s width, %d lines, is within %.1f%% of the sweep's best (%s); published %s.",
+		s.notef("The computed %s width, %d lines, is within %.1f%% of the best (closest rival: %s); published %s.",
 			name, f[0].NodeLines(), 100*tune.Shortfall(final.Series[0], final.Series[1]), f[1].name, published)
 	}
 }

@@ -57,29 +57,31 @@ func byScan(c *ristretto.Cache[string, string]) invalidator {
 	}
 }
 
-// trial fills the cache, and returns a trial that clears some tenants one at a time, putting each back.
+// trial fills the cache, and returns a trial that clears some tenants one at a time, putting each
+// back. It scores the median, since a clear is shorter than one interruption of the process.
 func (c invalidator) trial(name string, tenants, clears int, seed uint64) measure.Trial {
 	fill(tenants*tenantKeys, func(i int) bool { return c.set(tenantKey(i%tenants, i/tenants)) }, c.wait)
-	return measure.Trial{Name: name, Run: func(round int) (mean measure.Sample, _ error) {
+	return measure.Trial{Name: name, Run: func(round int) (measure.Sample, error) {
+		var times measure.Series
 		rng := keygen.NewRand(seed, uint64(round))
 		for range clears {
 			tenant := rng.IntN(tenants)
 			prefix := tenantPrefix(tenant)
 			sample := measure.Time(1, func() measure.Answer { return measure.Answer(c.clear(prefix)) })
 			if sample.Answer != tenantKeys {
-				return mean, fmt.Errorf("%w: clearing %q removed %d keys of %d", measure.ErrDisagree, prefix, sample.Answer, tenantKeys)
+				return sample, fmt.Errorf("%w: clearing %q removed %d keys of %d", measure.ErrDisagree, prefix, sample.Answer, tenantKeys)
 			}
-			mean.Value += sample.Value / float64(clears)
+			times.Values = append(times.Values, sample.Value)
 			c.wait()
 			fill(tenantKeys, func(i int) bool { return c.set(tenantKey(tenant, i)) }, c.wait)
 		}
-		return mean, nil
+		return measure.Sample{Value: times.Median()}, nil
 	}}
 }
 
 // Invalidation times the removal of the keys under one prefix, in a large cache and a small one.
 func Invalidation(ctx context.Context, config Config) (section report.Section, err error) {
-	const prefixClears, scanClears = 50, 2
+	const prefixClears, scanClears = 51, 3
 	many := config.scaled(1_000_000) / tenantKeys
 	few := max(many/100, 1)
 	config.Runner.Progress.Show("filling caches with %d keys", many*tenantKeys)
