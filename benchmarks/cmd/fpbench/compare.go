@@ -28,7 +28,7 @@ var compareCommand = command{
 	setup: setUpCompare,
 }
 
-const defaultOps = 400_000
+const defaultOps = 500_000
 
 func setUpCompare(flags *flag.FlagSet) action {
 	shared := measuringFlags(flags, 5)

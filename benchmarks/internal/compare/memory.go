@@ -91,8 +91,8 @@ func (b *bench[K]) weigh(c contender.Contender[K], stores int, entries []contend
 				}
 				e.Set(b.copies(slices.Clone(batch))) // a store that keeps a key's bytes then answers for them
 			}
-			if s, ok := e.Store.(*contender.Subject[K]); ok {
-				declared += s.Map.Stats().MemoryBytes
+			if s, ok := e.Store.(contender.Inspector[K]); ok {
+				declared += s.Stats().MemoryBytes
 			}
 		}
 		done = end

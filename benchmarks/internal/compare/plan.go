@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/fpbtree/fpbtree/benchmarks/internal/contender"
-	"github.com/fpbtree/fpbtree/index"
 )
 
 // All stands, in Plan.Workloads, for every workload that the budget allows.
@@ -39,11 +38,16 @@ func (p Plan) Validate() error {
 			return err
 		}
 	}
-	m, err := index.Open(index.Options[uint64, uint64]{MemoryBudget: p.Budget, SpillDir: p.Dir, Tuning: p.Tuning})
+	// The map is the judge of the budget and the tuning.
+	c, err := contender.New(contender.Fpbtree, contender.Uint64, p.Config)
 	if err != nil {
 		return err
 	}
-	return m.Close()
+	store, err := c.Open()
+	if err != nil {
+		return err
+	}
+	return store.Close()
 }
 
 func (p Plan) includes(name string, use usage) bool {

@@ -18,7 +18,7 @@ func (b *bench[K]) probes(name string) error {
 		for i, e := range entrants {
 			series[i].Name = e.name
 			for _, key := range keys {
-				series[i].Values = append(series[i].Values, float64(count(subject(e).Map.Explain(key))))
+				series[i].Values = append(series[i].Values, float64(count(subject(e).Explain(key))))
 			}
 		}
 		return series, err

@@ -16,7 +16,7 @@ import (
 func (b *bench[K]) updateHot(name string) error {
 	return b.withOwn(b.named(contender.Fpbtree, contender.Fpbtree), b.inOrder(), func(entrants []entrant[K]) error {
 		entrants[0].name, entrants[1].name = "hot-range", "uniform"
-		stats := subject(entrants[0]).Map.Stats()
+		stats := subject(entrants[0]).Stats()
 		dataBytes := float64(stats.HotGroups+stats.ColdGroups) * float64(stats.GroupBytes)
 		length := max(int(min(float64(b.Budget)/2/dataBytes, 1)*float64(b.Count)), 1)
 		hot := b.sorted()[(b.Count-length)/2:][:length]
@@ -43,7 +43,7 @@ func (b *bench[K]) scanCold(name string) error {
 		trials := make([]measure.Trial, len(entrants))
 		for i, e := range entrants {
 			trials[i] = measure.Trial{Name: e.name, Run: func(int) (measure.Sample, error) {
-				if err := machine.Evict(subject(e).Dir); err != nil {
+				if err := machine.Evict(subject(e).SpillDir()); err != nil {
 					return measure.Sample{}, err
 				}
 				return measure.Time(b.Count, e.Scan), nil

@@ -134,4 +134,4 @@ func closeAll[K any](entrants []entrant[K]) (err error) {
 	return err
 }
 
-func subject[K any](e entrant[K]) *contender.Subject[K] { return e.Store.(*contender.Subject[K]) }
+func subject[K any](e entrant[K]) contender.Inspector[K] { return e.Store.(contender.Inspector[K]) }

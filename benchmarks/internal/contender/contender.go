@@ -83,6 +83,10 @@ type Contender[K any] struct {
 
 // New returns the named contender, or the reason why it cannot run with these keys and settings.
 func New[K any](name Name, keys KeyType[K], config Config) (Contender[K], error) {
+	return keys.contender(name, keys, config)
+}
+
+func newContender[K any](name Name, keys KeyType[K], config Config) (Contender[K], error) {
 	base, degree, err := name.parse()
 	if err != nil {
 		return Contender[K]{}, err

@@ -34,6 +34,9 @@ type KeyType[K any] struct {
 	text       bool                         // keys point to bytes
 	tidwallMap func(degree int, text bool) Store[K]
 	builtin    func() Store[K]
+	// contender is newContender. A package that called it would compile every
+	// store again for every key type; through this field, only this package does.
+	contender func(Name, KeyType[K], Config) (Contender[K], error)
 }
 
 // Less reports whether a sorts before b.
@@ -60,31 +63,35 @@ var (
 		text:       true,
 		tidwallMap: newTidwallMap[string],
 		builtin:    newBuiltin[string],
+		contender:  newContender[string],
 	}
 	Bytes = KeyType[[]byte]{
-		Name:   "bytes",
-		Copy:   bytes.Clone,
-		After:  func(k []byte) []byte { return append(bytes.Clone(k), 1) },
-		less:   func(a, b Entry[[]byte]) bool { return bytes.Compare(a.Key, b.Key) < 0 },
-		encode: func(dst, k []byte) []byte { return append(append(dst, k...), 0) },
-		text:   true,
+		Name:      "bytes",
+		Copy:      bytes.Clone,
+		After:     func(k []byte) []byte { return append(bytes.Clone(k), 1) },
+		less:      func(a, b Entry[[]byte]) bool { return bytes.Compare(a.Key, b.Key) < 0 },
+		encode:    func(dst, k []byte) []byte { return append(append(dst, k...), 0) },
+		text:      true,
+		contender: newContender[[]byte],
 	}
 	UUID = KeyType[[16]byte]{
-		Name:    "uuid",
-		Copy:    same[[16]byte],
-		After:   func(k [16]byte) [16]byte { k[15]++; return k },
-		less:    lessUUID,
-		encode:  func(dst []byte, k [16]byte) []byte { return append(dst, k[:]...) },
-		builtin: newBuiltin[[16]byte],
+		Name:      "uuid",
+		Copy:      same[[16]byte],
+		After:     func(k [16]byte) [16]byte { k[15]++; return k },
+		less:      lessUUID,
+		encode:    func(dst []byte, k [16]byte) []byte { return append(dst, k[:]...) },
+		builtin:   newBuiltin[[16]byte],
+		contender: newContender[[16]byte],
 	}
 	Rows = KeyType[Row]{
-		Name:    "row",
-		Copy:    copyRow,
-		After:   func(k Row) Row { k.C6 += "\x01"; return k },
-		less:    lessRow,
-		encode:  encodeRow,
-		text:    true,
-		builtin: newBuiltin[Row],
+		Name:      "row",
+		Copy:      copyRow,
+		After:     func(k Row) Row { k.C6 += "\x01"; return k },
+		less:      lessRow,
+		encode:    encodeRow,
+		text:      true,
+		builtin:   newBuiltin[Row],
+		contender: newContender[Row],
 	}
 )
 
@@ -97,6 +104,7 @@ func number[K cmp.Ordered](name string, after func(K) K, encode func([]byte, K) 
 		encode:     encode,
 		tidwallMap: newTidwallMap[K],
 		builtin:    newBuiltin[K],
+		contender:  newContender[K],
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"math/bits"
 
 	"github.com/fpbtree/fpbtree/benchmarks/internal/measure"
+	"github.com/fpbtree/fpbtree/index"
 )
 
 // An Entry is a key and its value.
@@ -48,6 +49,14 @@ type Cloner[K any] interface {
 // A Filer is a Store with Traits.OnDisk.
 type Filer interface {
 	FileBytes() int64
+}
+
+// An Inspector is a Store of the map under test or of a variant.
+type Inspector[K any] interface {
+	Stats() index.Stats
+	Explain(key K) index.Trace
+	// SpillDir holds the spill file and nothing else. It is "" without a budget.
+	SpillDir() string
 }
 
 // An Op is one step of a mixed workload.

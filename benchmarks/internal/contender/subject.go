@@ -14,7 +14,7 @@ const getManyBatch = 256
 // Subject is the Store of the map under test and of its variants.
 type Subject[K any] struct {
 	Map  *index.Map[K, uint64]
-	Dir  string // holds its spill file and nothing else; "" without a budget
+	dir  string
 	text bool
 }
 
@@ -28,7 +28,7 @@ func openSubject[K any](keys KeyType[K], options index.Options[K, uint64]) (_ St
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(options.SpillDir))
 	}
-	return &Subject[K]{Map: m, Dir: options.SpillDir, text: keys.text}, nil
+	return &Subject[K]{Map: m, dir: options.SpillDir, text: keys.text}, nil
 }
 
 // Get implements Store.
@@ -142,6 +142,15 @@ func (s *Subject[K]) CloneAndSet(entries []Entry[K]) (answer measure.Answer) {
 	return answer
 }
 
+// Stats implements Inspector.
+func (s *Subject[K]) Stats() index.Stats { return s.Map.Stats() }
+
+// Explain implements Inspector.
+func (s *Subject[K]) Explain(key K) index.Trace { return s.Map.Explain(key) }
+
+// SpillDir implements Inspector.
+func (s *Subject[K]) SpillDir() string { return s.dir }
+
 // FileBytes implements Filer.
 func (s *Subject[K]) FileBytes() int64 { return s.Map.Stats().SpillBytes }
 
@@ -149,4 +158,4 @@ func (s *Subject[K]) FileBytes() int64 { return s.Map.Stats().SpillBytes }
 func (s *Subject[K]) Settle() error { return s.Map.SpillErr() }
 
 // Close implements Store.
-func (s *Subject[K]) Close() error { return errors.Join(s.Map.Close(), os.RemoveAll(s.Dir)) }
+func (s *Subject[K]) Close() error { return errors.Join(s.Map.Close(), os.RemoveAll(s.dir)) }
