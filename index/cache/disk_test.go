@@ -66,7 +66,7 @@ func TestFullDiskMakesRoom(t *testing.T) {
 	}{
 		"ascending":    {func(i uint64) uint64 { return i }, func(uint64) int { return 200 }, 0, 20_000},
 		"descending":   {func(i uint64) uint64 { return ^i }, func(uint64) int { return 200 }, 0, 20_000},
-		"small values": {scatter, func(uint64) int { return 8 }, 0, 80_000},
+		"small values": {scatter, func(uint64) int { return 16 }, 0, 45_000},
 		"with a TTL":   {scatter, func(uint64) int { return 400 }, time.Hour, 10_000},
 		"mixed sizes":  {scatter, func(i uint64) int { return 8 << (i % 14) }, 0, 2000},
 	} {

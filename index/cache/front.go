@@ -34,7 +34,7 @@ type front[V any] struct {
 
 // start makes an empty ristretto, with counters for so many entries.
 func (f *front[V]) start(maxCost, entries int64) {
-	f.store = newStore(storeConfig[V]{maxCost, entries, f.onExit}, f.hashIsKey)
+	f.store = newStore(storeConfig[V]{maxCost, entries, f.hashIsKey, f.onExit})
 	f.pending = make(map[keyHash]struct{})
 	f.running.Store(true)
 }

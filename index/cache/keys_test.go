@@ -160,8 +160,8 @@ func TestHitAllocatesNothing(t *testing.T) {
 }
 
 // checkCollidingKeys covers keys that fit beside the value, and those that do not.
-func checkCollidingKeys[V any](t *testing.T, v V) {
-	c := open(t, Config[string, V]{MaxCost: roomy})
+func checkCollidingKeys[V any](t *testing.T, maxCost int64, v V) {
+	c := open(t, Config[string, V]{MaxCost: maxCost})
 	c.keys.hashMask = 0
 	for n := range 300 {
 		stem := strings.Repeat("k", n)
@@ -176,6 +176,7 @@ func checkCollidingKeys[V any](t *testing.T, v V) {
 }
 
 func TestCollidingKeysOfEveryLength(t *testing.T) {
-	checkCollidingKeys(t, int64(1))
-	checkCollidingKeys(t, [2]int64{1, 2})
+	checkCollidingKeys(t, fewEntries, int64(1))
+	checkCollidingKeys(t, fewEntries+1, int64(1))
+	checkCollidingKeys(t, fewEntries+1, [2]int64{1, 2})
 }

@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"slices"
 	"sync/atomic"
 
 	"github.com/fpbtree/fpbtree/index"
@@ -107,9 +108,16 @@ func (m *memory[V]) remove(key string) {
 
 func (m *memory[V]) clear(r keyRange) int {
 	span := within(&m.entries, r)
-	for e := range span.Values() {
+	entries := slices.Collect(span.Values())
+	// In a loop of their own, with no lock or atomic between them, the cache
+	// misses on the entries overlap.
+	hashes := make([]keyHash, len(entries))
+	for i, e := range entries {
+		hashes[i] = e.key.hash
+	}
+	for i, e := range entries {
 		m.retire(e)
-		m.front.remove(e.key.hash)
+		m.front.remove(hashes[i])
 	}
 	return span.Clear()
 }

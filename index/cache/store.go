@@ -15,6 +15,10 @@ const (
 
 	// maxCounters holds the frequency counters to 64 MiB, whatever MaxCost is.
 	maxCounters = 1 << 24
+
+	// fewEntries stay in the processor's caches, where a key is quicker to
+	// follow than to copy.
+	fewEntries = 1 << 12
 )
 
 // A store is a ristretto cache of entries, by hash.
@@ -31,7 +35,7 @@ type store[V any] interface {
 // if that fits in a Copy, because reading the entry would add a cache miss that
 // costs about as much as all the rest of a hit.
 type resident[V, Copy any] struct {
-	key   Copy // a length and that many bytes; nothing, if the hash is the key
+	key   Copy // a length and that many bytes, or nothing
 	value V
 	entry *entry[V]
 }
@@ -41,26 +45,28 @@ const keyNotCopied = 0xFF
 
 type storeConfig[V any] struct {
 	maxCost, entries int64
+	hashIsKey        bool
 	onExit           func(*entry[V]) // the entry may be nil
 }
 
 // newStore chooses the layout of a resident. Ristretto returns one through four
 // calls, and that is quick only if it fits in four registers or is copied in
 // whole 16-byte words; otherwise store forwarding fails at each call.
-func newStore[V any](cfg storeConfig[V], hashIsKey bool) store[V] {
+func newStore[V any](cfg storeConfig[V]) store[V] {
 	switch {
-	case hashIsKey:
+	case cfg.hashIsKey || cfg.entries <= fewEntries:
 		return newResidents[V, struct{}](cfg)
-	case raw.Size[resident[V, [32]byte]]()%16 == 0:
-		return newResidents[V, [32]byte](cfg)
+	case raw.Size[resident[V, [48]byte]]()%16 == 0:
+		return newResidents[V, [48]byte](cfg)
 	default:
-		return newResidents[V, [40]byte](cfg)
+		return newResidents[V, [56]byte](cfg)
 	}
 }
 
 // residents is the store for one layout.
 type residents[V, Copy any] struct {
 	*ristretto.Cache[keyHash, resident[V, Copy]]
+	hashIsKey bool
 }
 
 func newResidents[V, Copy any](cfg storeConfig[V]) *residents[V, Copy] {
@@ -75,13 +81,13 @@ func newResidents[V, Copy any](cfg storeConfig[V]) *residents[V, Copy] {
 	if err != nil { // only for a setting that is not positive
 		panic(fmt.Errorf("cache: starting ristretto: %w", err))
 	}
-	return &residents[V, Copy]{c}
+	return &residents[V, Copy]{c, cfg.hashIsKey}
 }
 
 func (s *residents[V, Copy]) get(key cacheKey) (v V, e *entry[V]) {
 	r, found := s.Get(key.hash)
-	if found && raw.Size[Copy]() > 0 {
-		if copied := raw.Bytes(&r.key); copied[0] != keyNotCopied {
+	if found && !s.hashIsKey {
+		if copied := raw.Bytes(&r.key); len(copied) > 0 && copied[0] != keyNotCopied {
 			found = string(copied[1:][:copied[0]]) == key.encoded
 		} else {
 			found = r.entry.key.encoded == key.encoded
