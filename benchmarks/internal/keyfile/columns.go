@@ -107,8 +107,6 @@ func (t *table) collect(chosen []int, skip int) ([]cells, error) {
 	columns := make([]cells, len(chosen))
 	var lines []int
 	header := t.endingOn(skip)
-	// Some write a space after each separator, as in prose.
-	spaced := t.width > 1 && !slices.ContainsFunc(t.sample, func(rec record) bool { return rec.line > skip && rec.tight })
 	width := max(t.width, len(header.cells))
 	for rec, err := range t.records(skip) {
 		if err != nil {
@@ -118,18 +116,14 @@ func (t *table) collect(chosen []int, skip int) ([]cells, error) {
 			return nil, fmt.Errorf("line %d: has %d columns where most have %d: a cell that holds %q needs quotes",
 				rec.line, len(rec.cells), t.width, t.separator)
 		}
-		if width > 1 && slices.Equal(rec.cells, header.cells) {
+		if width > 1 && rec.repeats(header) {
 			return nil, fmt.Errorf("line %d: repeats the header on line %d: remove it", rec.line, header.line)
 		}
 		for i, at := range chosen {
 			if at >= len(rec.cells) {
 				return nil, fmt.Errorf("line %d: %s has no column %d", rec.line, excerpt(t.lines[rec.line-1]), at+1)
 			}
-			cell := rec.cells[at]
-			if spaced && at > 0 {
-				cell = strings.TrimPrefix(cell, " ")
-			}
-			columns[i].text = append(columns[i].text, cell)
+			columns[i].text = append(columns[i].text, rec.cells[at])
 		}
 		lines = append(lines, rec.line)
 	}

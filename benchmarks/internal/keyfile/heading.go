@@ -183,7 +183,7 @@ func (t *table) isHeader(i int) bool {
 func (t *table) recurs(i int) bool {
 	rec := t.sample[i]
 	for _, later := range t.sample[i+1:] {
-		if t.width > 1 && slices.Equal(rec.cells, later.cells) {
+		if t.width > 1 && later.repeats(rec) {
 			continue
 		}
 		for column := range rec.cells {

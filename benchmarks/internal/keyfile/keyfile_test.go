@@ -133,6 +133,7 @@ func TestTypesAndOverrides(t *testing.T) {
 		{"10.0.0.1\n192.168.1.1\n", "", `string "10.0.0.1" "192.168.1.1"`, ""},
 		{"a:1\nb:2\n", "-separator : -columns 2,1 -type int,string", `(int64, string) (1, "a") (2, "b")`, ""},
 		{"k\tv\nx\t1\n\"a\nb\"\t2\ny\t3\nz\t4\n", "-columns k", `string "x" "a\nb" "y" "z"`, ""},
+		{"1, a\n2,\" b\"\n3, c\n", "-columns 2", `string "a" " b" "c"`, ""},
 		{"k,n\n,$\nx,1\ny,2\n", "-columns 1", `string "x" "y"`, "line 2"},
 		{places, "-columns 2,4", `(string, string) ("Canillo", "AD100") ("Encamp", "AD200") ("", "3636") ("", "T1L") ("Kent", "CT14")`, ""},
 		{places, "", fmt.Sprintf("string %s", strings.Trim(fmt.Sprintf("%q", strings.Split(strings.TrimSpace(places), "\n")), "[]")), "whole line"},

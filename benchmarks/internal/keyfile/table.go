@@ -14,7 +14,7 @@ const sampleRecords = 200
 type record struct {
 	line, lastLine int // from 1
 	cells          []string
-	tight          bool // some cell follows its separator with no space between
+	spaced, tight  bool // some unquoted cell has a space after its separator; some has none
 }
 
 // cell returns the ith cell without the spaces around it, or "" if there is none.
@@ -23,6 +23,11 @@ func (r record) cell(i int) string {
 		return ""
 	}
 	return strings.TrimSpace(r.cells[i])
+}
+
+// repeats reports whether r has the cells of other, spaces aside.
+func (r record) repeats(other record) bool {
+	return slices.EqualFunc(r.cells, other.cells, func(a, b string) bool { return strings.TrimSpace(a) == strings.TrimSpace(b) })
 }
 
 // filled counts the cells that hold more than spaces.
@@ -41,6 +46,7 @@ type table struct {
 	lines     []string
 	separator string   // empty: each line is one cell
 	verbatim  bool     // quotes mean nothing
+	spaced    bool     // a space follows each separator, as in prose
 	width     int      // cells in most records
 	sample    []record // the first records
 	regular   int      // records of the sample that have width cells
@@ -63,7 +69,10 @@ func newTable(lines []string, separator string, skip int) *table {
 			width, t.regular = n, widths[n]
 		}
 	}
+	body := t.sample[len(t.sample)/2:]
 	t.width = width
+	t.spaced = slices.ContainsFunc(body, func(r record) bool { return r.spaced }) &&
+		!slices.ContainsFunc(body, func(r record) bool { return r.tight })
 	return t
 }
 
@@ -114,7 +123,6 @@ func (t *table) split(i int) (record, error) {
 	rec := record{line: i + 1, lastLine: i + 1, cells: make([]string, 0, t.width)}
 	for rest, more := t.lines[i], true; more; {
 		cell, after, found := t.cut(rest)
-		rec.tight = rec.tight || (len(rec.cells) > 0 && cell != "" && cell[0] != ' ')
 		if opened, ok := strings.CutPrefix(strings.TrimLeft(cell, " "), `"`); ok && !t.verbatim {
 			// Only comma- and semicolon-separated files promise to close their
 			// quotes. In others, one that is not closed on its line is text,
@@ -127,6 +135,11 @@ func (t *table) split(i int) (record, error) {
 				cell, after, found, rec.lastLine = text, next, goesOn, lastLine
 			case strict && (!closed || lastLine != rec.lastLine):
 				return rec, fmt.Errorf("line %d: the quote that opens %s is not closed", rec.lastLine, excerpt(cell))
+			}
+		} else if len(rec.cells) > 0 && cell != "" {
+			rec.spaced, rec.tight = rec.spaced || cell[0] == ' ', rec.tight || cell[0] != ' '
+			if t.spaced {
+				cell = strings.TrimPrefix(cell, " ")
 			}
 		}
 		rec.cells = append(rec.cells, cell)

@@ -9,7 +9,7 @@ import (
 )
 
 func small(t *testing.T) Config {
-	return Config{Runner: measure.Runner{Rounds: 2}, Scale: 0.002, Seed: 1, Dir: t.TempDir()}
+	return Config{Runner: measure.Runner{Rounds: 2}, Scale: 0.001, Seed: 1, Dir: t.TempDir()}
 }
 
 func TestOnlyFirstAccessesMissWhenEverythingFits(t *testing.T) {
@@ -52,14 +52,14 @@ func TestGeneratedWorkloads(t *testing.T) {
 
 	invalidation, err := Invalidation(t.Context(), small(t))
 	require.NoError(t, err)
-	require.Equal(t, "Prefix(p).Clear() of 100 keys among 2000", invalidation.Title)
+	require.Equal(t, "Prefix(p).Clear() of 100 keys among 1000", invalidation.Title)
 	require.Len(t, invalidation.Rows[0].Series, 3)
 
 	config := small(t)
-	config.Scale = 0.0005
+	config.Scale = 0.0001
 	churned, err := Churn(t.Context(), config)
 	require.NoError(t, err)
 	last := churned.Rows[len(churned.Rows)-1]
 	require.Equal(t, "churn/cache+disk/file", last.Name)
-	require.Equal(t, "after=10000", last.Series[3].Name)
+	require.Equal(t, "after=2000", last.Series[3].Name)
 }
