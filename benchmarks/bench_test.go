@@ -47,7 +47,7 @@ func benchmark(b *testing.B, op operation) {
 func benchmarkKeys[K any](b *testing.B, op operation, keyType contender.KeyType[K], n int, generate func() []K) {
 	input := sync.OnceValue(func() workload[K] { return newWorkload(keyType, generate()) })
 	for _, name := range []contender.Name{contender.Fpbtree, contender.Tidwall, contender.Google, contender.Builtin} {
-		c, err := contender.New(name, keyType, contender.Config{})
+		c, err := keyType.Contender(name, contender.Config{})
 		require.NoError(b, err)
 		if !c.Ordered && (op == seek || op == scan) {
 			continue

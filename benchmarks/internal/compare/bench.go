@@ -33,7 +33,7 @@ func newBench[K any](ctx context.Context, runner measure.Runner, plan Plan, keys
 		shared: map[contender.Name]contender.Store[K]{},
 	}
 	for _, name := range plan.contenders() {
-		if c, err := contender.New(name, keys.Type, plan.Config); err != nil {
+		if c, err := keys.Type.Contender(name, plan.Config); err != nil {
 			b.notef("%v", err)
 		} else {
 			b.chosen = append(b.chosen, c)
@@ -110,7 +110,7 @@ func (b *bench[K]) named(names ...contender.Name) []contender.Contender[K] {
 	contenders := make([]contender.Contender[K], len(names))
 	for i, name := range names {
 		var err error
-		if contenders[i], err = contender.New(name, b.Type, b.Config); err != nil {
+		if contenders[i], err = b.Type.Contender(name, b.Config); err != nil {
 			panic(err)
 		}
 	}

@@ -83,7 +83,7 @@ func serveCharter(in *gob.Decoder, out *gob.Encoder) error {
 }
 
 func serve[K any](keys contender.KeyType[K], c charter, in *gob.Decoder, out *gob.Encoder) error {
-	kind, err := contender.New(c.Contender, keys, c.Config)
+	kind, err := keys.Contender(c.Contender, c.Config)
 	if err != nil {
 		return err
 	}

@@ -34,12 +34,12 @@ func (p Plan) Validate() error {
 		}
 	}
 	for _, name := range p.Contenders {
-		if _, err := contender.New(name, contender.Uint64, p.Config); err != nil {
+		if _, err := contender.Uint64.Contender(name, p.Config); err != nil {
 			return err
 		}
 	}
 	// The map is the judge of the budget and the tuning.
-	c, err := contender.New(contender.Fpbtree, contender.Uint64, p.Config)
+	c, err := contender.Uint64.Contender(contender.Fpbtree, p.Config)
 	if err != nil {
 		return err
 	}

@@ -82,11 +82,8 @@ type Contender[K any] struct {
 }
 
 // New returns the named contender, or the reason why it cannot run with these keys and settings.
+// The map under test and its variants need no more of a KeyType than its Name.
 func New[K any](name Name, keys KeyType[K], config Config) (Contender[K], error) {
-	return keys.contender(name, keys, config)
-}
-
-func newContender[K any](name Name, keys KeyType[K], config Config) (Contender[K], error) {
 	base, degree, err := name.parse()
 	if err != nil {
 		return Contender[K]{}, err

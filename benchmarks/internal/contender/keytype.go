@@ -34,9 +34,13 @@ type KeyType[K any] struct {
 	text       bool                         // keys point to bytes
 	tidwallMap func(degree int, text bool) Store[K]
 	builtin    func() Store[K]
-	// contender is newContender. A package that called it would compile every
-	// store again for every key type; through this field, only this package does.
-	contender func(Name, KeyType[K], Config) (Contender[K], error)
+	contender  func(Name, KeyType[K], Config) (Contender[K], error)
+}
+
+// Contender is New for the key types declared here. A package that calls New
+// compiles every store again for each K, which takes seconds; this does not.
+func (t KeyType[K]) Contender(name Name, config Config) (Contender[K], error) {
+	return t.contender(name, t, config)
 }
 
 // Less reports whether a sorts before b.
@@ -63,7 +67,7 @@ var (
 		text:       true,
 		tidwallMap: newTidwallMap[string],
 		builtin:    newBuiltin[string],
-		contender:  newContender[string],
+		contender:  New[string],
 	}
 	Bytes = KeyType[[]byte]{
 		Name:      "bytes",
@@ -72,7 +76,7 @@ var (
 		less:      func(a, b Entry[[]byte]) bool { return bytes.Compare(a.Key, b.Key) < 0 },
 		encode:    func(dst, k []byte) []byte { return append(append(dst, k...), 0) },
 		text:      true,
-		contender: newContender[[]byte],
+		contender: New[[]byte],
 	}
 	UUID = KeyType[[16]byte]{
 		Name:      "uuid",
@@ -81,7 +85,7 @@ var (
 		less:      lessUUID,
 		encode:    func(dst []byte, k [16]byte) []byte { return append(dst, k[:]...) },
 		builtin:   newBuiltin[[16]byte],
-		contender: newContender[[16]byte],
+		contender: New[[16]byte],
 	}
 	Rows = KeyType[Row]{
 		Name:      "row",
@@ -91,7 +95,7 @@ var (
 		encode:    encodeRow,
 		text:      true,
 		builtin:   newBuiltin[Row],
-		contender: newContender[Row],
+		contender: New[Row],
 	}
 )
 
@@ -104,7 +108,7 @@ func number[K cmp.Ordered](name string, after func(K) K, encode func([]byte, K) 
 		encode:     encode,
 		tidwallMap: newTidwallMap[K],
 		builtin:    newBuiltin[K],
-		contender:  newContender[K],
+		contender:  New[K],
 	}
 }
 
