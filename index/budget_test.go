@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -82,6 +83,19 @@ func TestTablesThatOutgrowTheBudget(t *testing.T) {
 	require.ErrorIs(t, err, ErrSpillFull)
 	require.ErrorContains(t, err, "tables fill MemoryBudget")
 	require.NoError(t, m.Check())
+
+	m.Above(0).Clear()
+	require.NoError(t, m.SpillErr(), "the tables shrink with the data")
+}
+
+func TestDroppedClonesDoNotPileUp(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // as in a program with a large heap
+	m := loaded(t, Options[uint64, uint64]{MemoryBudget: mib}, 300_000, 1)
+	for i := range uint32(scaled(2000)) {
+		m.Clone()
+		m.Set(mix(i)%300_000, 0)
+	}
+	require.Less(t, m.Stats().MemoryBytes, int64(2*mib))
 }
 
 func TestMapsShareASpillDirAndLeaveNothing(t *testing.T) {

@@ -44,7 +44,8 @@ func (c *Cursor[K, V]) Seek(k K) bool {
 }
 
 // Next moves to the following key, and reports whether there is one. On a new
-// cursor, or one that has run off the start, it is First.
+// cursor, or one that has run off the start, it is First. One that has run off
+// the end stays there, even if keys are added.
 func (c *Cursor[K, V]) Next() bool { return c.move(tree.Forward) }
 
 // Prev moves to the preceding key, and reports whether there is one. On a new

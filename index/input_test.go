@@ -153,6 +153,17 @@ func TestFailingCallbacksChangeNothing(t *testing.T) {
 	require.NoError(t, m.Check())
 }
 
+func TestUpdateCopiesItsKey(t *testing.T) {
+	var m Map[[]byte, int]
+	m.Set([]byte("c"), 1)
+	key := []byte("b")
+	m.Update(key, func(int, bool) (int, bool) {
+		key[0] = 'z'
+		return 2, true
+	})
+	require.Equal(t, [][]byte{[]byte("b"), []byte("c")}, slices.Collect(m.Keys()))
+}
+
 func TestUpdateNoticesACallbackThatWrites(t *testing.T) {
 	m := New[int, int]()
 	require.ErrorIs(t, Try(func() {

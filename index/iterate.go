@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/fpbtree/fpbtree/index/internal/tree"
+	"github.com/fpbtree/fpbtree/node"
 )
 
 // All yields the entries in ascending order. The loop's body may call any
@@ -72,9 +73,8 @@ func (r *reader[K, V]) giveBack() {
 		return
 	}
 	// A pooled reader must keep nothing alive.
-	if !schema.plain() {
+	if r.dropBatch(); schema.keys.kind == node.Slotted {
 		clear(r.keys[:cap(r.keys)])
-		clear(r.values[:cap(r.values)])
 	}
 	r.span, r.tree = Span[K, V]{}, nil
 	schema.readers.Put(r)

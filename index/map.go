@@ -121,6 +121,15 @@ func (c *core) abandon() {
 // copied as by assignment. Clone counts as a write to m; afterwards the two may
 // be used from different goroutines. They share one budget and one spill file.
 func (m *Map[K, V]) Clone() *Map[K, V] {
+	clone, crowded := m.clone()
+	if crowded { // with no lock held, so that dropped clones' cleanups can run
+		runtime.GC()
+		runtime.Gosched()
+	}
+	return clone
+}
+
+func (m *Map[K, V]) clone() (clone *Map[K, V], crowded bool) {
 	op := operation{name: "Clone"}
 	defer m.end(&op, nil)
 	m.write(&op)
@@ -135,9 +144,9 @@ func (m *Map[K, V]) Clone() *Map[K, V] {
 	} else if c.concurrent {
 		c.lock = rwlock.New()
 	}
-	clone := new(Map[K, V])
+	clone = new(Map[K, V])
 	clone.adopt(m.schema, c)
-	return clone
+	return clone, c.Table.Crowded()
 }
 
 // Close empties the map and makes later calls fail with ErrClosed, but for

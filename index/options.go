@@ -9,7 +9,7 @@ import (
 
 const (
 	minMemoryBudget = 1 << 20
-	minBudgetGroups = 4
+	minBudgetGroups = 8
 	minLoadFill     = 0.5
 )
 
@@ -67,7 +67,7 @@ func (o *Options[K, V]) validate() error {
 	case t.GroupBytes < 0 || t.GroupBytes > tree.MaxGroupBytes:
 		return fmt.Errorf("Tuning.GroupBytes is %d; it must be 0 (automatic) or up to 1 MiB (%d)", t.GroupBytes, tree.MaxGroupBytes)
 	case o.MemoryBudget != 0 && int64(t.GroupBytes) > o.MemoryBudget/minBudgetGroups:
-		return fmt.Errorf("Tuning.GroupBytes is %d; it must be at most a quarter of MemoryBudget (%d)", t.GroupBytes, o.MemoryBudget)
+		return fmt.Errorf("Tuning.GroupBytes is %d; it must be at most an eighth of MemoryBudget (%d)", t.GroupBytes, o.MemoryBudget)
 	case t.LoadFill != 0 && !(t.LoadFill >= minLoadFill && t.LoadFill <= 1):
 		return fmt.Errorf("Tuning.LoadFill is %v; it must be 0 (the default) or 0.5 to 1", t.LoadFill)
 	}

@@ -186,7 +186,11 @@ func TestPointersKeepIdentityAndAreReleased(t *testing.T) {
 		pointers = append(pointers, weak.Make(v))
 	}
 	require.Len(t, slices.Collect(m.Values()), 6000) // a pooled reader must not keep them
+	c := m.From(1000).Cursor()
+	require.True(t, c.First())
 	m.Range(1000, 4000).Clear()
+	require.True(t, c.Next())
+	defer runtime.KeepAlive(c) // nor a cursor that has moved on
 	m.Delete(0)
 	m.Set(5999, nil)
 	runtime.GC()

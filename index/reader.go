@@ -57,7 +57,8 @@ type reader[K, V any] struct {
 // start begins a walk at a gap.
 func (r *reader[K, V]) start(from tree.Gap, d tree.Direction) {
 	r.from, r.fromKey, r.direction = from, false, d
-	r.keys, r.given, r.scanning, r.size = r.keys[:0], 0, false, firstBatch
+	r.scanning, r.size = false, firstBatch
+	r.dropBatch()
 }
 
 // turn reverses the walk at the last key given.
@@ -90,8 +91,15 @@ func (r *reader[K, V]) noteLastKey() (progress bool) {
 		r.from = tree.Gap{Key: node.Key{Word: key.Word, Bytes: r.bytes}, After: r.direction == tree.Forward, Set: true}
 		r.fromKey = true
 	}
-	r.keys, r.given = r.keys[:0], 0
+	r.dropBatch()
 	return progress
+}
+
+func (r *reader[K, V]) dropBatch() {
+	if len(r.values) > 0 && r.span.m.schema.values.kind != tree.Inline {
+		clear(r.values) // a removed value must be collectable
+	}
+	r.keys, r.values, r.given = r.keys[:0], r.values[:0], 0
 }
 
 func (r *reader[K, V]) encodedKey(all []byte, i int) []byte { return all[r.ends[i]:r.ends[i+1]] }

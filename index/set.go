@@ -116,6 +116,10 @@ func (m *Map[K, V]) Update(k K, f func(old V, found bool) (v V, keep bool)) {
 	defer m.end(&op, nil)
 	m.write(&op)
 	t, key := &m.core.Tree, m.schema.keys.encode(&op, &k)
+	if m.schema.keys.form == sliceKey { // f could change the caller's bytes
+		b := op.buffer()
+		key.Bytes = b.keep(append(b.free(), key.Bytes...))
+	}
 	var (
 		p   tree.Path
 		old V

@@ -66,8 +66,20 @@ func (t *Table) Spills() uint64 {
 	return t.pool.spills
 }
 
+// Crowded reports whether clones' tables have taken much more of the budget
+// since it last said so. The collector feels no pressure from a budget, so some
+// of them may be unreachable, and waiting for a cycle that is far off.
+func (t *Table) Crowded() bool {
+	p := t.pool
+	if p == nil || p.tables <= 2 || p.tableBytes-p.leastTableBytes < max(p.budget/8, p.leastTableBytes/4) {
+		return false
+	}
+	p.leastTableBytes = p.tableBytes
+	return true
+}
+
 // IsCold reports whether a group is in the file.
-func (t *Table) IsCold(g Group) bool { return uint32(g) < t.numbered && t.entry(g).home == inFile }
+func (t *Table) IsCold(g Group) bool { return t.has(g) && t.entry(g).home == inFile }
 
 // Verify fails if a group is cold and its checksum is wrong.
 func (t *Table) Verify(g Group) {
@@ -132,7 +144,7 @@ func (t *Table) Check() {
 	if p == nil {
 		return
 	}
-	for g := range Group(t.numbered) {
+	for g := range Group(len(t.chunks) * chunkGroups) {
 		t.Verify(g)
 	}
 	var hot, cold int

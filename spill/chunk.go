@@ -51,6 +51,7 @@ type chunk struct {
 	entries   []entry
 	sides     []Side
 
+	freeList  uint32 // the first free index plus one
 	hot, cold int
 	heapBytes int64
 
@@ -95,6 +96,10 @@ func (c *chunk) overhead() int {
 		cap(c.sides)*int(unsafe.Sizeof(Side(nil)))
 }
 
+func (t *Table) has(g Group) bool {
+	return uint(g/chunkGroups) < uint(len(t.chunks)) && int(g%chunkGroups) < len(t.chunks[g/chunkGroups].entries)
+}
+
 func (t *Table) entry(g Group) *entry { return &t.chunks[g/chunkGroups].entries[g%chunkGroups] }
 
 // own returns a group's chunk, for changing, and its index there.
@@ -121,27 +126,51 @@ func (t *Table) own(g Group) (*chunk, int) {
 func (c *chunk) copy() *chunk {
 	return &chunk{
 		addresses: slices.Clone(c.addresses), entries: slices.Clone(c.entries), sides: slices.Clone(c.sides),
-		hot: c.hot, cold: c.cold, heapBytes: c.heapBytes, sideBytes: c.sideBytes,
+		freeList: c.freeList, hot: c.hot, cold: c.cold, heapBytes: c.heapBytes, sideBytes: c.sideBytes,
 	}
 }
 
-// addChunk appends an empty chunk. The first grows by steps, for small maps.
-func (t *Table) addChunk() {
-	c := new(chunk)
-	if len(t.chunks) > 0 {
+// newNumber returns a number from the lowest chunk that has one, so that the
+// later chunks empty when the map shrinks.
+func (t *Table) newNumber() Group {
+	for t.firstOpen < len(t.chunks) && t.chunks[t.firstOpen].hot+t.chunks[t.firstOpen].cold == chunkGroups {
+		t.firstOpen++
+	}
+	if t.firstOpen == len(t.chunks) {
+		t.chunks = append(t.chunks, new(chunk).ref())
+		if t.pool != nil {
+			t.pool.addChunk(t.firstOpen, t.chunks[t.firstOpen].chunk)
+		}
+	}
+	first := Group(t.firstOpen * chunkGroups)
+	c, _ := t.own(first)
+	if free := c.freeList; free != 0 {
+		c.freeList = c.entries[free-1].note
+		return first + Group(free-1)
+	}
+	if c.entries == nil && first > 0 { // the first chunk grows by steps, for small maps
 		c.addresses, c.entries = make([]*byte, 0, chunkGroups), make([]entry, 0, chunkGroups)
 	}
-	if t.pool != nil {
-		t.pool.addChunk(len(t.chunks), c)
-	}
-	t.chunks = append(t.chunks, c.ref())
+	c.addresses, c.entries = append(c.addresses, nil), append(c.entries, entry{})
+	t.resized(t.firstOpen)
+	return first + Group(len(c.entries)-1)
 }
 
-// extendChunk makes room for the new number g.
-func (t *Table) extendChunk(g Group) {
-	c, _ := t.own(g)
-	c.addresses, c.entries = append(c.addresses, nil), append(c.entries, entry{})
-	t.chunks[g/chunkGroups] = c.ref()
+func (t *Table) freeNumber(g Group) {
+	c, i := t.own(g)
+	c.set(i, nil, entry{note: c.freeList})
+	c.freeList = uint32(i) + 1
+	number := int(g / chunkGroups)
+	t.firstOpen = min(t.firstOpen, number)
+	if c.hot+c.cold == 0 {
+		c.addresses, c.entries, c.sides, c.freeList = nil, nil, nil, 0
+		t.resized(number)
+	}
+}
+
+func (t *Table) resized(number int) {
+	c := t.chunks[number].chunk
+	t.chunks[number] = c.ref()
 	if t.pool != nil {
 		t.pool.recharge(c)
 	}

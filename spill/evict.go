@@ -13,7 +13,7 @@ const (
 	minFrames = 3
 )
 
-var errTablesTooLarge = errors.New("the data is so large that its tables fill MemoryBudget")
+var errTablesTooLarge = errors.New("the data is so large, or its open clones so many, that their tables fill MemoryBudget")
 
 func (p *pool) trim() {
 	ceiling := p.budget - min(p.frames.bytes(headroomFrames), p.budget/8)

@@ -17,6 +17,8 @@ type pool struct {
 	tables     int
 	versions   [][]*chunk // of each chunk number, among all the tables
 	tableBytes int64
+	// leastTableBytes is the low point since Crowded last reported true.
+	leastTableBytes int64
 
 	hand   int  // of the clock
 	untidy bool // trim has work to look for
@@ -164,6 +166,7 @@ func (p *pool) dropChunk(number int, c *chunk) {
 	}
 	p.versions[number] = slices.DeleteFunc(p.versions[number], func(v *chunk) bool { return v == c })
 	p.tableBytes -= int64(c.charged)
+	p.leastTableBytes, p.untidy = min(p.leastTableBytes, p.tableBytes), true
 	for i, e := range c.entries {
 		p.release(Group(number*chunkGroups+i), e)
 	}

@@ -44,8 +44,7 @@ type Table struct {
 	chunks     []chunkRef
 	pool       *pool
 	groupBytes int
-	numbered   uint32 // group numbers in use or on the free list
-	freeList   uint32 // the first free number plus one
+	firstOpen  int // no chunk before this one has a free number
 	strict     bool
 	huge       hugePager
 }
@@ -66,7 +65,7 @@ func (t *Table) HasCold() bool { return t.pool != nil && t.pool.file.extents.use
 // Read is Address for a number that may have come from a damaged file. It
 // also checks that the group holds length bytes at offset.
 func (t *Table) Read(g Group, offset, length int) *byte {
-	if uint32(g) >= t.numbered || offset < 0 || offset+length > t.groupBytes {
+	if !t.has(g) || offset < 0 || offset+length > t.groupBytes {
 		Corrupt("reference to bytes %d to %d of group %d", offset, offset+length, g)
 	}
 	if address := t.Address(g); address != nil {
@@ -120,7 +119,7 @@ func (t *Table) Alloc(class Class, size int) Group {
 		size = t.heapSize(size)
 		address, e.home, e.place = heapCopy(nil, 0, size), onHeap, uint32(size)
 		if size == t.groupBytes {
-			t.huge.note(address, size, int64(t.numbered)*int64(size))
+			t.huge.note(address, size, int64(g)*int64(size))
 		}
 	}
 	c, i := t.own(g)
@@ -150,28 +149,11 @@ func heapCopy(address *byte, length, size int) *byte {
 	return &frame[0]
 }
 
-func (t *Table) newNumber() Group {
-	if t.freeList != 0 {
-		g := Group(t.freeList - 1)
-		t.freeList = t.entry(g).note
-		return g
-	}
-	g := Group(t.numbered)
-	t.numbered++
-	if g%chunkGroups == 0 {
-		t.addChunk()
-	}
-	t.extendChunk(g)
-	return g
-}
-
 // Free gives up a group, without reading it.
 func (t *Table) Free(g Group) {
 	t.SetSide(g, nil)
-	c, i := t.own(g)
-	old := c.entries[i]
-	c.set(i, nil, entry{note: t.freeList})
-	t.freeList = uint32(g) + 1
+	old := *t.entry(g)
+	t.freeNumber(g)
 	if t.pool != nil {
 		t.pool.release(g, old)
 	}
@@ -256,7 +238,7 @@ func (t *Table) Clear() {
 			t.pool.dropChunk(i, ref.chunk)
 		}
 	}
-	t.chunks, t.numbered, t.freeList = nil, 0, 0
+	t.chunks, t.firstOpen = nil, 0
 }
 
 // Close frees every group and, with the last of the clones, the memory and the

@@ -34,7 +34,8 @@ type Lock struct {
 	stripes []Stripe
 	spins   int
 	_       [stripeBytes]byte
-	writing atomic.Bool
+	writers atomic.Int32 // holding the lock, or asleep in the queue
+	asleep  atomic.Int32 // readers in the queue
 	queue   sync.RWMutex
 }
 
@@ -63,25 +64,30 @@ func (l *Lock) RLock() *Stripe {
 	if s.readers.Add(1) > 1 && rand.Uint32()%16 == 0 {
 		choice.Store(rand.Uint32N(maxStripes))
 	}
-	if l.writing.Load() {
+	if l.writers.Load() != 0 {
 		l.waitForWriter(s)
 	}
 	return s
 }
 
+// worthSpinning is false once readers sleep: they need the processor more.
+func (l *Lock) worthSpinning(tries int) bool { return tries < l.spins && l.asleep.Load() == 0 }
+
 func (l *Lock) waitForWriter(s *Stripe) {
 	s.RUnlock()
-	for range l.spins {
-		if !l.writing.Load() {
-			if s.readers.Add(1); !l.writing.Load() {
+	for tries := 0; l.worthSpinning(tries); tries++ {
+		if l.writers.Load() == 0 {
+			if s.readers.Add(1); l.writers.Load() == 0 {
 				return
 			}
 			s.RUnlock()
 		}
 	}
+	l.asleep.Add(1)
 	l.queue.RLock()
 	s.readers.Add(1)
 	l.queue.RUnlock()
+	l.asleep.Add(-1)
 }
 
 // RUnlock ends a read.
@@ -90,13 +96,15 @@ func (s *Stripe) RUnlock() { s.readers.Add(-1) }
 // Lock locks for writing.
 func (l *Lock) Lock() {
 	locked := l.queue.TryLock()
-	for i := 0; i < l.spins && !locked; i++ {
-		locked = !l.writing.Load() && l.queue.TryLock()
+	for tries := 0; !locked && l.worthSpinning(tries); tries++ {
+		locked = l.writers.Load() == 0 && l.queue.TryLock()
 	}
+	// Counting in before sleeping stops new readers, who would keep the
+	// processors from those that the writer is waiting for.
+	l.writers.Add(1)
 	if !locked {
 		l.queue.Lock()
 	}
-	l.writing.Store(true)
 	for i := range l.stripes {
 		for tries := 0; l.stripes[i].readers.Load() != 0; tries++ {
 			if tries > l.spins+yields {
@@ -110,6 +118,6 @@ func (l *Lock) Lock() {
 
 // Unlock ends a write.
 func (l *Lock) Unlock() {
-	l.writing.Store(false)
+	l.writers.Add(-1)
 	l.queue.Unlock()
 }
