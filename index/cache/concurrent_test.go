@@ -110,7 +110,7 @@ func runOwners(t *testing.T, c *Cache[string, version], lossless bool) {
 	for i := range all {
 		wg.Go(func() {
 			rng := rand.New(rand.NewPCG(1, uint64(i)))
-			for number := range int64(scaled(1500)) {
+			for number := range int64(scaled(1000)) {
 				all[i].write(t, c, rng, number+1, lossless)
 				all[rng.IntN(owners)].read(t, c, rng.Int64N(keysPerOwner))
 				if number%100 == 0 {

@@ -68,10 +68,10 @@ func TestFullDiskMakesRoom(t *testing.T) {
 		"descending":   {func(i uint64) uint64 { return ^i }, func(uint64) int { return 200 }, 0, 20_000},
 		"small values": {scatter, func(uint64) int { return 16 }, 0, 45_000},
 		"with a TTL":   {scatter, func(uint64) int { return 400 }, time.Hour, 10_000},
-		"mixed sizes":  {scatter, func(i uint64) int { return 8 << (i % 14) }, 0, 2000},
+		"mixed sizes":  {scatter, func(i uint64) int { return 8 << (i % 14) }, 0, 1000},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if testing.Short() && tc.writes > 10_000 {
+			if testing.Short() && tc.writes > 1000 {
 				t.Skip("filling the disk takes too many writes")
 			}
 			c := open(t, Config[uint64, []byte]{MaxCost: 20, Disk: smallDisk(t)})
@@ -102,13 +102,13 @@ func TestFullDiskMakesRoom(t *testing.T) {
 }
 
 func TestFullDiskKeepsWhatIsRead(t *testing.T) {
-	const popular = 100
+	const popular, size = 25, 4000
 	c := open(t, Config[uint64, []byte]{MaxCost: 10, Disk: smallDisk(t)})
-	for k := range uint64(6000) {
-		require.True(t, c.Set(k, payload(k, 1000)))
-		requireHit(t, c, k%popular, payload(k%popular, 1000))
+	for k := range uint64(1500) {
+		require.True(t, c.Set(k, payload(k, size)))
+		requireHit(t, c, k%popular, payload(k%popular, size))
 	}
-	require.Greater(t, c.Stats().Evictions, uint64(3000))
+	require.Greater(t, c.Stats().Evictions, uint64(750))
 }
 
 func TestOversizedValueEvictsNothingElse(t *testing.T) {

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	faultKeys      = 3000
-	faultValueSize = 1000
+	faultKeys      = 400
+	faultValueSize = 8000
 )
 
 // spillFile opens the cache's file, which has no name, through its descriptor.
