@@ -12,8 +12,8 @@ import (
 // Get returns the value of k, and whether k is present.
 func (m *Map[K, V]) Get(k K) (v V, found bool) {
 	if m.route == direct || m.route == directIfHot && !m.core.Table.HasCold() {
-		if e := m.core.FindWord(m.schema.keys.word(k), nil); e.Payload != nil {
-			v, found = *raw.Cast[V](e.Payload), true
+		if payload := m.core.FindHot(m.schema.keys.word(k)); payload != nil {
+			v, found = *raw.Cast[V](payload), true
 		}
 		runtime.KeepAlive(m)
 		return v, found
@@ -21,8 +21,8 @@ func (m *Map[K, V]) Get(k K) (v V, found bool) {
 	if m.route == viaLock {
 		word := m.schema.keys.word(k)
 		stripe := m.core.lock.RLock()
-		if e := m.core.FindWord(word, nil); e.Payload != nil {
-			v, found = *raw.Cast[V](e.Payload), true
+		if payload := m.core.FindHot(word); payload != nil {
+			v, found = *raw.Cast[V](payload), true
 		}
 		closed := m.core.closed
 		if stripe.RUnlock(); !closed {
@@ -41,7 +41,7 @@ func (m *Map[K, V]) TryGet(k K) (v V, found bool, err error) {
 // Contains reports whether k is present.
 func (m *Map[K, V]) Contains(k K) bool {
 	if m.route == direct {
-		return m.core.FindWord(m.schema.keys.word(k), nil).Payload != nil
+		return m.core.FindHot(m.schema.keys.word(k)) != nil
 	}
 	_, found := m.get("Contains", k, false, nil)
 	return found

@@ -170,3 +170,9 @@ func assertBracket(lo, from, to, hi int) {
 		panic("node: probe outside its bracket")
 	}
 }
+
+// Level describes the layout to a simd.Walk, and reports whether one can search it.
+func (l *Layout) Level() (level simd.Level, walkable bool) {
+	level = simd.Level{PayloadsAt: l.payloadsAt, PayloadBytes: l.shape.PayloadBytes, Lead: l.lead, Last: max(l.nodeFetch-1, 0)}
+	return level, simd.Walks() && l.shape.Kind != Slotted && l.size >= window*l.keyBytes
+}

@@ -61,13 +61,14 @@ type chunk struct {
 }
 
 type chunkRef struct {
-	addresses unsafe.Pointer // of the chunk, to save a lookup one hop
 	*chunk
 	owned bool
 }
 
-func (c *chunk) ref() chunkRef {
-	return chunkRef{unsafe.Pointer(unsafe.SliceData(c.addresses)), c, true}
+// adopt makes c the table's own chunk of that number.
+func (t *Table) adopt(number int, c *chunk) {
+	t.chunks[number] = chunkRef{c, true}
+	t.directory[number] = unsafe.Pointer(unsafe.SliceData(c.addresses))
 }
 
 func (c *chunk) set(i int, address *byte, e entry) {
@@ -90,7 +91,7 @@ func (c *chunk) count(e entry, sign int) {
 
 // overhead is the memory of the chunk itself.
 func (c *chunk) overhead() int {
-	return int(unsafe.Sizeof(*c)+unsafe.Sizeof(chunkRef{})) +
+	return int(unsafe.Sizeof(*c)+unsafe.Sizeof(chunkRef{})+unsafe.Sizeof(c)) +
 		cap(c.addresses)*int(unsafe.Sizeof(c)) +
 		cap(c.entries)*int(unsafe.Sizeof(entry{})) +
 		cap(c.sides)*int(unsafe.Sizeof(Side(nil)))
@@ -118,7 +119,7 @@ func (t *Table) own(g Group) (*chunk, int) {
 		for i := range c.entries {
 			c.entries[i].owns = 0
 		}
-		*ref = c.ref()
+		t.adopt(number, c)
 	}
 	return ref.chunk, int(g % chunkGroups)
 }
@@ -137,7 +138,7 @@ func (t *Table) newNumber() Group {
 		t.firstOpen++
 	}
 	if t.firstOpen == len(t.chunks) {
-		t.chunks = append(t.chunks, new(chunk).ref())
+		t.chunks, t.directory = append(t.chunks, chunkRef{new(chunk), true}), append(t.directory, nil)
 		if t.pool != nil {
 			t.pool.addChunk(t.firstOpen, t.chunks[t.firstOpen].chunk)
 		}
@@ -170,7 +171,7 @@ func (t *Table) freeNumber(g Group) {
 
 func (t *Table) resized(number int) {
 	c := t.chunks[number].chunk
-	t.chunks[number] = c.ref()
+	t.adopt(number, c)
 	if t.pool != nil {
 		t.pool.recharge(c)
 	}

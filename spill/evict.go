@@ -47,7 +47,8 @@ func (p *pool) evictDownTo(target int64) error {
 			p.file.extents.free(to)
 			return err
 		}
-		p.relocate(p.frames.all[victim].group, entry{home: inFrame, place: uint32(victim)}, to, checksum(bytes))
+		f := p.frames.all[victim]
+		p.relocate(f.group, entry{home: inFrame, place: uint32(victim), class: f.class}, to, checksum(bytes))
 		p.spills++
 	}
 	return nil

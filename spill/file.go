@@ -35,6 +35,7 @@ type file struct {
 	limit, size int64
 	extents     extents
 	segments    []segment
+	unmapped    bool // there is no mmap
 	// stuckAt is the number of extents in use when compaction last failed.
 	stuckAt int
 }
@@ -107,6 +108,7 @@ func (f *file) addSegment() error {
 	if err != nil {
 		return err
 	}
+	f.unmapped = bytes == nil
 	f.segments = append(f.segments, segment{first, extent(end / int64(f.extentBytes)), bytes})
 	return nil
 }

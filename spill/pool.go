@@ -20,6 +20,8 @@ type pool struct {
 	// leastTableBytes is the low point since Crowded last reported true.
 	leastTableBytes int64
 
+	coldRouting int // extents of Routing groups
+
 	hand   int  // of the clock
 	untidy bool // trim has work to look for
 	err    error
@@ -125,6 +127,7 @@ func (p *pool) free(e entry) {
 		p.frames.free(frameNumber(e.place))
 	} else {
 		p.file.extents.free(extent(e.place))
+		p.countCold(e.class, -1)
 	}
 }
 
@@ -140,7 +143,14 @@ func (p *pool) relocate(g Group, old entry, to extent, sum uint32) {
 			c.set(i, address, e)
 		}
 	}
+	p.countCold(old.class, 1)
 	p.free(old)
+}
+
+func (p *pool) countCold(class Class, extents int) {
+	if class == Routing {
+		p.coldRouting += extents
+	}
 }
 
 func (p *pool) addChunk(number int, c *chunk) {

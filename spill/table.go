@@ -41,26 +41,41 @@ type Side interface {
 
 // Table is one map's groups. Its zero value is not usable.
 type Table struct {
+	directory  []unsafe.Pointer // each chunk's addresses, to save a lookup one hop
 	chunks     []chunkRef
 	pool       *pool
 	groupBytes int
 	firstOpen  int // no chunk before this one has a free number
 	strict     bool
+	private    bool
 	huge       hugePager
 }
 
 // NewTable returns an empty table whose groups stay on the Go heap.
-func NewTable(groupBytes int) Table { return Table{groupBytes: groupBytes} }
+func NewTable(groupBytes int) Table { return Table{groupBytes: groupBytes, private: true} }
 
 // Address returns the bytes of a group for reading. They are valid until the
 // next change to the table or, under a budget, to any of its clones. Where
 // HasCold reports true, use Read.
 func (t *Table) Address(g Group) *byte {
-	return *(**byte)(unsafe.Add(t.chunks[g/chunkGroups].addresses, uintptr(g%chunkGroups)*unsafe.Sizeof(t)))
+	return *(**byte)(unsafe.Add(t.directory[g/chunkGroups], uintptr(g%chunkGroups)*unsafe.Sizeof(t)))
 }
+
+// Directory returns the table of addresses in the form that a simd.Walk reads.
+func (t *Table) Directory() *unsafe.Pointer { return unsafe.SliceData(t.directory) }
+
+// Private reports whether every group is writable as it is, because the table
+// has no budget and has never been shared.
+func (t *Table) Private() bool { return t.private }
 
 // HasCold reports whether any group of the table or its clones is in the file.
 func (t *Table) HasCold() bool { return t.pool != nil && t.pool.file.extents.used > 0 }
+
+// RoutingIsHot reports whether no Routing group is cold, and Address serves
+// for the cold groups too.
+func (t *Table) RoutingIsHot() bool {
+	return t.pool == nil || t.pool.coldRouting == 0 && !t.pool.file.unmapped
+}
 
 // Read is Address for a number that may have come from a damaged file. It
 // also checks that the group holds length bytes at offset.
@@ -84,7 +99,7 @@ func (t *Table) Writable(g Group) *byte {
 	ref := &t.chunks[g/chunkGroups]
 	if e := &ref.entries[g%chunkGroups]; ref.owned && e.owns&ownsBytes != 0 {
 		e.heat = warm
-		return ref.chunk.addresses[g%chunkGroups]
+		return ref.addresses[g%chunkGroups]
 	}
 	return t.makeWritable(g)
 }
@@ -223,8 +238,9 @@ func (t *Table) Clone() Table {
 			t.chunks[i].tables++
 		}
 	}
+	t.private = false
 	clone := *t
-	clone.chunks = slices.Clone(t.chunks)
+	clone.chunks, clone.directory = slices.Clone(t.chunks), slices.Clone(t.directory)
 	if t.pool != nil {
 		t.pool.tables++
 	}
@@ -238,7 +254,7 @@ func (t *Table) Clear() {
 			t.pool.dropChunk(i, ref.chunk)
 		}
 	}
-	t.chunks, t.firstOpen = nil, 0
+	t.chunks, t.directory, t.firstOpen, t.private = nil, nil, 0, t.pool == nil
 }
 
 // Close frees every group and, with the last of the clones, the memory and the

@@ -1,6 +1,9 @@
 package tree
 
-import "github.com/fpbtree/fpbtree/node"
+import (
+	"github.com/fpbtree/fpbtree/node"
+	"github.com/fpbtree/fpbtree/spill"
+)
 
 // BatchKeys is how many lookups FindBatch overlaps.
 const BatchKeys = 32
@@ -8,6 +11,10 @@ const BatchKeys = 32
 // FindBatch looks up at most BatchKeys keys, a level at a time. Each key's next
 // node is requested while the other keys are searched, so their misses overlap.
 func (t *Tree) FindBatch(keys []node.Key, found []Entry) {
+	if t.canWalk() {
+		t.walkBatch(keys, found)
+		return
+	}
 	clear(found)
 	var all [BatchKeys]descent
 	descents := all[:len(keys)]
@@ -16,7 +23,7 @@ func (t *Tree) FindBatch(keys []node.Key, found []Entry) {
 	}
 	for level := t.height - 1; level >= 0; level-- {
 		if level < 2 {
-			t.adviseBatch(descents)
+			t.adviseBatch(len(descents), func(i int) spill.Group { return descents[i].at.group })
 		}
 		below := t.layout(max(level-1, 0))
 		for i := range descents {
@@ -31,19 +38,19 @@ func (t *Tree) FindBatch(keys []node.Key, found []Entry) {
 
 // adviseBatch asks the OS for the cold groups that a batch is about to read.
 // Asking costs more than a lookup in the page cache, so two samples decide.
-func (t *Tree) adviseBatch(descents []descent) {
+func (t *Tree) adviseBatch(keys int, group func(i int) spill.Group) {
 	if !t.Table.HasCold() || t.spec.NoPrefetch {
 		return
 	}
 	samples, needsDisk := 0, false
-	for i := 0; i < len(descents) && samples < 2 && !needsDisk; i++ {
-		if g := descents[i].at.group; t.Table.IsCold(g) {
+	for i := 0; i < keys && samples < 2 && !needsDisk; i++ {
+		if g := group(i); t.Table.IsCold(g) {
 			samples, needsDisk = samples+1, t.Table.NeedsDisk(g)
 		}
 	}
 	if needsDisk {
-		for _, d := range descents {
-			t.Table.Advise(d.at.group)
+		for i := range keys {
+			t.Table.Advise(group(i))
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/fpbtree/fpbtree/arch"
 	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/node"
+	"github.com/fpbtree/fpbtree/simd"
 )
 
 // MaxGroupBytes is the largest group that a child's offset can address.
@@ -44,6 +45,9 @@ type Geometry struct {
 	innersPerGroup int
 	inlineBytes    int
 	payloadBytes   int
+	// levels are the layouts for a simd.Walk, if walkable.
+	levels   [maxHeight]simd.Level
+	walkable bool
 }
 
 // NewGeometry chooses the sizes for a spec.
@@ -99,6 +103,9 @@ func NewGeometry(spec Spec) *Geometry {
 	}
 	g.layouts = [...]node.Layout{
 		node.NewLayout(leaf, leafBytes), node.NewLayout(parent, innerBytes), node.NewLayout(upper, innerBytes),
+	}
+	for level := len(g.levels) - 1; level >= 0; level-- { // the leaves, which are smallest, decide
+		g.levels[level], g.walkable = g.layout(level).Level()
 	}
 	return g
 }

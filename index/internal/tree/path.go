@@ -91,10 +91,14 @@ func (t *Tree) Rank(p *Path) int {
 
 // RankGap returns the number of entries before a gap. If a write will act on
 // the answer, all that it rests on is verified.
-func (t *Tree) RankGap(g *Gap, toWrite bool) int {
+func (t *Tree) RankGap(g *Gap, writing bool) int {
 	var p Path
-	e := t.seek(&p, g.Key, toWrite)
-	for level := t.height - 1; level >= 0 && toWrite; level-- {
+	why := toLookUp
+	if writing {
+		why = toWrite
+	}
+	e := t.seek(&p, g.Key, why)
+	for level := t.height - 1; level >= 0 && writing; level-- {
 		t.Table.Verify(p[level].group)
 	}
 	if e.Payload != nil && g.After {
@@ -135,6 +139,12 @@ func (t *Tree) entryAt(p *Path) Entry {
 // Own makes p's nodes writable. From the root down, so that each reference is
 // verified before it is trusted.
 func (t *Tree) Own(p *Path) {
+	if !t.Table.Private() {
+		t.makeWritable(p)
+	}
+}
+
+func (t *Tree) makeWritable(p *Path) {
 	for level := t.height - 1; level >= 0; level-- {
 		t.Table.Writable(p[level].group)
 	}

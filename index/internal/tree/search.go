@@ -13,70 +13,47 @@ type Entry struct {
 	group   spill.Group
 }
 
+// purpose is why a key is sought.
+type purpose uint8
+
+const (
+	toLookUp purpose = iota
+	toScan
+	toWrite // trusts no cold record without its checksum
+)
+
 // Find looks a key up.
-func (t *Tree) Find(key node.Key) Entry { return t.seek(nil, key, false) }
+func (t *Tree) Find(key node.Key) Entry { return t.seek(nil, key, toLookUp) }
 
 // Seek looks a key up, and leads p to the gap before the least key not below it.
-func (t *Tree) Seek(p *Path, key node.Key) Entry { return t.seek(p, key, false) }
+func (t *Tree) Seek(p *Path, key node.Key) Entry { return t.seek(p, key, toScan) }
 
-// SeekToWrite is Seek for a path that will be written: it trusts no cold
-// record without its checksum.
-func (t *Tree) SeekToWrite(p *Path, key node.Key) Entry { return t.seek(p, key, true) }
+// SeekToWrite is Seek for a path that will be written.
+func (t *Tree) SeekToWrite(p *Path, key node.Key) Entry { return t.seek(p, key, toWrite) }
 
-func (t *Tree) seek(p *Path, key node.Key, verify bool) Entry {
-	if !t.slotted() {
-		return t.FindWord(key.Word, p)
+func (t *Tree) seek(p *Path, key node.Key, why purpose) Entry {
+	if t.canWalk() {
+		return t.walk(p, key.Word, why)
 	}
-	return t.descend(key, &descent{verify: verify}, p)
-}
-
-// FindWord is Seek in a tree of words; p may be nil. It is descend with all of
-// its state in registers, since every integer lookup runs this loop.
-func (t *Tree) FindWord(word int64, p *Path) Entry {
-	c, knots := t.root, t.knots
-	wary := t.Table.HasCold()
-	for level := t.height - 1; level >= 0; level-- {
-		l := t.layout(level)
-		var n node.Node
-		if wary {
-			n = t.visitWarily(c, l)
-		} else {
-			n = t.node(c)
-		}
-		if p != nil && level == 0 {
-			l.Prefetch(n) // an edit or a scan needs more of a leaf than a lookup does
-		}
-		slot := l.SearchWord(n, c.hint, word, knots)
-		if p != nil {
-			p[level%maxHeight] = step{c, int32(slot)}
-		}
-		if level == 0 {
-			if slot < c.hint.Len() && l.Word(n, slot) == word {
-				return Entry{l.Payload(n, slot), c.group}
-			}
-			break
-		}
-		knots = l.Narrow(n, c.hint.Len(), slot, knots)
-		c = *childOf(l, n, slot)
-	}
-	return Entry{}
+	return t.descend(key, &descent{purpose: why}, p)
 }
 
 // descent is a search on its way down.
 type descent struct {
-	at     child
-	knots  node.Knots // words
-	shared int        // slotted keys: leading bytes that everything below shares with the key
-	verify bool
-	trace  *Trace
+	at      child
+	knots   node.Knots // words
+	shared  int        // slotted keys: leading bytes that everything below shares with the key
+	purpose purpose
+	trace   *Trace
 }
 
 func (t *Tree) descend(key node.Key, d *descent, p *Path) (e Entry) {
 	d.at, d.knots = t.root, t.knots
 	for level := t.height - 1; level >= 0; level-- {
 		l, at := t.layout(level), d.at
-		n := t.locate(at, l)
-		l.PrefetchSearch(n, at.hint, key.Word, d.knots)
+		if t.slotted() || level == 0 && d.purpose != toLookUp { // which reads more than a window
+			l.Prefetch(t.locate(at, l))
+		}
 		var slot int
 		slot, e = t.search(d, level, key)
 		if p != nil {
@@ -133,7 +110,7 @@ func (t *Tree) breakTies(d *descent, l *node.Layout, n node.Node, key []byte, m 
 		if ref == nil {
 			panic(node.ErrMalformed)
 		}
-		if d.verify {
+		if d.purpose == toWrite {
 			t.records.Verify(ref)
 		}
 		skip := min(sharedLo, sharedHi)

@@ -128,10 +128,14 @@ func (t *Tree) visit(c child, l *node.Layout) node.Node {
 
 func (t *Tree) visitWarily(c child, l *node.Layout) node.Node {
 	n := t.locateWarily(c, l)
+	expectSound(n, c, l)
+	return n
+}
+
+func expectSound(n node.Node, c child, l *node.Layout) {
 	if !l.Sound(n, c.hint.Len()) {
 		spill.Corrupt("node at byte %d of group %d is damaged or cut short", c.byteOffset(), c.group)
 	}
-	return n
 }
 
 // locate returns a node without touching it, for a prefetch.

@@ -1,0 +1,45 @@
+package simd
+
+import "unsafe"
+
+// A lookup is so short that the calls for each node would take as long as its
+// searches, and would keep the processor from starting on the next lookup while
+// this one waits for memory. So where Walks is true, one call runs the whole
+// descent. It is only an accelerator: the tree's own loop gives the same answers.
+
+// Level describes the nodes of one level. Their keys are at their start.
+type Level struct {
+	PayloadsAt, PayloadBytes int
+	// Lead is 1 for inner nodes, which have a payload more than keys, and else 0.
+	Lead int
+	// Last is the offset of a node's last byte, or 0 to prefetch nothing.
+	Last int
+}
+
+// Walk is a descent in progress.
+type Walk struct {
+	Key, Low, High int64
+	// Ref names the next node: its group in bits 0 to 31, its offset in units of
+	// 32 bytes in bits 32 to 47, its number of keys in bits 48 to 62, and in bit
+	// 63 that they are not worth interpolating. An inner payload starts with one.
+	Ref uint64
+	// Level is that node's, in an array that starts with the leaves'.
+	Level *Level
+	// Pause is the level at which to prefetch and return, or nil.
+	Pause *Level
+	// Groups holds the address of group g at [g/256][g%256].
+	Groups *unsafe.Pointer
+	// Step, unless nil, receives the node's Ref and then its 4-byte slot. Those
+	// of each lower level go 12 bytes before.
+	Step *byte
+	// Reach is how many entries past the likely slot to prefetch in the leaf.
+	Reach int
+}
+
+// Run64 continues a walk over 8-byte keys, in nodes of at least Window keys'
+// size. It returns the key's payload, or nil if that is absent or it pauses.
+// Ref is left naming the last node reached. It needs Walks.
+func (w *Walk) Run64() *byte { return walk64(w) }
+
+// Run32 is Run64 for 4-byte keys.
+func (w *Walk) Run32() *byte { return walk32(w) }

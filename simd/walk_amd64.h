@@ -1,0 +1,231 @@
+// The body of walk64 and walk32, which define:
+//
+//	SIZE       the bytes in a key
+//	LOAD       a move of one key into a register, with its sign
+//	BROADCAST  the key into every lane of Y0
+//	COMPARE    the window from slot BX: two bits in AX for each lesser key
+//	FIRST_KEYS the table of masks
+//
+// DI walk    R8 key    R9 ref    R10 low knot   R11 high knot   R12 step
+// R13 level    SI node    CX its keys    BX slot    AX DX R14 free
+
+	MOVQ w+0(FP), DI
+	MOVQ Walk_Key(DI), R8
+	MOVQ Walk_Ref(DI), R9
+	MOVQ Walk_Low(DI), R10
+	MOVQ Walk_High(DI), R11
+	MOVQ Walk_Step(DI), R12
+	MOVQ Walk_Level(DI), R13
+	BROADCAST
+
+node:
+	MOVL    R9, AX
+	SHRL    $8, AX
+	MOVQ    Walk_Groups(DI), SI
+	MOVQ    (SI)(AX*8), SI
+	MOVBLZX R9, AX
+	MOVQ    (SI)(AX*8), SI
+	MOVQ    R9, CX
+	SARQ    $32, CX
+	MOVWLZX CX, AX
+	SHLL    $5, AX
+	ADDQ    AX, SI
+	SARQ    $16, CX
+	CMPQ    CX, $16
+	JLE     curved
+
+	// The first probe is a window around (key-low-1) * slots / (high-low).
+	MOVQ    R11, R14
+	SUBQ    R10, R14
+	LEAQ    -1(R8), AX
+	SUBQ    R10, AX
+	CMPQ    AX, R14
+	JAE     curved
+	MOVQ    Level_Lead(R13), DX
+	ADDQ    CX, DX
+	MULQ    DX
+	DIVQ    R14
+	XORL    BX, BX
+	LEAQ    -16(CX), R14
+	SUBQ    $8, AX
+	CMOVQGT AX, BX
+	CMPQ    BX, R14
+	CMOVQGT R14, BX
+
+	CMPQ       Level_Last(R13), $0
+	JEQ        fetched
+	LEAQ       8(BX), DX
+	IMULQ      Level_PayloadBytes(R13), DX
+	ADDQ       Level_PayloadsAt(R13), DX
+	PREFETCHT0 -64(SI)(DX*1)
+	PREFETCHT0 (SI)(DX*1)
+	PREFETCHT0 63(SI)(DX*1)
+	CMPQ       R13, Walk_Pause(DI)
+	JEQ        fetchWindow
+	MOVQ       Walk_Reach(DI), AX
+	TESTQ      AX, AX
+	JNE        fetchReach
+
+fetched:
+	CMPQ R13, Walk_Pause(DI)
+	JEQ  pause
+
+probe:
+	COMPARE
+	POPCNTL AX, AX
+	LEAL    -1(AX), DX
+	CMPL    DX, $31
+	JAE     atEdge
+
+count:
+	SHRL $1, AX
+	ADDQ AX, BX
+
+found:
+	TESTQ R12, R12
+	JEQ   recorded
+	MOVQ  R9, (R12)
+	MOVL  BX, 8(R12)
+	SUBQ  $12, R12
+
+recorded:
+	MOVQ  Level_PayloadBytes(R13), DX
+	IMULQ BX, DX
+	ADDQ  Level_PayloadsAt(R13), DX
+	LOAD  (SI)(BX*SIZE), AX
+	CMPQ  Level_Lead(R13), $0
+	JEQ   leaf
+
+	// The keys on either side are the child's knots.
+	MOVQ    (SI)(DX*1), R9
+	CMPQ    BX, CX
+	CMOVQLT AX, R11
+	XORL    DX, DX
+	SUBQ    $1, BX
+	CMOVQGE BX, DX
+	LOAD    (SI)(DX*SIZE), AX
+	CMOVQGE AX, R10
+	SUBQ    $Level__size, R13
+	JMP     node
+
+leaf:
+	MOVQ R9, Walk_Ref(DI)
+	CMPQ BX, CX
+	JGE  absent
+	CMPQ AX, R8
+	JNE  absent
+	ADDQ DX, SI
+	MOVQ SI, ret+8(FP)
+	VZEROUPPER
+	RET
+
+	// The answer is at an edge of the window, or beyond it. Step one window that
+	// way; if that is not enough, halving is quicker than more steps.
+atEdge:
+	TESTL AX, AX
+	JNE   above
+	TESTQ BX, BX
+	JEQ   found
+	XORL  AX, AX
+	SUBQ  $15, BX
+	CMOVQLT AX, BX
+	JMP   step
+
+above:
+	LEAQ    -16(CX), R14
+	CMPQ    BX, R14
+	JEQ     count
+	ADDQ    $15, BX
+	CMPQ    BX, R14
+	CMOVQGT R14, BX
+
+step:
+	CMPQ       Level_Last(R13), $0
+	JEQ        stepped
+	LEAQ       8(BX), DX
+	IMULQ      Level_PayloadBytes(R13), DX
+	ADDQ       Level_PayloadsAt(R13), DX
+	PREFETCHT0 -64(SI)(DX*1)
+	PREFETCHT0 (SI)(DX*1)
+	PREFETCHT0 63(SI)(DX*1)
+
+stepped:
+	COMPARE
+	POPCNTL AX, AX
+	LEAL    -1(AX), DX
+	CMPL    DX, $31
+	JB      count
+
+	// Prefetch the node's keys, and in a leaf its payloads, and halve.
+curved:
+	ANDL       $0x7FFF, CX
+	XORL       BX, BX
+	MOVQ       Level_Last(R13), AX
+	TESTQ      AX, AX
+	JEQ        search
+	MOVQ       CX, R14
+	CMPQ       Level_Lead(R13), $0
+	JEQ        fetchEntries
+	LEAQ       (SI)(CX*SIZE), DX
+	MOVQ       SI, AX
+	LINES(innerKeys)
+
+search:
+	CMPQ R13, Walk_Pause(DI)
+	JEQ  pause
+	CMPQ CX, $16
+	JGT  many
+	COMPARE
+	LEAQ    FIRST_KEYS, DX
+	ANDL    (DX)(CX*4), AX
+	POPCNTL AX, AX
+	JMP     count
+
+many:
+	MOVQ CX, R14
+
+halve:
+	MOVQ    R14, DX
+	SHRQ    $1, DX
+	SUBQ    DX, R14
+	ADDQ    BX, DX
+	LOAD    -SIZE(SI)(DX*SIZE), AX
+	CMPQ    AX, R8
+	CMOVQLT DX, BX
+	CMPQ    R14, $16
+	JA      halve
+	LEAQ    -16(CX), R14
+	CMPQ    BX, R14
+	CMOVQGT R14, BX
+	COMPARE
+	POPCNTL AX, AX
+	JMP     count
+
+fetchEntries:
+	ENTRIES(allKeys, allPayloads)
+	JMP search
+
+fetchReach:
+	CMPQ    Level_Lead(R13), $0
+	JNE     probe
+	LEAQ    16(BX)(AX*1), R14
+	CMPQ    R14, CX
+	CMOVQGT CX, R14
+	ENTRIES(nearKeys, nearPayloads)
+	JMP     probe
+
+fetchWindow:
+	PREFETCHT0 (SI)(BX*SIZE)
+	PREFETCHT0 (8*SIZE)(SI)(BX*SIZE)
+	PREFETCHT0 (15*SIZE)(SI)(BX*SIZE)
+
+pause:
+	MOVQ R9, Walk_Ref(DI)
+	MOVQ R10, Walk_Low(DI)
+	MOVQ R11, Walk_High(DI)
+	MOVQ R13, Walk_Level(DI)
+
+absent:
+	MOVQ $0, ret+8(FP)
+	VZEROUPPER
+	RET
