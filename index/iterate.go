@@ -2,7 +2,9 @@ package index
 
 import (
 	"iter"
+	"math"
 
+	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
 	"github.com/fpbtree/fpbtree/node"
 )
@@ -35,6 +37,10 @@ func (s Span[K, V]) Values() iter.Seq[V] {
 // caller. A panic only keeps the reader from being reused.
 func (s Span[K, V]) walk(name string, d tree.Direction, p parts) iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
+		s := s // the sequence may be used again
+		if s.m.route == direct && s.walkInPlace(d, yield) {
+			return
+		}
 		r := borrowReader(s, name, d, p)
 	batches:
 		for r.fill(nil) {
@@ -52,6 +58,51 @@ func (s Span[K, V]) walk(name string, d tree.Direction, p parts) iter.Seq2[K, V]
 		}
 		r.giveBack()
 	}
+}
+
+// walkInPlace is walk with no copying, for plain maps that nothing can spill or
+// lock. If the loop's body writes, it narrows the span to what remains, and
+// reports that it has not finished.
+func (s *Span[K, V]) walkInPlace(d tree.Direction, yield func(K, V) bool) (finished bool) {
+	t, coder := &s.m.core.Tree, &s.m.schema.keys
+	from, end := s.ends(d)
+	var scan tree.Scan
+	t.Start(&scan, from, d)
+	for version := t.Version(); ; {
+		slice := t.Next(&scan, end, math.MaxInt16)
+		if slice.Len() == 0 {
+			return true
+		}
+		var last int64
+		if raw.Size[K]() == 8 {
+			last, finished = yieldWords(coder, t, tree.Words[int64](&slice), &slice, d, yield)
+		} else {
+			last, finished = yieldWords(coder, t, tree.Words[int32](&slice), &slice, d, yield)
+		}
+		if finished || t.Version() != version {
+			*from = tree.Gap{Key: node.Key{Word: last}, After: d == tree.Forward, Set: true}
+			return finished
+		}
+	}
+}
+
+// yieldWords yields a slice's entries until the tree changes, and returns the last word.
+func yieldWords[K, V any, W int32 | int64](
+	c *keyCoder[K], t *tree.Tree, words []W, s *tree.Slice, d tree.Direction, yield func(K, V) bool,
+) (last int64, stopped bool) {
+	values := raw.Slice[V](s.Entry(0).Payload, len(words))
+	flip, magnitude, version := W(c.flip), W(c.magnitude), t.Version()
+	var word W
+	for i := (len(words) - 1) * (1 - int(d)) / 2; uint(i) < uint(len(words)); i += int(d) {
+		word = words[i]
+		if !yield(fromWord[K](word, flip, magnitude), values[i]) {
+			return 0, true
+		}
+		if t.Version() != version {
+			break
+		}
+	}
+	return int64(word), false
 }
 
 func borrowReader[K, V any](s Span[K, V], name string, d tree.Direction, p parts) (r *reader[K, V]) {

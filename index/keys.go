@@ -19,22 +19,26 @@ const maxKeyBytes = 32 << 10
 type keyForm uint8
 
 const (
-	integerKey keyForm = iota // a signed word in the same order
-	floatKey                  // the same
-	stringKey                 // its own bytes
-	sliceKey                  // the same
-	arrayKey                  // the same
-	plannedKey                // keyenc's encoding
-	codecKey                  // the user's
+	integerKey   keyForm = iota // a signed word in the same order
+	integer64Key                // the same, of 8 bytes
+	floatKey                    // the same
+	stringKey                   // its own bytes
+	sliceKey                    // the same
+	arrayKey                    // the same
+	plannedKey                  // keyenc's encoding
+	codecKey                    // the user's
 )
 
 type keyCoder[K any] struct {
 	form keyForm
 	kind node.Kind
 	// flip is the top bit of an unsigned integer, extended as a sign.
-	flip  int64
-	plan  *keyenc.Plan[K]
-	codec Codec[K]
+	flip int64
+	// magnitude is the other bits of a float, which a negative one has inverted.
+	// The one NaN is the least word.
+	magnitude int64
+	plan      *keyenc.Plan[K]
+	codec     Codec[K]
 }
 
 func newKeyCoder[K any](codec Codec[K]) (keyCoder[K], error) {
@@ -52,7 +56,7 @@ func newKeyCoder[K any](codec Codec[K]) (keyCoder[K], error) {
 	case zero.CanUint():
 		c.form, c.flip = integerKey, -1<<(t.Bits()-1)
 	case zero.CanFloat():
-		c.form = floatKey
+		c.form, c.magnitude = floatKey, math.MaxInt64>>(64-t.Bits())
 	case t.Kind() == reflect.String:
 		c.form = stringKey
 	case t.Kind() == reflect.Slice:
@@ -63,62 +67,66 @@ func newKeyCoder[K any](codec Codec[K]) (keyCoder[K], error) {
 	if c.form <= floatKey {
 		c.kind = node.Word32
 		if raw.Size[K]() == 8 {
-			c.kind = node.Word64
+			c.kind, c.form = node.Word64, max(c.form, integer64Key)
 		}
 	}
 	return c, nil
 }
 
-// word returns the word of a numeric key.
+// word returns the word of a numeric key. It is small enough to inline.
 func (c *keyCoder[K]) word(k K) int64 {
+	if c.form == integer64Key {
+		return *raw.Cast[int64](&k) ^ c.flip
+	}
+	return c.otherWord(k)
+}
+
+func (c *keyCoder[K]) otherWord(k K) int64 {
+	var (
+		bits   int64
+		number float64
+	)
 	switch raw.Size[K]() {
 	case 8:
-		if c.form == floatKey {
-			return floatWord(*raw.Cast[float64](&k), *raw.Cast[int64](&k), math.MaxInt64)
-		}
-		return *raw.Cast[int64](&k) ^ c.flip
+		bits, number = *raw.Cast[int64](&k), *raw.Cast[float64](&k)
 	case 4:
-		if c.form == floatKey {
-			return floatWord(float64(*raw.Cast[float32](&k)), int64(*raw.Cast[int32](&k)), math.MaxInt32)
-		}
-		return int64(*raw.Cast[int32](&k)) ^ c.flip
+		bits, number = int64(*raw.Cast[int32](&k)), float64(*raw.Cast[float32](&k))
 	case 2:
-		return int64(*raw.Cast[int16](&k)) ^ c.flip
+		bits = int64(*raw.Cast[int16](&k))
 	default:
-		return int64(*raw.Cast[int8](&k)) ^ c.flip
+		bits = int64(*raw.Cast[int8](&k))
 	}
-}
-
-// floatWord orders the bits of f as cmp.Compare does f. Negative numbers have
-// their magnitude inverted, and the one NaN is the least word.
-func floatWord(f float64, bits, magnitude int64) int64 {
 	switch {
-	case math.IsNaN(f):
-		return ^magnitude
-	case f == 0:
+	case c.form != floatKey:
+		return bits ^ c.flip
+	case math.IsNaN(number):
+		return ^c.magnitude
+	case number == 0:
 		return 0
 	default:
-		return bits ^ bits>>63&magnitude
+		return bits ^ bits>>63&c.magnitude
 	}
 }
 
-// fromWords is the inverse of word, for each of words.
-func fromWords[K any, W int32 | int64](c *keyCoder[K], keys []K, words []W) {
-	flip, magnitude := W(c.flip), W(0)
-	if c.form == floatKey {
-		magnitude = W(int64(math.MaxInt64) >> (64 - 8*raw.Size[W]()))
+// fromWord is the inverse of word, given the coder's flip and magnitude.
+func fromWord[K any, W int32 | int64](word, flip, magnitude W) (k K) {
+	word ^= flip ^ word>>63&magnitude
+	switch raw.Size[K]() {
+	case 1:
+		*raw.Cast[int8](&k) = int8(word)
+	case 2:
+		*raw.Cast[int16](&k) = int16(word)
+	default:
+		*raw.Cast[W](&k) = word
 	}
+	return k
+}
+
+func fromWords[K any, W int32 | int64](c *keyCoder[K], keys []K, words []W) {
+	flip, magnitude := W(c.flip), W(c.magnitude)
 	keys = keys[:len(words)]
 	for i, word := range words {
-		word ^= flip ^ word>>(8*raw.Size[W]()-1)&magnitude
-		switch k := &keys[i]; raw.Size[K]() {
-		case 1:
-			*raw.Cast[int8](k) = int8(word)
-		case 2:
-			*raw.Cast[int16](k) = int16(word)
-		default:
-			*raw.Cast[W](k) = word
-		}
+		keys[i] = fromWord[K](word, flip, magnitude)
 	}
 }
 
@@ -126,7 +134,7 @@ func fromWords[K any, W int32 | int64](c *keyCoder[K], keys []K, words []W) {
 // operation's buffer.
 func (c *keyCoder[K]) encode(op *operation, k *K) node.Key {
 	switch c.form {
-	case integerKey, floatKey:
+	case integerKey, integer64Key, floatKey:
 		return node.Key{Word: c.word(*k)}
 	case stringKey:
 		return node.Key{Bytes: raw.StringBytes(*raw.Cast[string](k))}

@@ -38,7 +38,7 @@ type reader[K, V any] struct {
 	keys    []K
 	values  []V
 	given   int
-	encoded []byte // slotted keys, back to back
+	encoded []byte // slotted keys, back to back and ascending
 	ends    []int
 
 	tree    *tree.Tree
@@ -81,7 +81,11 @@ func (r *reader[K, V]) noteLastKey() (progress bool) {
 	if r.given > 0 {
 		var key node.Key
 		if coder := &r.span.m.schema.keys; coder.kind == node.Slotted {
-			key.Bytes = r.encodedKey(r.encoded, r.given-1)
+			last := r.given - 1
+			if r.direction == tree.Backward {
+				last = len(r.keys) - r.given
+			}
+			key.Bytes = r.encodedKey(r.encoded, last)
 		} else {
 			key.Word = coder.word(r.keys[r.given-1])
 		}
@@ -149,17 +153,18 @@ func (r *reader[K, V]) decode(op *operation, m *Map[K, V], s *tree.Slice) {
 	}
 	if coder.kind == node.Slotted {
 		r.decodeSlotted(coder, keys, s)
-	} else if coder.decodeWords(keys, s); r.direction == tree.Backward {
-		slices.Reverse(keys)
+	} else {
+		coder.decodeWords(keys, s)
 	}
 	if r.direction == tree.Backward {
+		slices.Reverse(keys)
 		slices.Reverse(r.values)
 	}
 	r.keys = keys
 }
 
 func (r *reader[K, V]) decodeSlotted(coder *keyCoder[K], keys []K, s *tree.Slice) {
-	r.encoded, r.ends = s.AppendKeys(r.encoded[:0], append(r.ends[:0], 0), r.direction)
+	r.encoded, r.ends = s.AppendKeys(r.encoded[:0], append(r.ends[:0], 0))
 	if r.parts&withKeys == 0 {
 		return
 	}

@@ -1,6 +1,9 @@
 package node
 
-import "unsafe"
+import (
+	"encoding/binary"
+	"unsafe"
+)
 
 // Insert puts key, as it is to be stored, in a slot, and returns the address of
 // the payload that follows it, for the caller to fill. It returns nil, and
@@ -175,8 +178,12 @@ func (l *Layout) resized(n Node, slot, keys, tailBytes int) slotted {
 	t.count += uint16(keys)
 	t.tailBytes += uint16(tailBytes)
 	s := l.slotted(n)
-	for i := slot; i < s.count; i++ {
-		s.setEnd(i, s.end(i)+tailBytes)
+	ends := n.bytes(s.endsAt+slot*endBytes, (s.count-slot)*endBytes)
+	for ; len(ends) >= 8; ends, slot = ends[8:], slot+4 { // four at once: none can overflow
+		binary.LittleEndian.PutUint64(ends, binary.LittleEndian.Uint64(ends)+uint64(tailBytes)*0x0001_0001_0001_0001)
+	}
+	for ; slot < s.count; slot++ {
+		s.setEnd(slot, s.end(slot)+tailBytes)
 	}
 	return s
 }

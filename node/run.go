@@ -12,13 +12,14 @@ import (
 type Run struct {
 	layout   *Layout
 	keys     []byte
-	ends     []int32 // slotted keys only
+	ends     []int // slotted keys only
 	payloads []byte
+	shared   []int // for Cut: each key's prefix with the one before
 }
 
 // Reset empties the run, to hold entries of nodes of layout l.
 func (r *Run) Reset(l *Layout) {
-	*r = Run{l, r.keys[:0], r.ends[:0], r.payloads[:0]}
+	*r = Run{l, r.keys[:0], r.ends[:0], r.payloads[:0], r.shared[:0]}
 }
 
 // Len returns the number of keys.
@@ -45,7 +46,7 @@ func (r *Run) start(i int) int {
 	if i == 0 {
 		return 0
 	}
-	return int(r.ends[i-1])
+	return r.ends[i-1]
 }
 
 func (r *Run) bytes(i int) []byte { return r.keys[r.start(i):r.ends[i]] }
@@ -65,7 +66,7 @@ func (r *Run) AddKey(key Key) {
 		r.keys = binary.NativeEndian.AppendUint64(r.keys, uint64(key.Word))
 	default:
 		r.keys = append(r.keys, key.Bytes...)
-		r.ends = append(r.ends, int32(len(r.keys)))
+		r.ends = append(r.ends, len(r.keys))
 	}
 }
 
@@ -82,13 +83,7 @@ func (r *Run) AddKeys(n Node, from, to int) {
 		r.keys = append(r.keys, n.bytes(from*l.keyBytes, (to-from)*l.keyBytes)...)
 		return
 	}
-	s := l.slotted(n)
-	keys, ends := r.keys, r.ends
-	for slot := from; slot < to; slot++ {
-		keys = s.appendKey(keys, slot)
-		ends = append(ends, int32(len(keys)))
-	}
-	r.keys, r.ends = keys, ends
+	r.keys, r.ends = l.AppendKeys(r.keys, r.ends, n, from, to)
 }
 
 // AddPayloads appends n's payloads [from, to).
@@ -107,15 +102,15 @@ func (r *Run) addRun(other *Run) {
 // prefixLen returns the prefix of a node of the keys [from, to). It stops short
 // of the inline limit, so that no head holds bytes of a reference.
 func (r *Run) prefixLen(from, to int) int {
-	_, shared := Compare(r.bytes(from), r.bytes(to-1))
+	_, shared := Compare(r.bytes(from), r.bytes(to-1), 0)
 	return min(shared, r.layout.shape.InlineBytes-headBytes)
 }
 
 func (r *Run) tailBytes(from, to, prefixLen int) int {
 	total, start := 0, r.start(from)
 	for _, end := range r.ends[from:to] {
-		total += tailLen(int(end)-start, prefixLen)
-		start = int(end)
+		total += tailLen(end-start, prefixLen)
+		start = end
 	}
 	return total
 }
@@ -145,6 +140,10 @@ func (r *Run) Cut(ends []int, pieces, load int) []int {
 		}
 		return ends
 	}
+	r.shared = r.shared[:0]
+	for i := range count {
+		r.shared = append(r.shared, r.prefixLen(max(i-1, 0), i+1))
+	}
 	// A piece's load depends on its prefix, so raise a limit until all fits.
 	limit := load/pieces + load/max(count, 1)/2
 	for step := l.room/32 + 1; ; limit, step = limit+step, step*3/2+1 {
@@ -165,16 +164,13 @@ func (r *Run) Cut(ends []int, pieces, load int) []int {
 // longestPiece returns the end of the longest piece from key from whose load
 // is within limit. It takes at least one key.
 func (r *Run) longestPiece(from, limit int) int {
-	first := r.bytes(from)
-	prefix := first[:r.prefixLen(from, from+1)]
-	load := r.Load(from, from+1)
+	prefixLen, load := r.prefixLen(from, from+1), r.Load(from, from+1)
 	for to := from + 1; to < len(r.ends); to++ {
-		key := r.bytes(to)
-		if len(key) >= len(prefix) && string(key[:len(prefix)]) == string(prefix) {
-			load += r.layout.entryBytes + tailLen(len(key), len(prefix))
+		if r.shared[to] >= prefixLen {
+			load += r.layout.entryBytes + tailLen(r.ends[to]-r.ends[to-1], prefixLen)
 		} else {
-			prefix = first[:r.prefixLen(from, to+1)]
-			load = r.Load(from, to+1)
+			prefixLen = r.shared[to]
+			load = (to+1-from)*r.layout.entryBytes + prefixLen + r.tailBytes(from, to+1, prefixLen)
 		}
 		if load > limit {
 			return to

@@ -54,9 +54,9 @@ func (l *Layout) Narrow(n Node, count, slot int, k Knots) Knots {
 
 // Hint returns the hint for n as it is now. A slotted node needs no knots.
 func (l *Layout) Hint(n Node, k Knots) Hint {
-	// A first probe that is off by more, on average, loses to halving.
-	const samples, maxMeanError = 7, 5
-	count := l.Len(n)
+	// A first probe that is off by more, on average, misses its window too often.
+	const samples = 7
+	count, maxMeanError := l.Len(n), 7
 	if l.shape.NoInterpolation {
 		return Hint(count) | curved
 	}
@@ -64,7 +64,8 @@ func (l *Layout) Hint(n Node, k Knots) Hint {
 		return Hint(count)
 	}
 	if l.shape.Kind == Slotted {
-		k = l.headKnots(n, count)
+		// These nodes are fetched whole, so a rough guess saves nothing.
+		k, maxMeanError = l.headKnots(n, count), min(maxMeanError, count/16)
 	}
 	missed := 0
 	for i := 1; i <= samples; i++ {

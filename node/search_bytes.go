@@ -18,13 +18,13 @@ type Match struct {
 // equal those of every key in the node, and are not compared again. With a
 // tally the search is scalar, and counts its work.
 func (l *Layout) SearchBytes(n Node, h Hint, key []byte, shared int, tally *Tally) Match {
-	if l.shape.NoPrefixSkip {
-		return l.searchWhole(n, key, tally)
+	if l.shape.NoPrefixSkip || tally != nil && !h.interpolates() {
+		return l.searchScalar(n, key, shared, tally)
 	}
 	s := l.slotted(n)
 	if shared < s.prefixLen {
-		order, same := Compare(key[min(shared, len(key)):min(s.prefixLen, len(key))], s.prefix()[shared:])
-		tally.compared(0, same+1)
+		order, same := Compare(key[:min(s.prefixLen, len(key))], s.prefix(), shared)
+		tally.compared(0, same-shared+1)
 		if order < 0 {
 			return Match{Shared: shared}
 		}
@@ -55,6 +55,9 @@ func (l *Layout) SearchBytes(n Node, h Hint, key []byte, shared int, tally *Tall
 		} else {
 			end := slot + 1
 			if end < s.count && s.head(end) == head {
+				if tally != nil {
+					return l.searchScalar(n, key, shared, tally)
+				}
 				end += l.below(n, end, s.count-end, head+1)
 			}
 			m = l.searchTails(&s, slot, end, rest[headKeyBytes:], shared, tally)
@@ -81,10 +84,9 @@ func (l *Layout) searchTails(s *slotted, lo, hi int, tail []byte, shared int, ta
 		if long {
 			stored = stored[:max(inline, 0)]
 		}
-		skip := min(sharedLo, sharedHi, len(stored), len(tail))
-		order, same := Compare(stored[skip:], tail[skip:])
-		tally.compared(1, same+1)
-		same += skip
+		skip := min(sharedLo, sharedHi)
+		order, same := Compare(stored, tail, skip)
+		tally.compared(1, max(same-skip, 0)+1)
 		switch {
 		case long && same == inline && len(tail) > inline:
 			m.Slot, m.Ties = s.ties(lo, mid, end)
@@ -124,32 +126,35 @@ func (s *slotted) ties(lo, slot, hi int) (first, count int) {
 	return first, end - first
 }
 
-// searchWhole is the search without prefix truncation: a binary search that
-// compares whole keys from their first byte.
-func (l *Layout) searchWhole(n Node, key []byte, tally *Tally) Match {
+// searchScalar is a binary search over whole keys. Unless NoPrefixSkip is set,
+// it skips what both of its bounds share with the key.
+func (l *Layout) searchScalar(n Node, key []byte, shared int, tally *Tally) Match {
 	s := l.slotted(n)
 	inline := l.shape.InlineBytes
 	var buffer [256]byte
-	lo, hi := 0, s.count
+	lo, hi, sharedLo, sharedHi := 0, s.count, shared, shared
 	for lo < hi {
-		mid := (lo + hi) / 2
+		mid, skip := (lo+hi)/2, min(sharedLo, sharedHi)
+		if l.shape.NoPrefixSkip {
+			skip = 0
+		}
 		stored := s.appendKey(buffer[:0], mid)
 		long := len(stored) > inline
-		order, same := Compare(stored[:min(len(stored), inline)], key)
-		tally.compared(1, same+1)
+		order, same := Compare(stored[:min(len(stored), inline)], key, skip)
+		tally.compared(1, max(same-skip, 0)+1)
 		switch {
 		case long && same == inline && len(key) > inline:
 			first, count := s.ties(lo, mid, hi)
-			return Match{Slot: first, Ties: count}
+			return Match{Slot: first, Ties: count, Shared: shared}
 		case order < 0:
-			lo = mid + 1
+			lo, sharedLo = mid+1, same
 		case order > 0 || long:
-			hi = mid
+			hi, sharedHi = mid, same
 		default:
-			return Match{Slot: mid, Equal: true}
+			return Match{Slot: mid, Equal: true, Shared: min(sharedLo, same)}
 		}
 	}
-	return Match{Slot: lo}
+	return Match{Slot: lo, Shared: min(sharedLo, sharedHi)}
 }
 
 // Follows reports whether key has the prefix of the slotted node n, and comes

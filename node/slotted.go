@@ -3,6 +3,7 @@ package node
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 	"unsafe"
 )
 
@@ -102,20 +103,73 @@ func headsShare(a, b int64) int {
 func tailLen(keyLen, prefixLen int) int { return max(0, keyLen-prefixLen-headKeyBytes) }
 
 // Compare orders a and b as bytes.Compare does, and also returns the number of
-// leading bytes that they share.
-func Compare(a, b []byte) (order, shared int) {
+// leading bytes that they share. The first skip are known to be among those.
+func Compare(a, b []byte, skip int) (order, shared int) {
 	n := min(len(a), len(b))
-	i := 0
-	for ; i+8 <= n; i += 8 {
-		if diff := binary.LittleEndian.Uint64(a[i:]) ^ binary.LittleEndian.Uint64(b[i:]); diff != 0 {
+	if n < 8 {
+		for i := skip; i < n; i++ {
+			if a[i] != b[i] {
+				return int(a[i]) - int(b[i]), i
+			}
+		}
+		return len(a) - len(b), n
+	}
+	for i := skip; ; i += 8 {
+		i = min(i, n-8) // the last word overlaps bytes that are equal
+		if diff := load64(a, i) ^ load64(b, i); diff != 0 {
 			i += bits.TrailingZeros64(diff) / 8
 			return int(a[i]) - int(b[i]), i
 		}
-	}
-	for ; i < n; i++ {
-		if a[i] != b[i] {
-			return int(a[i]) - int(b[i]), i
+		if i == n-8 {
+			return len(a) - len(b), n
 		}
 	}
-	return len(a) - len(b), n
+}
+
+func load64(b []byte, i int) uint64 {
+	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(b)), i))[:])
+}
+
+// AppendKeys appends the slotted keys [from, to), as they are stored, to keys,
+// and the length of keys after each to ends.
+func (l *Layout) AppendKeys(keys []byte, ends []int, n Node, from, to int) ([]byte, []int) {
+	// Short parts are copied as a whole block, which is quicker than a call.
+	type block = [32]byte
+	const blockBytes = len(block{})
+	if from == to {
+		return keys, ends
+	}
+	s := l.slotted(n)
+	start, last := s.start(from), s.end(to-1)
+	if start > last || last > s.prefixAt {
+		panic(ErrMalformed)
+	}
+	at := len(keys)
+	keys = slices.Grow(keys, (to-from)*(s.prefixLen+headKeyBytes)+last-start+blockBytes)
+	keys = keys[:cap(keys)]
+	var prefix block
+	copy(prefix[:], s.prefix())
+	for slot := from; slot < to; slot++ {
+		head, end := s.head(slot), s.end(slot)
+		if end < start || end > last {
+			panic(ErrMalformed)
+		}
+		if s.prefixLen <= blockBytes {
+			*(*block)(keys[at:]) = prefix
+		} else {
+			copy(keys[at:], s.prefix())
+		}
+		at += s.prefixLen
+		binary.BigEndian.PutUint64(keys[at:], uint64(head)^1<<63)
+		at += headLen(head)
+		if tailAt := s.prefixAt - end; end-start <= blockBytes && tailAt+blockBytes <= l.size {
+			tail := *(*block)(unsafe.Add(n.p, tailAt))
+			*(*block)(keys[at:]) = tail
+		} else {
+			copy(keys[at:], n.bytes(tailAt, end-start))
+		}
+		at += end - start
+		ends, start = append(ends, at), end
+	}
+	return keys[:at], ends
 }

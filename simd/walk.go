@@ -25,21 +25,27 @@ type Walk struct {
 	Ref uint64
 	// Level is that node's, in an array that starts with the leaves'.
 	Level *Level
-	// Pause is the level at which to prefetch and return, or nil.
-	Pause *Level
+	// Payload is the key's, once the walk has found it in the leaf that Ref names.
+	Payload *byte
+}
+
+// Route is what walks that run together have in common.
+type Route struct {
 	// Groups holds the address of group g at [g/256][g%256].
 	Groups *unsafe.Pointer
-	// Step, unless nil, receives the node's Ref and then its 4-byte slot. Those
-	// of each lower level go 12 bytes before.
+	// A walk pauses at the level Locate once it has prefetched the node's
+	// address, and at the level Fetch once it has prefetched the node.
+	Locate, Fetch *Level
+	// Step, unless nil, receives a node's Ref and then its 4-byte slot. Those of
+	// each lower level go 12 bytes before.
 	Step *byte
 	// Reach is how many entries past the likely slot to prefetch in the leaf.
 	Reach int
 }
 
-// Run64 continues a walk over 8-byte keys, in nodes of at least Window keys'
-// size. It returns the key's payload, or nil if that is absent or it pauses.
-// Ref is left naming the last node reached. It needs Walks.
-func (w *Walk) Run64() *byte { return walk64(w) }
+// Run64 continues the count walks at walks, over 8-byte keys in nodes of at
+// least Window keys' size. It needs Walks, and a count of at least 1.
+func (r *Route) Run64(walks *Walk, count int) { walk64(r, walks, count) }
 
 // Run32 is Run64 for 4-byte keys.
-func (w *Walk) Run32() *byte { return walk32(w) }
+func (r *Route) Run32(walks *Walk, count int) { walk32(r, walks, count) }

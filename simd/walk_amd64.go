@@ -6,10 +6,10 @@ package simd
 func Walks() bool { return vectors }
 
 //go:noescape
-func walk64(w *Walk) *byte
+func walk64(r *Route, walks *Walk, count int)
 
 //go:noescape
-func walk32(w *Walk) *byte
+func walk32(r *Route, walks *Walk, count int)
 
 // The bits of a window's mask that belong to its first n keys. Packing shuffles
 // the keys: by pairs if they have 8 bytes, and by fours if they have 4.

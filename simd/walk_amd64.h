@@ -7,23 +7,28 @@
 //	FIRST_KEYS the table of masks
 //
 // DI walk    R8 key    R9 ref    R10 low knot   R11 high knot   R12 step
-// R13 level    SI node    CX its keys    BX slot    AX DX R14 free
+// R13 level  R15 route    SI node    CX its keys    BX slot    AX DX R14 free
 
-	MOVQ w+0(FP), DI
+	MOVQ r+0(FP), R15
+	MOVQ walks+8(FP), DI
+	MOVQ Route_Step(R15), R12
+
+walk:
 	MOVQ Walk_Key(DI), R8
 	MOVQ Walk_Ref(DI), R9
 	MOVQ Walk_Low(DI), R10
 	MOVQ Walk_High(DI), R11
-	MOVQ Walk_Step(DI), R12
 	MOVQ Walk_Level(DI), R13
 	BROADCAST
 
 node:
 	MOVL    R9, AX
 	SHRL    $8, AX
-	MOVQ    Walk_Groups(DI), SI
+	MOVQ    Route_Groups(R15), SI
 	MOVQ    (SI)(AX*8), SI
 	MOVBLZX R9, AX
+	CMPQ    R13, Route_Locate(R15)
+	JEQ     fetchAddress
 	MOVQ    (SI)(AX*8), SI
 	MOVQ    R9, CX
 	SARQ    $32, CX
@@ -60,14 +65,14 @@ node:
 	PREFETCHT0 -64(SI)(DX*1)
 	PREFETCHT0 (SI)(DX*1)
 	PREFETCHT0 63(SI)(DX*1)
-	CMPQ       R13, Walk_Pause(DI)
+	CMPQ       R13, Route_Fetch(R15)
 	JEQ        fetchWindow
-	MOVQ       Walk_Reach(DI), AX
+	MOVQ       Route_Reach(R15), AX
 	TESTQ      AX, AX
 	JNE        fetchReach
 
 fetched:
-	CMPQ R13, Walk_Pause(DI)
+	CMPQ R13, Route_Fetch(R15)
 	JEQ  pause
 
 probe:
@@ -111,11 +116,16 @@ recorded:
 leaf:
 	MOVQ R9, Walk_Ref(DI)
 	CMPQ BX, CX
-	JGE  absent
+	JGE  next
 	CMPQ AX, R8
-	JNE  absent
+	JNE  next
 	ADDQ DX, SI
-	MOVQ SI, ret+8(FP)
+	MOVQ SI, Walk_Payload(DI)
+
+next:
+	ADDQ $Walk__size, DI
+	DECQ count+16(FP)
+	JNE  walk
 	VZEROUPPER
 	RET
 
@@ -156,7 +166,7 @@ stepped:
 	CMPL    DX, $31
 	JB      count
 
-	// Prefetch the node's keys, and in a leaf its payloads, and halve.
+	// Without a good guess: prefetch, halve down to one window, and compare.
 curved:
 	ANDL       $0x7FFF, CX
 	XORL       BX, BX
@@ -166,17 +176,26 @@ curved:
 	MOVQ       CX, R14
 	CMPQ       Level_Lead(R13), $0
 	JEQ        fetchEntries
-	LEAQ       (SI)(CX*SIZE), DX
-	MOVQ       SI, AX
-	LINES(innerKeys)
+	IMULQ      $SIZE, R14 // the keys that the first three halvings read
+	SHRQ       $3, R14
+	LEAQ       -SIZE(SI)(R14*1), AX
+	LEAQ       (AX)(R14*4), DX
+	PREFETCHT0 (AX)
+	PREFETCHT0 (AX)(R14*1)
+	PREFETCHT0 (AX)(R14*2)
+	PREFETCHT0 (DX)
+	PREFETCHT0 (DX)(R14*1)
+	PREFETCHT0 (DX)(R14*2)
+	PREFETCHT0 -SIZE(SI)(R14*4)
 
 search:
-	CMPQ R13, Walk_Pause(DI)
+	CMPQ R13, Route_Fetch(R15)
 	JEQ  pause
 	CMPQ CX, $16
 	JGT  many
 	COMPARE
 	LEAQ    FIRST_KEYS, DX
+	MOVQ    r+0(FP), R15 // which a dynamically linked build has just used
 	ANDL    (DX)(CX*4), AX
 	POPCNTL AX, AX
 	JMP     count
@@ -214,6 +233,10 @@ fetchReach:
 	ENTRIES(nearKeys, nearPayloads)
 	JMP     probe
 
+fetchAddress:
+	PREFETCHT0 (SI)(AX*8)
+	JMP        pause
+
 fetchWindow:
 	PREFETCHT0 (SI)(BX*SIZE)
 	PREFETCHT0 (8*SIZE)(SI)(BX*SIZE)
@@ -224,8 +247,4 @@ pause:
 	MOVQ R10, Walk_Low(DI)
 	MOVQ R11, Walk_High(DI)
 	MOVQ R13, Walk_Level(DI)
-
-absent:
-	MOVQ $0, ret+8(FP)
-	VZEROUPPER
-	RET
+	JMP  next

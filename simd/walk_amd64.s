@@ -42,8 +42,8 @@ label:               \
 	VPACKSSDW Y3, Y1, Y1           \
 	VPMOVMSKB Y1, AX
 
-// func walk64(w *Walk) *byte
-TEXT ·walk64(SB), NOSPLIT, $0-16
+// func walk64(r *Route, walks *Walk, count int)
+TEXT ·walk64(SB), NOSPLIT, $0-24
 #include "walk_amd64.h"
 
 #undef SIZE
@@ -62,6 +62,6 @@ TEXT ·walk64(SB), NOSPLIT, $0-16
 	VPACKSSDW Y2, Y1, Y1           \
 	VPMOVMSKB Y1, AX
 
-// func walk32(w *Walk) *byte
-TEXT ·walk32(SB), NOSPLIT, $0-16
+// func walk32(r *Route, walks *Walk, count int)
+TEXT ·walk32(SB), NOSPLIT, $0-24
 #include "walk_amd64.h"

@@ -5,6 +5,6 @@ package simd
 // Walks reports whether a Walk can run here.
 func Walks() bool { return false }
 
-func walk64(*Walk) *byte { panic("simd: a Walk needs AVX2") }
+func walk64(*Route, *Walk, int) { panic("simd: a Walk needs AVX2") }
 
-func walk32(w *Walk) *byte { return walk64(w) }
+func walk32(r *Route, walks *Walk, count int) { walk64(r, walks, count) }

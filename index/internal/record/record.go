@@ -157,9 +157,8 @@ func (h *Heap) Compare(r *Ref, key []byte, skip int) (order, shared int) {
 	for p.length > 0 {
 		_, piece := h.next(&p)
 		against := key[shared:min(shared+len(piece), len(key))]
-		from := min(max(skip-shared, 0), len(against))
-		order, same := node.Compare(piece[from:], against[from:])
-		if shared += from + same; order != 0 {
+		order, same := node.Compare(piece, against, max(skip-shared, 0))
+		if shared += same; order != 0 {
 			return order, shared
 		}
 	}

@@ -11,7 +11,7 @@ const BatchKeys = 32
 // FindBatch looks up at most BatchKeys keys, a level at a time. Each key's next
 // node is requested while the other keys are searched, so their misses overlap.
 func (t *Tree) FindBatch(keys []node.Key, found []Entry) {
-	if t.canWalk() {
+	if t.canWalk() && len(keys) > 0 {
 		t.walkBatch(keys, found)
 		return
 	}

@@ -18,6 +18,10 @@ const (
 	maxHeight = 16
 
 	maxInnersPerGroup = 16 // the bitmap in a group's note
+	// Inner nodes are wider than leaves, up to this: a search reads little of
+	// them, they seldom change, and each level saved is a miss saved.
+	maxWidenedBytes   = 8 << 10
+	wantedInlineBytes = 128
 	minInlineBytes    = 24
 	// typicalTailBytes is what the cost model expects of a slotted key beyond its head.
 	typicalTailBytes = 18
@@ -64,12 +68,12 @@ func NewGeometry(spec Spec) *Geometry {
 
 	// A leaf parent splits between groups, so it must hold several; but its
 	// size, and so the leaves in a group, has a limit.
-	keyBytes, groupsPerParent, maxLeaves := 8, 4, 512
+	keyBytes, groupsPerParent, maxLeaves, widening := 8, 4, 512, 4
 	switch spec.Keys {
 	case node.Word32:
 		keyBytes = 4
 	case node.Slotted:
-		keyBytes, groupsPerParent, maxLeaves = keyBytes+typicalTailBytes, 2, 256
+		keyBytes, groupsPerParent, maxLeaves, widening = keyBytes+typicalTailBytes, 2, 256, 2
 	}
 	lines := spec.NodeLines
 	if lines == 0 {
@@ -84,9 +88,15 @@ func NewGeometry(spec Spec) *Geometry {
 		return max(parent.BytesFor(groupsPerParent*g.leavesPerGroup), upper.BytesFor(minInnerKeys))
 	}
 	innerBytes := wholeLines(max(leafBytes, g.groupBytes/maxInnersPerGroup))
-	if spec.Keys == node.Slotted && 4*innerBytes <= g.groupBytes && innerBytes < 8<<10 {
-		innerBytes *= 2 // so that more of a long key stays inline
+	for innerBytes < widening*leafBytes && 4*innerBytes <= g.groupBytes && 2*innerBytes <= maxWidenedBytes {
+		innerBytes *= 2
 	}
+	// Widen further for keys of a useful length, and then as far as is necessary.
+	parent.InlineBytes = min(leafBytes/8, wantedInlineBytes)
+	for innerBytes < innerNeeds() && 2*innerBytes <= min(maxWidenedBytes, g.groupBytes/2) {
+		innerBytes *= 2
+	}
+	parent.InlineBytes = minInlineBytes
 	for innerBytes < innerNeeds() {
 		innerBytes *= 2
 	}

@@ -62,7 +62,7 @@ func (t *Tree) separator(s *scratch, left, right node.Key) node.Key {
 		s.keys[i] = t.expandKey(append(s.keys[i][:0], stored...), 0)
 	}
 	shortest, above := s.keys[0], s.keys[1]
-	if _, shared := node.Compare(shortest, above); shared+1 < min(len(shortest), len(above)) {
+	if _, shared := node.Compare(shortest, above, 0); shared+1 < min(len(shortest), len(above)) {
 		shortest = above[:shared+1]
 	}
 	if !t.isLong(shortest) {

@@ -2,12 +2,14 @@ package tree
 
 import "github.com/fpbtree/fpbtree/node"
 
-// How full, in percent, leaves may be left by sharing. Above that, sharing
-// would have to be repeated too soon.
-const (
-	shareLeavesFill = 86
-	evenGroupFill   = 92
-	shareGroupsFill = 86
+// sharing is how full, in percent, leaves may be left by evening out two leaves,
+// one group or two groups. Above that it would have to be repeated too soon.
+type sharing struct{ leaves, group, groups int }
+
+var (
+	wordSharing = sharing{86, 92, 86}
+	// Slotted keys cost far more to move, and their prefixes save space anyway.
+	slottedSharing = sharing{85, 72, 68}
 )
 
 // outcome is the result of a restructuring step.
@@ -60,6 +62,11 @@ func (t *Tree) makeRoom(p *Path, stored node.Key, edge Direction, limit int) out
 	leaf := stretch{f.slot, f.slot + 1}
 	group := f.groupOf(f.slot)
 
+	fill := wordSharing
+	if t.slotted() {
+		fill = slottedSharing
+	}
+
 	result := noFit
 	try := func(worthwhile bool, plan plan) {
 		if result == noFit && worthwhile {
@@ -74,14 +81,14 @@ func (t *Tree) makeRoom(p *Path, stored node.Key, edge Direction, limit int) out
 	try(group.len() < t.leavesPerGroup, plan{stretch: leaf, leaves: 2})
 	if result == noFit {
 		pair := f.withLighterLeaf(group)
-		try(pair != leaf && f.fits(pair, 2, shareLeavesFill), plan{stretch: pair, leaves: 2})
+		try(pair != leaf && f.fits(pair, 2, fill.leaves), plan{stretch: pair, leaves: 2})
 	}
 	if result == noFit {
-		try(f.fits(group, t.leavesPerGroup, evenGroupFill), plan{stretch: group, groups: 1})
+		try(f.fits(group, t.leavesPerGroup, fill.group), plan{stretch: group, groups: 1})
 	}
 	if result == noFit {
 		pair := f.withLighterGroup(group)
-		try(pair != group && f.fits(pair, 2*t.leavesPerGroup, shareGroupsFill), plan{stretch: pair, groups: 2})
+		try(pair != group && f.fits(pair, 2*t.leavesPerGroup, fill.groups), plan{stretch: pair, groups: 2})
 		try(pair != group, plan{stretch: pair, groups: 3})
 		try(true, plan{stretch: group, groups: 2})
 	}

@@ -126,17 +126,15 @@ func Words[W int32 | int64](s *Slice) []W {
 	return raw.Slice[W](s.t.layout(0).Words(s.leaf), s.to)[s.from:]
 }
 
-// AppendKeys appends all the slotted keys to dst, in that direction, and the
-// length of dst after each to ends.
-func (s *Slice) AppendKeys(dst []byte, ends []int, d Direction) ([]byte, []int) {
-	i := 0
-	if d == Backward {
-		i = s.Len() - 1
+// AppendKeys appends all the slotted keys to dst, and the length of dst after
+// each to ends.
+func (s *Slice) AppendKeys(dst []byte, ends []int) ([]byte, []int) {
+	if s.t.records.Len() == 0 { // so no key is long
+		return s.t.layout(0).AppendKeys(dst, ends, s.leaf, s.from, s.to)
 	}
-	for range s.Len() {
+	for i := range s.Len() {
 		dst = s.AppendKey(dst, i)
 		ends = append(ends, len(dst))
-		i += int(d)
 	}
 	return dst, ends
 }

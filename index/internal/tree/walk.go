@@ -11,13 +11,21 @@ import (
 // It reads the types child and step, and follows references unchecked.
 
 // reaches is how many entries past its slot a search will touch in the leaf.
-var reaches = [...]int{toLookUp: 0, toScan: 8, toWrite: 1 << 15}
+var reaches = [...]int{toLookUp: 0, toScan: 16, toWrite: 1 << 15}
 
 func (t *Tree) canWalk() bool { return t.height > 0 && t.walkable && t.Table.RoutingIsHot() }
 
 func (t *Tree) startWalk(w *simd.Walk, word int64) {
 	w.Key, w.Low, w.High, w.Ref = word, t.knots.Low, t.knots.High, *raw.Cast[uint64](&t.root)
-	w.Level, w.Groups = &t.levels[uint(t.height-1)%maxHeight], t.Table.Directory()
+	w.Level = &t.levels[uint(t.height-1)%maxHeight]
+}
+
+func (t *Tree) run(r *simd.Route, walks *simd.Walk, count int) {
+	if t.spec.Keys == node.Word32 {
+		r.Run32(walks, count)
+	} else {
+		r.Run64(walks, count)
+	}
 }
 
 // FindHot is Find in a tree of words with no cold group, and returns only the payload.
@@ -27,58 +35,57 @@ func (t *Tree) FindHot(word int64) *byte {
 	}
 	var w simd.Walk
 	t.startWalk(&w, word)
-	if t.spec.Keys == node.Word32 {
-		return w.Run32()
+	// This is t.run by hand: every instruction saved lets the next lookup start sooner.
+	if r := (simd.Route{Groups: t.Table.Directory()}); t.spec.Keys == node.Word32 {
+		r.Run32(&w, 1)
+	} else {
+		r.Run64(&w, 1)
 	}
-	return w.Run64()
+	return w.Payload
 }
 
 func (t *Tree) walk(p *Path, word int64, why purpose) Entry {
 	var w simd.Walk
 	t.startWalk(&w, word)
-	w.Reach = reaches[why]
+	r := simd.Route{Groups: t.Table.Directory(), Reach: reaches[why]}
 	if p != nil {
-		w.Step = raw.Cast[byte](&p[uint(t.height-1)%maxHeight])
+		r.Step = raw.Cast[byte](&p[uint(t.height-1)%maxHeight])
 	} else if t.Table.HasCold() {
-		w.Reach = 1 // which brings the leaf's trailer too
+		r.Reach = 1 // which brings the leaf's trailer too
 	}
-	return t.finishWalk(&w)
+	t.run(&r, &w, 1)
+	return t.entryOf(&w)
 }
 
-func (t *Tree) run(w *simd.Walk) *byte {
-	if t.spec.Keys == node.Word32 {
-		return w.Run32()
-	}
-	return w.Run64()
-}
-
-// finishWalk runs a walk to the end. The hot parent's count has kept it inside
-// the leaf, so a cold one can be checked afterwards.
-func (t *Tree) finishWalk(w *simd.Walk) Entry {
-	payload := t.run(w)
+// entryOf returns what a finished walk found. The hot parent's count has kept
+// it inside the leaf, so a cold one can be checked afterwards.
+func (t *Tree) entryOf(w *simd.Walk) Entry {
 	leaf := raw.Cast[child](&w.Ref)
 	if t.Table.HasCold() {
 		expectSound(t.node(*leaf), *leaf, t.layout(0))
 	}
-	return Entry{payload, leaf.group}
+	return Entry{w.Payload, leaf.group}
 }
 
-// walkBatch is FindBatch by walks, which pause above each of the two lowest levels.
+// walkBatch is FindBatch by walks, which pause before each read that is likely
+// to miss. Each stage is short, so that the misses of many keys are in flight.
 func (t *Tree) walkBatch(keys []node.Key, found []Entry) {
 	var all [BatchKeys]simd.Walk
 	walks := all[:len(keys)]
 	for i := range walks {
 		t.startWalk(&walks[i], keys[i].Word)
 	}
-	for level := min(t.height-2, 1); level >= 0; level-- {
-		for i := range walks {
-			walks[i].Pause = &t.levels[level]
-			t.run(&walks[i])
-		}
+	stage := func(locate, fetch *simd.Level) {
+		t.run(&simd.Route{Groups: t.Table.Directory(), Locate: locate, Fetch: fetch}, &all[0], len(walks))
 	}
+	if t.height > 2 {
+		stage(nil, &t.levels[1])
+		stage(&t.levels[0], nil)
+	}
+	stage(nil, &t.levels[0])
 	t.adviseBatch(len(walks), func(i int) spill.Group { return raw.Cast[child](&walks[i].Ref).group })
+	stage(nil, nil)
 	for i := range walks {
-		walks[i].Pause = nil
-		found[i] = t.finishWalk(&walks[i])
+		found[i] = t.entryOf(&walks[i])
 	}
 }
