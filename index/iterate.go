@@ -2,7 +2,6 @@ package index
 
 import (
 	"iter"
-	"math"
 
 	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
@@ -33,76 +32,87 @@ func (s Span[K, V]) Values() iter.Seq[V] {
 	}
 }
 
-// walk has no defer, so that it can be inlined, with the loop's body, into the
-// caller. A panic only keeps the reader from being reused.
+// walk has no defer, and calls yield in one place, so that it can be inlined
+// with the loop's body into the caller. A panic only keeps a reader from reuse.
 func (s Span[K, V]) walk(name string, d tree.Direction, p parts) iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
-		s := s // the sequence may be used again
-		if s.m.route == direct && s.walkInPlace(d, yield) {
-			return
-		}
-		r := borrowReader(s, name, d, p)
-	batches:
-		for r.fill(nil) {
-			values, t, version := r.values[:len(r.keys)], r.tree, r.version
-			r.given = len(values)
-			for i, k := range r.keys {
+		w := walker[K, V]{span: s, name: name, direction: d, parts: p}
+		for keys, values := w.next(); len(keys) > 0; keys, values = w.next() {
+			t, version := w.tree, w.version
+			values, w.given = values[:len(keys)], len(keys)
+			for i, k := range keys {
 				if !yield(k, values[i]) {
-					break batches
+					w.finish()
+					return
 				}
 				if t.Version() != version {
-					r.given = i + 1
+					w.given = i + 1
 					break
 				}
 			}
 		}
-		r.giveBack()
+		w.finish()
 	}
 }
 
-// walkInPlace is walk with no copying, for plain maps that nothing can spill or
-// lock. If the loop's body writes, it narrows the span to what remains, and
-// reports that it has not finished.
-func (s *Span[K, V]) walkInPlace(d tree.Direction, yield func(K, V) bool) (finished bool) {
-	t, coder := &s.m.core.Tree, &s.m.schema.keys
-	from, end := s.ends(d)
-	var scan tree.Scan
-	t.Start(&scan, from, d)
-	for version := t.Version(); ; {
-		slice := t.Next(&scan, end, math.MaxInt16)
-		if slice.Len() == 0 {
-			return true
-		}
-		var last int64
-		if raw.Size[K]() == 8 {
-			last, finished = yieldWords(coder, t, tree.Words[int64](&slice), &slice, d, yield)
-		} else {
-			last, finished = yieldWords(coder, t, tree.Words[int32](&slice), &slice, d, yield)
-		}
-		if finished || t.Version() != version {
-			*from = tree.Gap{Key: node.Key{Word: last}, After: d == tree.Forward, Set: true}
-			return finished
-		}
-	}
+// walker gives a loop its batches. Setting up a reader would cost a short scan
+// more than its entries do, so an ascending loop over a map that nothing can
+// spill or lock reads the values in place, until its body first writes.
+type walker[K, V any] struct {
+	span      Span[K, V]
+	name      string
+	direction tree.Direction
+	parts     parts
+
+	tree    *tree.Tree
+	version uint64
+	given   int // of the last batch
+	reader  *reader[K, V]
+	scan    tree.Scan
+	keys    [4 * firstBatch]int64 // room for as many plain keys
 }
 
-// yieldWords yields a slice's entries until the tree changes, and returns the last word.
-func yieldWords[K, V any, W int32 | int64](
-	c *keyCoder[K], t *tree.Tree, words []W, s *tree.Slice, d tree.Direction, yield func(K, V) bool,
-) (last int64, stopped bool) {
-	values := raw.Slice[V](s.Entry(0).Payload, len(words))
-	flip, magnitude, version := W(c.flip), W(c.magnitude), t.Version()
-	var word W
-	for i := (len(words) - 1) * (1 - int(d)) / 2; uint(i) < uint(len(words)); i += int(d) {
-		word = words[i]
-		if !yield(fromWord[K](word, flip, magnitude), values[i]) {
-			return 0, true
+func (w *walker[K, V]) next() ([]K, []V) {
+	if m := w.span.m; w.reader == nil && w.direction == tree.Forward && m.route == direct {
+		if w.tree == nil {
+			w.tree, w.version = &m.core.Tree, m.core.Version()
+			w.tree.Start(&w.scan, &w.span.lo, tree.Forward)
+			return w.inPlace(firstBatch)
 		}
-		if t.Version() != version {
-			break
+		if w.tree.Version() == w.version {
+			return w.inPlace(len(w.keys))
 		}
 	}
-	return int64(word), false
+	if w.reader == nil {
+		if w.given > 0 {
+			last := w.span.m.schema.keys.word(w.plainKeys(w.given)[w.given-1])
+			w.span.lo = tree.Gap{Key: node.Key{Word: last}, After: true, Set: true}
+		}
+		w.reader, w.given = borrowReader(w.span, w.name, w.direction, w.parts), 0
+	}
+	r := w.reader
+	r.given = w.given
+	r.fill(nil)
+	w.tree, w.version = r.tree, r.version
+	return r.keys, r.values
+}
+
+func (w *walker[K, V]) plainKeys(n int) []K { return raw.Slice[K](raw.Cast[byte](&w.keys), n) }
+
+func (w *walker[K, V]) inPlace(most int) ([]K, []V) {
+	s := w.tree.Next(&w.scan, &w.span.hi, most)
+	if s.Len() == 0 {
+		return nil, nil
+	}
+	keys := w.plainKeys(s.Len())
+	w.span.m.schema.keys.decodeWords(keys, &s)
+	return keys, raw.Slice[V](s.Entry(0).Payload, len(keys))
+}
+
+func (w *walker[K, V]) finish() {
+	if w.reader != nil {
+		w.reader.giveBack()
+	}
 }
 
 func borrowReader[K, V any](s Span[K, V], name string, d tree.Direction, p parts) (r *reader[K, V]) {

@@ -108,25 +108,20 @@ func (c *keyCoder[K]) otherWord(k K) int64 {
 	}
 }
 
-// fromWord is the inverse of word, given the coder's flip and magnitude.
-func fromWord[K any, W int32 | int64](word, flip, magnitude W) (k K) {
-	word ^= flip ^ word>>63&magnitude
-	switch raw.Size[K]() {
-	case 1:
-		*raw.Cast[int8](&k) = int8(word)
-	case 2:
-		*raw.Cast[int16](&k) = int16(word)
-	default:
-		*raw.Cast[W](&k) = word
-	}
-	return k
-}
-
+// fromWords is the inverse of word, for each of words.
 func fromWords[K any, W int32 | int64](c *keyCoder[K], keys []K, words []W) {
 	flip, magnitude := W(c.flip), W(c.magnitude)
 	keys = keys[:len(words)]
 	for i, word := range words {
-		keys[i] = fromWord[K](word, flip, magnitude)
+		word ^= flip ^ word>>63&magnitude
+		switch k := &keys[i]; raw.Size[K]() {
+		case 1:
+			*raw.Cast[int8](k) = int8(word)
+		case 2:
+			*raw.Cast[int16](k) = int16(word)
+		default:
+			*raw.Cast[W](k) = word
+		}
 	}
 }
 

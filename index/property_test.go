@@ -17,12 +17,10 @@ import (
 )
 
 // TestMain seeds and shortens the property tests, unless flags say otherwise.
+// Under -short, rapid runs a fifth of them.
 func TestMain(m *testing.M) {
 	flag.Parse()
 	defaults := map[string]string{"rapid.seed": "1", "rapid.checks": "12", "rapid.nofailfile": "true"}
-	if testing.Short() {
-		defaults["rapid.checks"] = "2"
-	}
 	flag.Visit(func(f *flag.Flag) { delete(defaults, f.Name) })
 	for name, value := range defaults {
 		if err := flag.Set(name, value); err != nil {

@@ -51,7 +51,7 @@ func (l *Layout) Remove(n Node, slot, count int) {
 	s, t := l.slotted(n), l.trailer(n)
 	start, end, tails := s.start(slot), s.start(slot+count), int(t.tailBytes)
 	n.move(s.prefixAt-tails+end-start, s.prefixAt-tails, tails-end)
-	for _, part := range l.parts(&s, slot, slot+count) {
+	for _, part := range l.parts(s, slot, slot+count) {
 		n.move(part.at-count*part.stride, part.at, part.length)
 	}
 	l.resized(n, slot, -count, start-end)
@@ -140,7 +140,7 @@ func (l *Layout) shiftWords(n Node, from, to int) {
 	}
 }
 
-func (s *slotted) hasPrefix(key []byte) bool {
+func (s slotted) hasPrefix(key []byte) bool {
 	return len(key) >= s.prefixLen && string(key[:s.prefixLen]) == string(s.prefix())
 }
 
@@ -150,12 +150,13 @@ type part struct{ at, length, stride int }
 
 // parts returns what follows the slots [from, to) in each of the three arrays,
 // up to those slots' place in the next one.
-func (l *Layout) parts(s *slotted, from, to int) [3]part {
+func (l *Layout) parts(s slotted, from, to int) [3]part {
 	width := l.shape.PayloadBytes
-	after := s.count - to
+	count := l.Len(s.Node)
+	after := count - to
 	return [3]part{
 		{to * headBytes, after*headBytes + (from+l.lead)*width, headBytes},
-		{s.count*headBytes + (to+l.lead)*width, after*width + from*endBytes, headBytes + width},
+		{count*headBytes + (to+l.lead)*width, after*width + from*endBytes, headBytes + width},
 		{s.endsAt + to*endBytes, after * endBytes, l.entryBytes},
 	}
 }
@@ -165,7 +166,7 @@ func (l *Layout) open(n Node, slot, count, tailBytes int) slotted {
 	s := l.slotted(n)
 	tails := int(l.trailer(n).tailBytes)
 	n.move(s.prefixAt-tails-tailBytes, s.prefixAt-tails, tails-s.start(slot))
-	parts := l.parts(&s, slot, slot)
+	parts := l.parts(s, slot, slot)
 	for i := len(parts) - 1; i >= 0; i-- {
 		n.move(parts[i].at+count*parts[i].stride, parts[i].at, parts[i].length)
 	}
@@ -177,12 +178,12 @@ func (l *Layout) resized(n Node, slot, keys, tailBytes int) slotted {
 	t := l.trailer(n)
 	t.count += uint16(keys)
 	t.tailBytes += uint16(tailBytes)
-	s := l.slotted(n)
-	ends := n.bytes(s.endsAt+slot*endBytes, (s.count-slot)*endBytes)
+	s, count := l.slotted(n), int(t.count)
+	ends := n.bytes(s.endsAt+slot*endBytes, (count-slot)*endBytes)
 	for ; len(ends) >= 8; ends, slot = ends[8:], slot+4 { // four at once: none can overflow
 		binary.LittleEndian.PutUint64(ends, binary.LittleEndian.Uint64(ends)+uint64(tailBytes)*0x0001_0001_0001_0001)
 	}
-	for ; slot < s.count; slot++ {
+	for ; slot < count; slot++ {
 		s.setEnd(slot, s.end(slot)+tailBytes)
 	}
 	return s

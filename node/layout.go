@@ -203,8 +203,7 @@ func (l *Layout) Payload(n Node, i int) *byte {
 
 // AppendKey appends a slotted key, as it is stored, to dst.
 func (l *Layout) AppendKey(dst []byte, n Node, slot int) []byte {
-	s := l.slotted(n)
-	return s.appendKey(dst, slot)
+	return l.slotted(n).appendKey(dst, slot)
 }
 
 // Copy copies the node src to dst.

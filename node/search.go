@@ -150,7 +150,12 @@ func (l *Layout) below(n Node, from, span int, word int64) int {
 }
 
 // Prefetch requests all of n's lines.
-func (l *Layout) Prefetch(n Node) { simd.Prefetch(n.bytes(0, l.nodeFetch)) }
+func (l *Layout) Prefetch(n Node) {
+	if l.shape.Kind == Slotted && l.nodeFetch > 0 { // all else waits for the trailer and the prefix
+		simd.Prefetch(n.bytes(l.size-1, 1))
+	}
+	simd.Prefetch(n.bytes(0, l.nodeFetch))
+}
 
 // PrefetchSearch requests the lines that a search for word will read first.
 func (l *Layout) PrefetchSearch(n Node, h Hint, word int64, k Knots) {

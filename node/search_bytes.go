@@ -21,7 +21,7 @@ func (l *Layout) SearchBytes(n Node, h Hint, key []byte, shared int, tally *Tall
 	if l.shape.NoPrefixSkip || tally != nil && !h.interpolates() {
 		return l.searchScalar(n, key, shared, tally)
 	}
-	s := l.slotted(n)
+	s, count := l.slotted(n), h.Len()
 	if shared < s.prefixLen {
 		order, same := Compare(key[:min(s.prefixLen, len(key))], s.prefix(), shared)
 		tally.compared(0, same-shared+1)
@@ -29,14 +29,14 @@ func (l *Layout) SearchBytes(n Node, h Hint, key []byte, shared int, tally *Tall
 			return Match{Shared: shared}
 		}
 		if order > 0 {
-			return Match{Slot: s.count, Shared: shared}
+			return Match{Slot: count, Shared: shared}
 		}
 	}
 	rest := key[min(s.prefixLen, len(key)):]
 	head := headOf(rest)
 	var k Knots
 	if h.interpolates() {
-		k = l.headKnots(n, s.count)
+		k = l.headKnots(n, count)
 	}
 	var slot int
 	switch {
@@ -45,25 +45,25 @@ func (l *Layout) SearchBytes(n Node, h Hint, key []byte, shared int, tally *Tall
 	case h.interpolates():
 		slot = l.SearchWord(n, h, head, k)
 	default:
-		slot = l.below(n, 0, s.count, head)
+		slot = l.below(n, 0, count, head)
 	}
 
 	m := Match{Slot: slot, Shared: shared}
-	if slot < s.count && s.head(slot) == head {
+	if slot < count && s.head(slot) == head {
 		if len(rest) <= headKeyBytes {
 			m.Equal = true
 		} else {
 			end := slot + 1
-			if end < s.count && s.head(end) == head {
+			if end < count && s.head(end) == head {
 				if tally != nil {
 					return l.searchScalar(n, key, shared, tally)
 				}
-				end += l.below(n, end, s.count-end, head+1)
+				end += l.below(n, end, count-end, head+1)
 			}
-			m = l.searchTails(&s, slot, end, rest[headKeyBytes:], shared, tally)
+			m = l.searchTails(s, slot, end, rest[headKeyBytes:], shared, tally)
 		}
 	}
-	if l.lead != 0 && m.Slot > 0 && m.Slot+m.Ties < s.count {
+	if l.lead != 0 && m.Slot > 0 && m.Slot+m.Ties < count {
 		m.Shared = max(m.Shared, s.prefixLen+headsShare(s.head(m.Slot-1), s.head(m.Slot+m.Ties)))
 	}
 	return m
@@ -71,7 +71,7 @@ func (l *Layout) SearchBytes(n Node, h Hint, key []byte, shared int, tally *Tall
 
 // searchTails searches the slots [lo, hi), whose heads equal the key's. Bytes
 // that both bounds of the search share with the key's tail are skipped.
-func (l *Layout) searchTails(s *slotted, lo, hi int, tail []byte, shared int, tally *Tally) Match {
+func (l *Layout) searchTails(s slotted, lo, hi int, tail []byte, shared int, tally *Tally) Match {
 	tailAt := s.prefixLen + headKeyBytes
 	inline := l.shape.InlineBytes - tailAt
 	known := max(shared-tailAt, 0)
@@ -109,7 +109,7 @@ func (l *Layout) searchTails(s *slotted, lo, hi int, tail []byte, shared int, ta
 
 // ties returns the run of long keys, within [lo, hi), whose inline bytes equal
 // those of the one in slot.
-func (s *slotted) ties(lo, slot, hi int) (first, count int) {
+func (s slotted) ties(lo, slot, hi int) (first, count int) {
 	tail := s.tail(slot)
 	inline := max(len(tail)-RefBytes, 0)
 	tied := func(i int) bool {
@@ -132,7 +132,7 @@ func (l *Layout) searchScalar(n Node, key []byte, shared int, tally *Tally) Matc
 	s := l.slotted(n)
 	inline := l.shape.InlineBytes
 	var buffer [256]byte
-	lo, hi, sharedLo, sharedHi := 0, s.count, shared, shared
+	lo, hi, sharedLo, sharedHi := 0, l.Len(n), shared, shared
 	for lo < hi {
 		mid, skip := (lo+hi)/2, min(sharedLo, sharedHi)
 		if l.shape.NoPrefixSkip {
@@ -160,15 +160,15 @@ func (l *Layout) searchScalar(n Node, key []byte, shared int, tally *Tally) Matc
 // Follows reports whether key has the prefix of the slotted node n, and comes
 // after its last key. Neither may be long.
 func (l *Layout) Follows(n Node, key []byte) bool {
-	s := l.slotted(n)
+	s, count := l.slotted(n), l.Len(n)
 	if !s.hasPrefix(key) {
 		return false
 	}
 	rest := key[s.prefixLen:]
-	if head, last := headOf(rest), s.head(s.count-1); head != last || len(rest) <= headKeyBytes {
+	if head, last := headOf(rest), s.head(count-1); head != last || len(rest) <= headKeyBytes {
 		return head > last
 	}
-	return string(rest[headKeyBytes:]) > string(s.tail(s.count-1))
+	return string(rest[headKeyBytes:]) > string(s.tail(count-1))
 }
 
 // Ref returns the reference of a long slotted key, and nil for any other.

@@ -12,10 +12,10 @@ const (
 	hasTail      = headBytes     // a head's length byte when more bytes follow
 )
 
-// slotted locates the parts of a slotted node.
+// slotted locates the parts of a slotted node. It has no more than four fields,
+// so that the compiler keeps it in registers.
 type slotted struct {
 	Node
-	count     int
 	endsAt    int
 	prefixAt  int // tails lie below it
 	prefixLen int
@@ -26,36 +26,35 @@ func (l *Layout) slotted(n Node) slotted {
 	count := int(t.count)
 	return slotted{
 		Node:      n,
-		count:     count,
 		endsAt:    count*headBytes + (count+l.lead)*l.shape.PayloadBytes,
 		prefixAt:  l.size - trailerBytes - int(t.prefixBytes),
 		prefixLen: int(t.prefixBytes),
 	}
 }
 
-func (s *slotted) prefix() []byte { return s.bytes(s.prefixAt, s.prefixLen) }
+func (s slotted) prefix() []byte { return s.bytes(s.prefixAt, s.prefixLen) }
 
-func (s *slotted) head(slot int) int64 { return *(*int64)(unsafe.Add(s.p, slot*headBytes)) }
+func (s slotted) head(slot int) int64 { return *(*int64)(unsafe.Add(s.p, slot*headBytes)) }
 
-func (s *slotted) endCell(slot int) *[endBytes]byte {
+func (s slotted) endCell(slot int) *[endBytes]byte {
 	return (*[endBytes]byte)(unsafe.Add(s.p, s.endsAt+slot*endBytes))
 }
 
-func (s *slotted) end(slot int) int { return int(binary.LittleEndian.Uint16(s.endCell(slot)[:])) }
+func (s slotted) end(slot int) int { return int(binary.LittleEndian.Uint16(s.endCell(slot)[:])) }
 
-func (s *slotted) setEnd(slot, end int) {
+func (s slotted) setEnd(slot, end int) {
 	binary.LittleEndian.PutUint16(s.endCell(slot)[:], uint16(end))
 }
 
 // start returns the length of the tails before slot.
-func (s *slotted) start(slot int) int {
+func (s slotted) start(slot int) int {
 	if slot == 0 {
 		return 0
 	}
 	return s.end(slot - 1)
 }
 
-func (s *slotted) tail(slot int) []byte {
+func (s slotted) tail(slot int) []byte {
 	start, end := s.start(slot), s.end(slot)
 	if start > end || end > s.prefixAt {
 		panic(ErrMalformed)
@@ -63,7 +62,7 @@ func (s *slotted) tail(slot int) []byte {
 	return s.bytes(s.prefixAt-end, end-start)
 }
 
-func (s *slotted) appendKey(dst []byte, slot int) []byte {
+func (s slotted) appendKey(dst []byte, slot int) []byte {
 	head := s.head(slot)
 	dst = append(dst, s.prefix()...)
 	length := len(dst) + headLen(head)
@@ -72,7 +71,7 @@ func (s *slotted) appendKey(dst []byte, slot int) []byte {
 }
 
 // put stores a key, less the prefix, in a slot that has been opened for it.
-func (s *slotted) put(slot int, rest []byte) {
+func (s slotted) put(slot int, rest []byte) {
 	*(*int64)(unsafe.Add(s.p, slot*headBytes)) = headOf(rest)
 	tail := rest[min(len(rest), headKeyBytes):]
 	end := s.start(slot) + len(tail)
