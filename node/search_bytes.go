@@ -1,5 +1,10 @@
 package node
 
+import (
+	"math/bits"
+	"unsafe"
+)
+
 // Match is where a slotted key belongs in a node.
 type Match struct {
 	// Slot is the number of keys less than the key, not counting Ties.
@@ -50,61 +55,67 @@ func (l *Layout) SearchBytes(n Node, h Hint, key []byte, shared int, tally *Tall
 
 	m := Match{Slot: slot, Shared: shared}
 	if slot < count && s.head(slot) == head {
-		if len(rest) <= headKeyBytes {
-			m.Equal = true
-		} else {
+		m.Equal = len(rest) <= headKeyBytes
+		if !m.Equal {
 			end := slot + 1
 			if end < count && s.head(end) == head {
-				if tally != nil {
-					return l.searchScalar(n, key, shared, tally)
-				}
 				end += l.below(n, end, count-end, head+1)
 			}
-			m = l.searchTails(s, slot, end, rest[headKeyBytes:], shared, tally)
+			tailAt := s.prefixLen + headKeyBytes
+			m = s.searchTails(slot, end, key[tailAt:], max(shared-tailAt, 0), l.shape.InlineBytes-tailAt)
+			if m.Ties > 0 || tally != nil {
+				return l.searchScalar(n, key, shared, tally)
+			}
+			if m.Shared > 0 {
+				shared = tailAt + m.Shared
+			}
+			m.Shared = shared
 		}
 	}
-	if l.lead != 0 && m.Slot > 0 && m.Slot+m.Ties < count {
-		m.Shared = max(m.Shared, s.prefixLen+headsShare(s.head(m.Slot-1), s.head(m.Slot+m.Ties)))
+	if l.lead != 0 && m.Slot > 0 && m.Slot < count {
+		m.Shared = max(m.Shared, s.prefixLen+headsShare(s.head(m.Slot-1), s.head(m.Slot)))
 	}
 	return m
 }
 
-// searchTails searches the slots [lo, hi), whose heads equal the key's. Bytes
-// that both bounds of the search share with the key's tail are skipped.
-func (l *Layout) searchTails(s slotted, lo, hi int, tail []byte, shared int, tally *Tally) Match {
-	tailAt := s.prefixLen + headKeyBytes
-	inline := l.shape.InlineBytes - tailAt
-	known := max(shared-tailAt, 0)
-	sharedLo, sharedHi := known, known
-	m := Match{Shared: shared}
-	for end := hi; lo < hi; {
-		mid := (lo + hi) / 2
-		stored := s.tail(mid)
-		long := len(stored) > inline
-		if long {
-			stored = stored[:max(inline, 0)]
+// searchTails searches the slots [lo, hi), whose heads equal the key's, for its
+// tail. What both bounds of the search share with that is skipped, at first
+// shared bytes; Shared counts in the same way. It gives up, with Ties set, at a
+// tail longer than inline.
+//
+// Most of the time of a string lookup goes here, so Compare is written out: with
+// no call in the loop, its state stays in registers.
+func (s slotted) searchTails(lo, hi int, tail []byte, shared, inline int) Match {
+	sharedLo, sharedHi := shared, shared
+	for lo < hi {
+		mid := int(uint(lo+hi) / 2)
+		start, end := s.start(mid), s.end(mid)
+		if length := end - start; length <= 0 || length > inline || end > s.prefixAt-headBytes {
+			return Match{Ties: 1}
 		}
-		skip := min(sharedLo, sharedHi)
-		order, same := Compare(stored, tail, skip)
-		tally.compared(1, max(same-skip, 0)+1)
+		stored := unsafe.Add(s.p, s.prefixAt-end)
+		n := min(end-start, len(tail))
+		order, same := end-start-len(tail), n
+		for i := min(sharedLo, sharedHi); i < n; i += 8 {
+			// The last word starts early, in the head or the tail before, and those bytes are shifted out.
+			at := min(i, n-8)
+			a, b := load64(stored, at), load64(unsafe.Pointer(unsafe.SliceData(tail)), at)
+			if diff := (a ^ b) >> (8 * (i - at) & 63); diff != 0 {
+				same = i + bits.TrailingZeros64(diff)/8
+				order = int(*(*byte)(unsafe.Add(stored, same))) - int(tail[same])
+				break
+			}
+		}
 		switch {
-		case long && same == inline && len(tail) > inline:
-			m.Slot, m.Ties = s.ties(lo, mid, end)
-			return m
 		case order < 0:
 			lo, sharedLo = mid+1, same
-		case order > 0 || long:
+		case order > 0:
 			hi, sharedHi = mid, same
 		default:
-			m.Slot, m.Equal = mid, true
-			return m
+			return Match{Slot: mid, Equal: true, Shared: shared}
 		}
 	}
-	m.Slot = lo
-	if both := min(sharedLo, sharedHi); both > 0 {
-		m.Shared = tailAt + both
-	}
-	return m
+	return Match{Slot: lo, Shared: min(sharedLo, sharedHi)}
 }
 
 // ties returns the run of long keys, within [lo, hi), whose inline bytes equal

@@ -113,9 +113,10 @@ func Compare(a, b []byte, skip int) (order, shared int) {
 		}
 		return len(a) - len(b), n
 	}
+	pa, pb := unsafe.Pointer(&a[0]), unsafe.Pointer(&b[0])
 	for i := skip; ; i += 8 {
 		i = min(i, n-8) // the last word overlaps bytes that are equal
-		if diff := load64(a, i) ^ load64(b, i); diff != 0 {
+		if diff := load64(pa, i) ^ load64(pb, i); diff != 0 {
 			i += bits.TrailingZeros64(diff) / 8
 			return int(a[i]) - int(b[i]), i
 		}
@@ -125,8 +126,8 @@ func Compare(a, b []byte, skip int) (order, shared int) {
 	}
 }
 
-func load64(b []byte, i int) uint64 {
-	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(b)), i))[:])
+func load64(p unsafe.Pointer, offset int) uint64 {
+	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(p, offset))[:])
 }
 
 // AppendKeys appends the slotted keys [from, to), as they are stored, to keys,

@@ -50,9 +50,10 @@ type descent struct {
 func (t *Tree) descend(key node.Key, d *descent, p *Path) (e Entry) {
 	d.at, d.knots = t.root, t.knots
 	for level := t.height - 1; level >= 0; level-- {
-		l, at := t.layout(level), d.at
+		at := d.at
 		// These read more than a window, and upper nodes are in the cache already.
 		if t.slotted() && level < 2 || level == 0 && d.purpose != toLookUp {
+			l := t.layout(level)
 			l.Prefetch(t.locate(at, l))
 		}
 		var slot int
