@@ -27,20 +27,23 @@ func (s Span[K, V]) Cursor() *Cursor[K, V] {
 }
 
 // First moves to the least key, and reports whether there is one.
-func (c *Cursor[K, V]) First() bool { return c.begin(c.reader.span.lo, tree.Forward) }
+func (c *Cursor[K, V]) First() bool { return c.begin(&c.reader.span.lo, tree.Forward) }
 
 // Last moves to the greatest key, and reports whether there is one.
-func (c *Cursor[K, V]) Last() bool { return c.begin(c.reader.span.hi, tree.Backward) }
+func (c *Cursor[K, V]) Last() bool { return c.begin(&c.reader.span.hi, tree.Backward) }
 
 // Seek moves to the least key in the span that is at least k, and reports
 // whether there is one.
 func (c *Cursor[K, V]) Seek(k K) bool {
 	var from tree.Gap
-	span := c.reader.span
-	if c.err = Try(func() { from = span.raise(span.m.gap("Seek", k, false)).lo }); c.err != nil {
+	span := &c.reader.span
+	if c.err = Try(func() { from = span.m.gap("Seek", k, false) }); c.err != nil {
 		return c.standOnNothing()
 	}
-	return c.begin(from, tree.Forward)
+	if span.lo.Set && from.Before(&span.lo) {
+		return c.First()
+	}
+	return c.begin(&from, tree.Forward)
 }
 
 // Next moves to the following key, and reports whether there is one. On a new
@@ -61,7 +64,7 @@ func (c *Cursor[K, V]) Value() V { return c.value }
 // Err returns the *Error that made the last move fail, or nil.
 func (c *Cursor[K, V]) Err() error { return c.err }
 
-func (c *Cursor[K, V]) begin(from tree.Gap, d tree.Direction) bool {
+func (c *Cursor[K, V]) begin(from *tree.Gap, d tree.Direction) bool {
 	c.reader.start(from, d)
 	c.state = walking
 	return c.step()
@@ -74,11 +77,11 @@ func (c *Cursor[K, V]) move(d tree.Direction) bool {
 	case c.state == ranOff && d == r.direction:
 		c.err = r.span.m.checkUsable(r.name)
 		return false
-	case c.state == walking && (r.given > 0 || r.fromKey):
+	case c.state == walking && (r.hasGiven || r.fromKey):
 		r.turn()
 	default:
 		from, _ := r.span.ends(d)
-		return c.begin(*from, d)
+		return c.begin(from, d)
 	}
 	return c.step()
 }
@@ -86,14 +89,14 @@ func (c *Cursor[K, V]) move(d tree.Direction) bool {
 func (c *Cursor[K, V]) step() bool {
 	r := &c.reader
 	c.err = nil
-	if (r.given == len(r.keys) || r.stale()) && !r.fill(&c.err) {
+	if (r.usedUp() || r.stale()) && !r.fill(&c.err) {
 		if c.err == nil {
 			c.state = ranOff
 		}
 		return c.standOnNothing()
 	}
-	c.key, c.value = r.keys[r.given], r.values[r.given]
-	r.given++
+	c.key, c.value = flipped(r.keys[r.next], r.flip), r.values[r.next]
+	r.gave(c.key, r.next+int(r.direction))
 	return true
 }
 

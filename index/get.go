@@ -11,7 +11,7 @@ import (
 
 // Get returns the value of k, and whether k is present.
 func (m *Map[K, V]) Get(k K) (v V, found bool) {
-	if m.route == direct || m.route == directIfHot && !m.core.Table.HasCold() {
+	if m.readsDirectly() {
 		if payload := m.core.FindHot(m.schema.keys.word(k)); payload != nil {
 			v, found = *raw.Cast[V](payload), true
 		}
@@ -40,8 +40,10 @@ func (m *Map[K, V]) TryGet(k K) (v V, found bool, err error) {
 
 // Contains reports whether k is present.
 func (m *Map[K, V]) Contains(k K) bool {
-	if m.route == direct {
-		return m.core.FindHot(m.schema.keys.word(k)) != nil
+	if m.readsDirectly() {
+		found := m.core.FindHot(m.schema.keys.word(k)) != nil
+		runtime.KeepAlive(m)
+		return found
 	}
 	_, found := m.get("Contains", k, false, nil)
 	return found

@@ -3,7 +3,6 @@ package index
 import (
 	"iter"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
 	"github.com/fpbtree/fpbtree/node"
 )
@@ -36,107 +35,55 @@ func (s Span[K, V]) Values() iter.Seq[V] {
 // with the loop's body into the caller. A panic only keeps a reader from reuse.
 func (s Span[K, V]) walk(name string, d tree.Direction, p parts) iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
-		w := walker[K, V]{span: s, name: name, direction: d, parts: p}
-		for keys, values := w.next(); len(keys) > 0; keys, values = w.next() {
-			t, version := w.tree, w.version
-			values, w.given = values[:len(keys)], len(keys)
-			for i, k := range keys {
-				if !yield(k, values[i]) {
-					w.finish()
+		var own reader[K, V]
+		r, borrowed := &own, s.m.borrowReader()
+		if borrowed != nil {
+			r = borrowed
+		}
+		r.span, r.name, r.parts = s, name, p
+		from, _ := r.span.ends(d)
+		for r.start(from, d); r.fill(nil); {
+			keys, values, flip := r.keys, r.values[:len(r.keys)], r.flip
+			t, version := r.tree, r.version
+			var k K
+			i := r.next
+			for uint(i) < uint(len(keys)) {
+				if k = flipped(keys[i], flip); !yield(k, values[i]) {
+					borrowed.giveBack()
 					return
 				}
-				if t.Version() != version {
-					w.given = i + 1
+				if i += int(d); t.Version() != version {
 					break
 				}
 			}
+			r.gave(k, i)
 		}
-		w.finish()
+		borrowed.giveBack()
 	}
 }
 
-// walker gives a loop its batches. Setting up a reader would cost a short scan
-// more than its entries do, so an ascending loop over a map that nothing can
-// spill or lock reads the values in place, until its body first writes.
-type walker[K, V any] struct {
-	span      Span[K, V]
-	name      string
-	direction tree.Direction
-	parts     parts
-
-	tree    *tree.Tree
-	version uint64
-	given   int // of the last batch
-	reader  *reader[K, V]
-	scan    tree.Scan
-	keys    [4 * firstBatch]int64 // room for as many plain keys
-}
-
-func (w *walker[K, V]) next() ([]K, []V) {
-	if m := w.span.m; w.reader == nil && w.direction == tree.Forward && m.route == direct {
-		if w.tree == nil {
-			w.tree, w.version = &m.core.Tree, m.core.Version()
-			w.tree.Start(&w.scan, &w.span.lo, tree.Forward)
-			return w.inPlace(firstBatch)
-		}
-		if w.tree.Version() == w.version {
-			return w.inPlace(len(w.keys))
-		}
+// borrowReader returns a reader with buffers, or nil if a loop will need none.
+func (m *Map[K, V]) borrowReader() *reader[K, V] {
+	if m.schema == nil || m.readsInPlace() {
+		return nil
 	}
-	if w.reader == nil {
-		if w.given > 0 {
-			last := w.span.m.schema.keys.word(w.plainKeys(w.given)[w.given-1])
-			w.span.lo = tree.Gap{Key: node.Key{Word: last}, After: true, Set: true}
-		}
-		w.reader, w.given = borrowReader(w.span, w.name, w.direction, w.parts), 0
+	if r, ok := m.schema.readers.Get().(*reader[K, V]); ok {
+		return r
 	}
-	r := w.reader
-	r.given = w.given
-	r.fill(nil)
-	w.tree, w.version = r.tree, r.version
-	return r.keys, r.values
-}
-
-func (w *walker[K, V]) plainKeys(n int) []K { return raw.Slice[K](raw.Cast[byte](&w.keys), n) }
-
-func (w *walker[K, V]) inPlace(most int) ([]K, []V) {
-	s := w.tree.Next(&w.scan, &w.span.hi, most)
-	if s.Len() == 0 {
-		return nil, nil
-	}
-	keys := w.plainKeys(s.Len())
-	w.span.m.schema.keys.decodeWords(keys, &s)
-	return keys, raw.Slice[V](s.Entry(0).Payload, len(keys))
-}
-
-func (w *walker[K, V]) finish() {
-	if w.reader != nil {
-		w.reader.giveBack()
-	}
-}
-
-func borrowReader[K, V any](s Span[K, V], name string, d tree.Direction, p parts) (r *reader[K, V]) {
-	if s.m.schema != nil {
-		r, _ = s.m.schema.readers.Get().(*reader[K, V])
-	}
-	if r == nil {
-		r = new(reader[K, V])
-	}
-	r.span, r.name, r.parts = s, name, p
-	from, _ := r.span.ends(d)
-	r.start(*from, d)
-	return r
+	return new(reader[K, V])
 }
 
 func (r *reader[K, V]) giveBack() {
-	schema := r.span.m.schema
-	if schema == nil || cap(r.encoded) > maxPooledBytes {
+	if r == nil || cap(r.encoded) > maxPooledBytes {
 		return
 	}
 	// A pooled reader must keep nothing alive.
-	if r.dropBatch(); schema.keys.kind == node.Slotted {
+	schema := r.span.m.schema
+	r.dropBatch()
+	if schema.keys.kind == node.Slotted {
 		clear(r.keys[:cap(r.keys)])
 	}
-	r.span, r.tree = Span[K, V]{}, nil
+	var none K
+	r.span, r.tree, r.last = Span[K, V]{}, nil, none
 	schema.readers.Put(r)
 }

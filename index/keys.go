@@ -19,14 +19,13 @@ const maxKeyBytes = 32 << 10
 type keyForm uint8
 
 const (
-	integerKey   keyForm = iota // a signed word in the same order
-	integer64Key                // the same, of 8 bytes
-	floatKey                    // the same
-	stringKey                   // its own bytes
-	sliceKey                    // the same
-	arrayKey                    // the same
-	plannedKey                  // keyenc's encoding
-	codecKey                    // the user's
+	integerKey keyForm = iota // a signed word in the same order
+	floatKey                  // the same
+	stringKey                 // its own bytes
+	sliceKey                  // the same
+	arrayKey                  // the same
+	plannedKey                // keyenc's encoding
+	codecKey                  // the user's
 )
 
 type keyCoder[K any] struct {
@@ -35,10 +34,10 @@ type keyCoder[K any] struct {
 	// flip is the top bit of an unsigned integer, extended as a sign.
 	flip int64
 	// magnitude is the other bits of a float, which a negative one has inverted.
-	// The one NaN is the least word.
-	magnitude int64
-	plan      *keyenc.Plan[K]
-	codec     Codec[K]
+	// Any magnitude over infinity is the one NaN, which is the least word.
+	magnitude, infinity int64
+	plan                *keyenc.Plan[K]
+	codec               Codec[K]
 }
 
 func newKeyCoder[K any](codec Codec[K]) (keyCoder[K], error) {
@@ -56,7 +55,9 @@ func newKeyCoder[K any](codec Codec[K]) (keyCoder[K], error) {
 	case zero.CanUint():
 		c.form, c.flip = integerKey, -1<<(t.Bits()-1)
 	case zero.CanFloat():
-		c.form, c.magnitude = floatKey, math.MaxInt64>>(64-t.Bits())
+		var infinity K
+		reflect.ValueOf(&infinity).Elem().SetFloat(math.Inf(1))
+		c.form, c.magnitude, c.infinity = floatKey, math.MaxInt64>>(64-t.Bits()), raw.Signed(infinity)
 	case t.Kind() == reflect.String:
 		c.form = stringKey
 	case t.Kind() == reflect.Slice:
@@ -67,45 +68,40 @@ func newKeyCoder[K any](codec Codec[K]) (keyCoder[K], error) {
 	if c.form <= floatKey {
 		c.kind = node.Word32
 		if raw.Size[K]() == 8 {
-			c.kind, c.form = node.Word64, max(c.form, integer64Key)
+			c.kind = node.Word64
 		}
 	}
 	return c, nil
 }
 
-// word returns the word of a numeric key. It is small enough to inline.
+// word returns the word of a numeric key. It is just small enough to inline.
 func (c *keyCoder[K]) word(k K) int64 {
-	if c.form == integer64Key {
-		return *raw.Cast[int64](&k) ^ c.flip
+	bits := raw.Signed(k)
+	if c.form == integerKey {
+		return bits ^ c.flip
 	}
-	return c.otherWord(k)
+	if bits&c.magnitude > c.infinity {
+		return ^c.magnitude
+	}
+	if bits == ^c.magnitude { // -0
+		return 0
+	}
+	return bits ^ bits>>63&c.magnitude
 }
 
-func (c *keyCoder[K]) otherWord(k K) int64 {
-	var (
-		bits   int64
-		number float64
-	)
-	switch raw.Size[K]() {
-	case 8:
-		bits, number = *raw.Cast[int64](&k), *raw.Cast[float64](&k)
-	case 4:
-		bits, number = int64(*raw.Cast[int32](&k)), float64(*raw.Cast[float32](&k))
-	case 2:
-		bits = int64(*raw.Cast[int16](&k))
-	default:
-		bits = int64(*raw.Cast[int8](&k))
+// onlyFlips reports whether a key's word is the key itself, but for flip.
+func (c *keyCoder[K]) onlyFlips() bool { return c.form != floatKey && raw.Size[K]() >= 4 }
+
+// flipped undoes the flip of such a word. With no flip, k may be any key.
+func flipped[K any](k K, flip int64) K {
+	if flip != 0 {
+		if raw.Size[K]() == 8 {
+			*raw.Cast[int64](&k) ^= flip
+		} else if raw.Size[K]() == 4 {
+			*raw.Cast[int32](&k) ^= int32(flip)
+		}
 	}
-	switch {
-	case c.form != floatKey:
-		return bits ^ c.flip
-	case math.IsNaN(number):
-		return ^c.magnitude
-	case number == 0:
-		return 0
-	default:
-		return bits ^ bits>>63&c.magnitude
-	}
+	return k
 }
 
 // fromWords is the inverse of word, for each of words.
@@ -113,7 +109,7 @@ func fromWords[K any, W int32 | int64](c *keyCoder[K], keys []K, words []W) {
 	flip, magnitude := W(c.flip), W(c.magnitude)
 	keys = keys[:len(words)]
 	for i, word := range words {
-		word ^= flip ^ word>>63&magnitude
+		word ^= flip ^ word>>(8*raw.Size[W]()-1)&magnitude
 		switch k := &keys[i]; raw.Size[K]() {
 		case 1:
 			*raw.Cast[int8](k) = int8(word)
@@ -129,7 +125,7 @@ func fromWords[K any, W int32 | int64](c *keyCoder[K], keys []K, words []W) {
 // operation's buffer.
 func (c *keyCoder[K]) encode(op *operation, k *K) node.Key {
 	switch c.form {
-	case integerKey, integer64Key, floatKey:
+	case integerKey, floatKey:
 		return node.Key{Word: c.word(*k)}
 	case stringKey:
 		return node.Key{Bytes: raw.StringBytes(*raw.Cast[string](k))}

@@ -42,6 +42,10 @@ const (
 	direct             // nothing can fail
 )
 
+func (m *Map[K, V]) readsDirectly() bool {
+	return m.route == direct || m.route == directIfHot && !m.core.Table.HasCold()
+}
+
 // noCopy makes go vet report copies.
 type noCopy struct{}
 

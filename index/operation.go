@@ -76,7 +76,7 @@ func (m *Map[K, V]) writeLock(op *operation) {
 // writeWithinBudget begins a write that fails rather than go over the budget.
 func (m *Map[K, V]) writeWithinBudget(op *operation) {
 	m.write(op)
-	m.core.Table.Trim() // spilling may have become possible again
+	m.core.Trim() // spilling may have become possible again
 	m.core.Table.SetStrict(true)
 }
 
@@ -121,7 +121,7 @@ func (op *operation) release(c *core) {
 	}
 	if op.writing {
 		c.Table.SetStrict(false)
-		c.Table.Trim()
+		c.Trim()
 		if c.lock != nil {
 			c.lock.Unlock()
 		}

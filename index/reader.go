@@ -2,6 +2,7 @@ package index
 
 import (
 	"bytes"
+	"math"
 	"slices"
 
 	"github.com/fpbtree/fpbtree/index/internal/raw"
@@ -24,29 +25,34 @@ const (
 	withValues
 )
 
-// reader is the engine of iterators and cursors. It copies entries out of the
-// tree a batch at a time, so that no lock is held while the caller uses them. A
-// batch is good while the tree's version stays the same; after a write, the
-// reader seeks again from the last key that it gave.
+// reader is the engine of iterators and cursors. It takes entries from the tree
+// a batch at a time, and holds no lock while the caller uses them. A batch is
+// good while the tree's version stays the same; after a write, the reader seeks
+// again from the last key that it gave.
 type reader[K, V any] struct {
 	span      Span[K, V]
 	name      string
 	parts     parts
 	direction tree.Direction
 
-	// The batch, in the order of the walk. given entries of it have been used.
+	// The batch, in ascending order. Each key is yet to be flipped.
 	keys    []K
 	values  []V
-	given   int
-	encoded []byte // slotted keys, back to back and ascending
+	flip    int64
+	inPlace bool   // keys and values are views of a leaf, and not copies
+	encoded []byte // slotted keys, back to back
 	ends    []int
+	next    int // the index of the next entry to give, unless it is outside the batch
+	last    K   // the key given before it, if hasGiven
+
+	hasGiven bool
 
 	tree    *tree.Tree
 	version uint64
 	scan    tree.Scan
 	// scanning means that scan stands just past the batch.
 	scanning bool
-	size     int // of the next batch
+	size     int // of the next batch that is copied
 
 	// from is where to seek: just past the last key given, once fromKey is set.
 	from    tree.Gap
@@ -55,11 +61,16 @@ type reader[K, V any] struct {
 }
 
 // start begins a walk at a gap.
-func (r *reader[K, V]) start(from tree.Gap, d tree.Direction) {
-	r.from, r.fromKey, r.direction = from, false, d
+func (r *reader[K, V]) start(from *tree.Gap, d tree.Direction) {
+	r.from, r.fromKey, r.direction = *from, false, d
 	r.scanning, r.size = false, firstBatch
 	r.dropBatch()
 }
+
+// gave notes the last key given, and the index of the entry that follows it.
+func (r *reader[K, V]) gave(last K, next int) { r.last, r.next, r.hasGiven = last, next, true }
+
+func (r *reader[K, V]) usedUp() bool { return uint(r.next) >= uint(len(r.keys)) }
 
 // turn reverses the walk at the last key given.
 func (r *reader[K, V]) turn() {
@@ -78,19 +89,15 @@ func (r *reader[K, V]) stale() bool { return r.tree.Version() != r.version }
 // reports whether that was progress, as it is unless the file has been altered.
 func (r *reader[K, V]) noteLastKey() (progress bool) {
 	progress = true
-	if r.given > 0 {
+	if r.hasGiven {
 		var key node.Key
 		if coder := &r.span.m.schema.keys; coder.kind == node.Slotted {
-			last := r.given - 1
-			if r.direction == tree.Backward {
-				last = len(r.keys) - r.given
-			}
-			key.Bytes = r.encodedKey(r.encoded, last)
+			key.Bytes = r.encodedKey(r.encoded, r.next-int(r.direction))
 		} else {
-			key.Word = coder.word(r.keys[r.given-1])
+			key.Word = coder.word(r.last)
 		}
 		progress = !r.fromKey || tree.CompareKeys(key, r.from.Key) == int(r.direction)
-		r.scanning = r.scanning && r.given == len(r.keys)
+		r.scanning = r.scanning && r.usedUp()
 		r.bytes = append(r.bytes[:0], key.Bytes...)
 		r.from = tree.Gap{Key: node.Key{Word: key.Word, Bytes: r.bytes}, After: r.direction == tree.Forward, Set: true}
 		r.fromKey = true
@@ -103,13 +110,51 @@ func (r *reader[K, V]) dropBatch() {
 	if len(r.values) > 0 && r.span.m.schema.values.kind != tree.Inline {
 		clear(r.values) // a removed value must be collectable
 	}
-	r.keys, r.values, r.given = r.keys[:0], r.values[:0], 0
+	if r.inPlace {
+		r.keys, r.values, r.flip, r.inPlace = nil, nil, 0, false
+	}
+	r.keys, r.values, r.hasGiven = r.keys[:0], r.values[:0], false
 }
 
 func (r *reader[K, V]) encodedKey(all []byte, i int) []byte { return all[r.ends[i]:r.ends[i+1]] }
 
+// readsInPlace reports whether a leaf's arrays can serve as a batch: nothing
+// can fail, and only a write of the caller's own can change or move them.
+func (m *Map[K, V]) readsInPlace() bool { return m.readsDirectly() && m.schema.keys.onlyFlips() }
+
 // fill reads the next batch, and reports whether there is one.
-func (r *reader[K, V]) fill(err *error) (more bool) {
+func (r *reader[K, V]) fill(err *error) bool {
+	if m := r.span.m; m.readsInPlace() {
+		r.noteLastKey()
+		r.resume(&m.core.Tree, r.scanning)
+		_, end := r.span.ends(r.direction)
+		s := r.tree.Next(&r.scan, end, math.MaxInt16)
+		if s.Len() == 0 {
+			return false
+		}
+		r.keys, r.values = tree.Words[K](&s), raw.Slice[V](s.Entry(0).Payload, s.Len())
+		r.flip, r.inPlace, r.scanning = m.schema.keys.flip, true, true
+	} else if !r.copyBatch(err) {
+		return false
+	}
+	if r.next = 0; r.direction == tree.Backward {
+		r.next = len(r.keys) - 1
+	}
+	return true
+}
+
+// resume makes the scan stand past the last key given.
+func (r *reader[K, V]) resume(t *tree.Tree, scanning bool) {
+	if !scanning || r.tree != t || r.stale() {
+		if r.fromKey {
+			r.size = 1 // the next write may come as soon as the last did
+		}
+		r.tree, r.version = t, t.Version()
+		t.Start(&r.scan, &r.from, r.direction)
+	}
+}
+
+func (r *reader[K, V]) copyBatch(err *error) (more bool) {
 	op := operation{name: r.name}
 	defer r.span.m.end(&op, err)
 	if !r.noteLastKey() { // or a loop that writes could go round for ever
@@ -118,16 +163,9 @@ func (r *reader[K, V]) fill(err *error) (more bool) {
 	scanning := r.scanning
 	r.scanning = false // until all has gone well
 	m := r.span.m.read(&op)
-	t := &m.core.Tree
-	if !scanning || r.tree != t || r.stale() {
-		if r.fromKey {
-			r.size = 1 // the next write may come as soon as the last did
-		}
-		r.tree, r.version = t, t.Version()
-		t.Start(&r.scan, &r.from, r.direction)
-	}
+	r.resume(&m.core.Tree, scanning)
 	_, end := r.span.ends(r.direction)
-	s := t.Next(&r.scan, end, min(r.size, m.schema.batchLimit(r.parts)))
+	s := r.tree.Next(&r.scan, end, min(r.size, m.schema.batchLimit(r.parts)))
 	if s.Len() == 0 {
 		return false
 	}
@@ -155,10 +193,6 @@ func (r *reader[K, V]) decode(op *operation, m *Map[K, V], s *tree.Slice) {
 		r.decodeSlotted(coder, keys, s)
 	} else {
 		coder.decodeWords(keys, s)
-	}
-	if r.direction == tree.Backward {
-		slices.Reverse(keys)
-		slices.Reverse(r.values)
 	}
 	r.keys = keys
 }

@@ -37,34 +37,48 @@ func (m *Map[K, V]) TrySet(k K, v V) (old V, replaced bool, err error) {
 // the greatest one are bulk-loaded. seq may call any method of the map, and
 // sees the pairs that it has given so far.
 func (m *Map[K, V]) SetAll(seq iter.Seq2[K, V]) error {
-	err := m.load(nil, nil) // a closed map fails even an empty sequence
-	if err != nil {
-		return err
+	l := loader[K, V]{m: m}
+	if l.load(nil, nil); l.err != nil { // a closed map fails even an empty sequence
+		return l.err
 	}
+	t, keys := &m.core.Tree, &m.schema.keys
 	seq(func(k K, v V) bool {
-		if m.route >= directIfHot && err == nil {
-			if payload := m.core.AppendWord(m.schema.keys.word(k), m.schema.loadLimit); payload != nil {
-				*raw.Cast[V](payload) = v
+		if m.route >= directIfHot && l.err == nil {
+			if word := keys.word(k); t.Continues(word) {
+				*raw.Cast[V](t.AppendWord(word)) = v
+				t.CountAppend()
 				return true
 			}
 		}
-		if err == nil {
-			err = m.load(&k, &v)
-		}
-		return err == nil
+		return l.add(k, v)
 	})
 	runtime.KeepAlive(m)
-	return err
+	return l.err
 }
 
-func (m *Map[K, V]) load(k *K, v *V) (err error) {
-	op := operation{name: "SetAll"}
-	defer m.end(&op, &err)
-	m.writeWithinBudget(&op)
-	if k != nil {
-		m.set(&op, *k, *v, true)
+// loader is a SetAll in progress.
+type loader[K, V any] struct {
+	m   *Map[K, V]
+	err error
+}
+
+// add is not inlined, so that the loop over appended words keeps its pair in registers.
+//
+//go:noinline
+func (l *loader[K, V]) add(k K, v V) bool {
+	if l.err == nil {
+		l.load(&k, &v)
 	}
-	return nil
+	return l.err == nil
+}
+
+func (l *loader[K, V]) load(k *K, v *V) {
+	op := operation{name: "SetAll"}
+	defer l.m.end(&op, &l.err)
+	l.m.writeWithinBudget(&op)
+	if k != nil {
+		l.m.set(&op, *k, *v, true)
+	}
 }
 
 func (m *Map[K, V]) set(op *operation, k K, v V, loading bool) (old V, replaced bool) {

@@ -29,16 +29,15 @@ func (l *Layout) Insert(n Node, slot int, key Key, limit int) *byte {
 	return l.Payload(n, slot+l.lead)
 }
 
-// AppendWord is Insert at the end of a leaf of words, small enough to inline
-// into a bulk load.
-func (l *Layout) AppendWord(n Node, word int64, limit int) *byte {
-	t := (*trailer)(unsafe.Add(n.p, l.size-trailerBytes))
-	count := int(t.count)
-	if (count+1)*l.entryBytes > limit {
-		return nil
+// AppendWord is Insert at the end of a leaf of count words that has room, small
+// enough to inline into a bulk load.
+func (l *Layout) AppendWord(n Node, count int, word int64) *byte {
+	if l.shape.Kind == Word32 {
+		*(*int32)(unsafe.Add(n.p, count*4)) = int32(word)
+	} else {
+		*(*int64)(unsafe.Add(n.p, count*8)) = word
 	}
-	t.count++
-	l.setWord(n, count, word)
+	(*trailer)(unsafe.Add(n.p, l.size-trailerBytes)).count = uint16(count + 1)
 	return (*byte)(unsafe.Add(n.p, l.payloadsAt+count*l.shape.PayloadBytes))
 }
 
@@ -93,10 +92,14 @@ func (l *Layout) Splice(n Node, slot, count int, r, scratch *Run) bool {
 	return true
 }
 
+// Empty makes n a node of no keys.
+func (l *Layout) Empty(n Node) { *l.trailer(n) = trailer{tag: l.shape.Tag} }
+
 // Write makes n the node of the run's keys [from, to), which must fit.
 func (l *Layout) Write(n Node, r *Run, from, to int) {
+	l.Empty(n)
 	t := l.trailer(n)
-	*t = trailer{count: uint16(to - from), tag: l.shape.Tag}
+	t.count = uint16(to - from)
 	if l.shape.Kind == Slotted && from < to {
 		prefix := r.bytes(from)[:r.prefixLen(from, to)]
 		t.prefixBytes = uint16(len(prefix))

@@ -157,6 +157,9 @@ func (l *Layout) Size() int { return l.size }
 // Room returns the load of a full node.
 func (l *Layout) Room() int { return l.room }
 
+// MostKeys returns the greatest number of keys whose load can be within limit.
+func (l *Layout) MostKeys(limit int) int { return limit / l.entryBytes }
+
 // Load returns how much of its Room a node of count keys uses. It reads the
 // node only if the keys are slotted.
 func (l *Layout) Load(n Node, count int) int {

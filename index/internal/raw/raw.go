@@ -18,6 +18,19 @@ func Size[T any]() int {
 // Cast views *p as a T.
 func Cast[T, S any](p *S) *T { return (*T)(unsafe.Pointer(p)) }
 
+// Signed returns the bits of a v of 1, 2, 4 or 8 bytes as a signed integer.
+func Signed[T any](v T) int64 {
+	switch unsafe.Sizeof(v) {
+	case 1:
+		return int64(*(*int8)(unsafe.Pointer(&v)))
+	case 2:
+		return int64(*(*int16)(unsafe.Pointer(&v)))
+	case 4:
+		return int64(*(*int32)(unsafe.Pointer(&v)))
+	}
+	return *(*int64)(unsafe.Pointer(&v))
+}
+
 // New allocates a zero value of type t and returns its address.
 func New(t reflect.Type) *byte { return (*byte)(reflect.New(t).UnsafePointer()) }
 

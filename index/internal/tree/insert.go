@@ -49,6 +49,7 @@ func (t *Tree) insert(p *Path, key, stored node.Key, appendLimit int) Entry {
 	} else if t.atEdge(p, 0, Backward) {
 		edge, t.knots.Low = Backward, key.Word-1
 	}
+	group := p[0].group
 	payload := l.Insert(t.node(p[0].child), int(p[0].slot), stored, limit)
 	if payload != nil {
 		t.link(p, 0).hint++
@@ -58,7 +59,7 @@ func (t *Tree) insert(p *Path, key, stored node.Key, appendLimit int) Entry {
 		payload = l.Payload(t.node(p[0].child), int(p[0].slot))
 	}
 	if edge == Forward && t.height > 1 && !t.isLong(key.Bytes) {
-		t.holdTail(p)
+		t.holdTail(p, appendLimit, p[0].group != group)
 	}
 	return Entry{payload, p[0].group}
 }

@@ -14,7 +14,6 @@ func (t *Tree) DeleteRanks(from, to int) {
 	}
 	t.obtain(t.root, t.height-1, from, to)
 	t.changed()
-	t.tail = nil
 	t.root.hint = t.prune(t.root, t.height-1, from, to)
 	t.entries -= to - from
 

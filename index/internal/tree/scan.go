@@ -121,8 +121,8 @@ func (s *Slice) Entry(i int) Entry {
 	return Entry{raw.Add(s.first.Payload, i*s.t.payloadBytes), s.first.group}
 }
 
-// Words returns the keys of a slice of a tree of words of type W.
-func Words[W int32 | int64](s *Slice) []W {
+// Words returns the keys of a slice of a tree of words that are the size of a W.
+func Words[W any](s *Slice) []W {
 	return raw.Slice[W](s.t.layout(0).Words(s.leaf), s.to)[s.from:]
 }
 

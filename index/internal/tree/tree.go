@@ -66,7 +66,7 @@ type Tree struct {
 	entries int
 	records record.Heap
 	newBox  func() Box
-	tail    *tail
+	tail    tail
 	// watched means that Version is read without the writer's lock.
 	watched bool
 	// misplaced means that a failure has left an inner node outside its best group.
@@ -82,7 +82,7 @@ func (t *Tree) Init(g *Geometry, table spill.Table, newBox func() Box, watched b
 
 // CloneInto makes clone a copy of t that shares its groups until either writes.
 func (t *Tree) CloneInto(clone *Tree) {
-	t.tail = nil
+	t.changed() // from now on the clone may spill t's groups
 	*clone = Tree{
 		Geometry: t.Geometry, root: t.root, height: t.height, knots: t.knots, Table: t.Table.Clone(),
 		entries: t.entries, newBox: t.newBox, watched: t.watched, misplaced: t.misplaced,
@@ -95,7 +95,15 @@ func (t *Tree) Clear() {
 	t.changed()
 	t.Table.Clear()
 	t.records = record.NewHeap(&t.Table, t.groupBytes)
-	t.height, t.entries, t.tail, t.misplaced = 0, 0, nil, false
+	t.height, t.entries, t.tail, t.misplaced = 0, 0, tail{}, false
+}
+
+// Trim is the table's. A spill counts as a change, since it moves nodes.
+func (t *Tree) Trim() {
+	spills := t.Table.Spills()
+	if t.Table.Trim(); t.Table.Spills() != spills {
+		t.changed()
+	}
 }
 
 // Len returns the number of entries.
@@ -104,10 +112,16 @@ func (t *Tree) Len() int { return t.entries }
 // Height returns the number of levels.
 func (t *Tree) Height() int { return t.height }
 
-// Version changes with every write. While it stays the same, paths stay valid.
+// Version changes with every write. While it stays the same, paths stay valid,
+// and so do the addresses of nodes unless the tree shares a budget.
 func (t *Tree) Version() uint64 { return atomic.LoadUint64(&t.version) }
 
 func (t *Tree) changed() {
+	t.tail.most = 0
+	t.nextVersion()
+}
+
+func (t *Tree) nextVersion() {
 	if t.watched {
 		atomic.AddUint64(&t.version, 1)
 	} else {
