@@ -85,7 +85,11 @@ func (m *Map[K, V]) getBatch(keys []K, values []V, found []bool, from int) (pres
 	)
 	n := min(len(keys)-from, tree.BatchKeys)
 	for i := range n {
-		encoded[i] = m.schema.keys.encode(&op, &keys[from+i])
+		if coder := &m.schema.keys; coder.kind == node.Slotted {
+			encoded[i] = coder.encode(&op, &keys[from+i])
+		} else {
+			encoded[i].Word = coder.word(keys[from+i]) // which saves a call
+		}
 	}
 	m.core.FindBatch(encoded[:n], entries[:n])
 	for i, e := range entries[:n] {

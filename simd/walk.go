@@ -36,6 +36,8 @@ type Route struct {
 	// A walk pauses at the level Locate once it has prefetched the node's
 	// address, and at the level Fetch once it has prefetched the node.
 	Locate, Fetch *Level
+	// KeysOnly is a level at which no payload is prefetched until it is found.
+	KeysOnly *Level
 	// Step, unless nil, receives a node's Ref and then its 4-byte slot. Those of
 	// each lower level go 12 bytes before.
 	Step *byte

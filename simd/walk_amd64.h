@@ -59,12 +59,16 @@ node:
 
 	CMPQ       Level_Last(R13), $0
 	JEQ        fetched
+	CMPQ       R13, Route_KeysOnly(R15)
+	JEQ        keysOnly
 	LEAQ       8(BX), DX
 	IMULQ      Level_PayloadBytes(R13), DX
 	ADDQ       Level_PayloadsAt(R13), DX
 	PREFETCHT0 -64(SI)(DX*1)
 	PREFETCHT0 (SI)(DX*1)
 	PREFETCHT0 63(SI)(DX*1)
+
+keysOnly:
 	CMPQ       R13, Route_Fetch(R15)
 	JEQ        fetchWindow
 	MOVQ       Route_Reach(R15), AX
@@ -121,6 +125,7 @@ leaf:
 	JNE  next
 	ADDQ DX, SI
 	MOVQ SI, Walk_Payload(DI)
+	PREFETCHT0 (SI)
 
 next:
 	ADDQ $Walk__size, DI

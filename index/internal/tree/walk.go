@@ -76,7 +76,7 @@ func (t *Tree) walkBatch(keys []node.Key, found []Entry) {
 		t.startWalk(&walks[i], keys[i].Word)
 	}
 	stage := func(locate, fetch *simd.Level) {
-		t.run(&simd.Route{Groups: t.Table.Directory(), Locate: locate, Fetch: fetch}, &all[0], len(walks))
+		t.run(&simd.Route{Groups: t.Table.Directory(), Locate: locate, Fetch: fetch, KeysOnly: &t.levels[0]}, &all[0], len(walks))
 	}
 	if t.height > 2 {
 		stage(nil, &t.levels[1])
