@@ -85,8 +85,7 @@ func TestNoAllocations(t *testing.T) {
 }
 
 // workOf sums the traces of some of the keys of a map that was filled in random order.
-func workOf[K any](t *testing.T, tuning Tuning, key func(i int) K) (sum Trace) {
-	const n = 200_000
+func workOf[K any](t *testing.T, tuning Tuning, n int, key func(i int) K) (sum Trace) {
 	m := mustOpen(t, Options[K, uint64]{Tuning: tuning})
 	for _, i := range shuffled(n) {
 		m.Set(key(i), 0)
@@ -104,14 +103,16 @@ func TestSearchesSaveWork(t *testing.T) {
 		t.Skip("builds large maps")
 	}
 	probes := func(key func(int) uint64) float64 {
-		return float64(workOf(t, Tuning{}, key).Probes) / float64(workOf(t, Tuning{NoInterpolation: true}, key).Probes)
+		const n = 1_000_000 // with far fewer, the root is too small to interpolate
+		return float64(workOf(t, Tuning{}, n, key).Probes) / float64(workOf(t, Tuning{NoInterpolation: true}, n, key).Probes)
 	}
 	require.Less(t, probes(func(i int) uint64 { return uint64(i) }), 0.45)
 	require.Less(t, probes(func(i int) uint64 { return mix(uint32(i)) }), 0.7)
 	require.Less(t, probes(func(i int) uint64 { return uint64(math.Pow(float64(mix(uint32(i)))/(1<<64), 4) * (1 << 63)) }), 1.05)
 
 	path := func(i int) string { return fmt.Sprintf("/srv/tenant-%02d/objects/%03d/part-%d", i/9000, i/70%200, i) }
-	require.Less(t, 2*workOf(t, Tuning{}, path).BytesCompared, workOf(t, Tuning{NoPrefixSkip: true}, path).BytesCompared)
+	const paths = 200_000
+	require.Less(t, 2*workOf(t, Tuning{}, paths, path).BytesCompared, workOf(t, Tuning{NoPrefixSkip: true}, paths, path).BytesCompared)
 }
 
 func TestEveryWidthAndGroupSize(t *testing.T) {

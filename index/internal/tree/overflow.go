@@ -55,8 +55,8 @@ func (t *Tree) rebuildRoot(p *Path, stored node.Key, limit int) bool {
 	return true
 }
 
-// makeRoom tries the cheapest way first. A group is split last, and two become
-// three, because the slack in nodes and in groups multiplies.
+// makeRoom tries the cheapest way first. A group is split last, and two groups
+// of words become three, because the slack in nodes and in groups multiplies.
 func (t *Tree) makeRoom(p *Path, stored node.Key, edge Direction, limit int) outcome {
 	f := t.family(p)
 	leaf := stretch{f.slot, f.slot + 1}
@@ -89,7 +89,7 @@ func (t *Tree) makeRoom(p *Path, stored node.Key, edge Direction, limit int) out
 	if result == noFit {
 		pair := f.withLighterGroup(group)
 		try(pair != group && f.fits(pair, 2*t.leavesPerGroup, fill.groups), plan{stretch: pair, groups: 2})
-		try(pair != group, plan{stretch: pair, groups: 3})
+		try(pair != group && !t.slotted(), plan{stretch: pair, groups: 3})
 		try(true, plan{stretch: group, groups: 2})
 	}
 	return result
