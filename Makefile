@@ -1,7 +1,7 @@
 # demo, test and bench need only Go. .ci/run installs what the others need.
 
 TOOLS        := $(CURDIR)/.tools
-LINT_VERSION := v2.14.0
+LINT_VERSION := 2.12.2
 LINT         := $(TOOLS)/golangci-lint-$(LINT_VERSION)
 PLATFORMS    := linux/arm linux/riscv64 darwin/arm64 darwin/amd64 windows/amd64 windows/arm64 freebsd/amd64 js/wasm wasip1/wasm
 # What differs from one processor to another.
@@ -30,8 +30,12 @@ lint: $(LINT)
 	go build ./... && go vet ./... && $(LINT) run ./...
 	cd benchmarks && go build ./... && go vet ./... && $(LINT) run ./...
 
+# Building the linter takes minutes, so conda-forge's build is tried first.
 $(LINT):
-	GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+	mkdir -p $(TOOLS)
+	{ command -v micromamba && micromamba create -q -y -p $(TOOLS)/conda -c conda-forge golangci-lint=$(LINT_VERSION) && \
+		cp $(TOOLS)/conda/bin/golangci-lint $(TOOLS); } || \
+		GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
 	mv $(TOOLS)/golangci-lint $@
 
 test-race:

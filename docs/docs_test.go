@@ -14,7 +14,10 @@ import (
 // filesEndingIn returns the project's files of one kind, by path.
 func filesEndingIn(t *testing.T, suffix string) map[string]string {
 	files := map[string]string{}
-	require.NoError(t, filepath.WalkDir("..", func(path string, _ fs.DirEntry, err error) error {
+	require.NoError(t, filepath.WalkDir("..", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && path != ".." && strings.HasPrefix(entry.Name(), ".") {
+			return fs.SkipDir
+		}
 		if err != nil || !strings.HasSuffix(path, suffix) {
 			return err
 		}

@@ -3,9 +3,14 @@
 package index
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"runtime/debug"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -62,12 +67,31 @@ func (d damageable[K, V]) requireRightOrCorrupt(t *testing.T) {
 	}), ErrCorrupt)
 }
 
+// faultsHaveAddresses is false under qemu-user 7, whose SIGBUS is always at 0.
+// Nothing can tell that from a nil pointer.
+func faultsHaveAddresses(t *testing.T) (have bool) {
+	empty, err := os.Create(filepath.Join(t.TempDir(), "empty"))
+	require.NoError(t, err)
+	mapped, err := syscall.Mmap(int(empty.Fd()), 0, 1, syscall.PROT_READ, syscall.MAP_SHARED)
+	require.NoError(t, err)
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if _, have = recover().(interface{ Addr() uintptr }); !have {
+			t.Log("faults have no address here, so none is provoked")
+		}
+		require.NoError(t, errors.Join(syscall.Munmap(mapped), empty.Close()))
+	}()
+	return mapped[0] != 0
+}
+
 func testTruncation[K, V comparable](t *testing.T, n int, entry func(int) (K, V)) {
 	for _, withinPage := range []int64{0, 1, 700, 4095} {
 		d := spilled(t, n, Tuning{}, entry)
 		size := d.Stats().SpillBytes
 		require.NoError(t, d.file.Truncate(size/4&^4095+withinPage))
-		d.requireRightOrCorrupt(t)
+		if faultsHaveAddresses(t) {
+			d.requireRightOrCorrupt(t)
+		}
 		require.NoError(t, d.file.Truncate(size)) // now zeros, with no fault
 		d.requireRightOrCorrupt(t)
 

@@ -3,8 +3,8 @@ package tree
 // OwnFirst leads p to the first entry in that direction of a tree that has
 // one, and returns it, verified.
 func (t *Tree) OwnFirst(p *Path, d Direction) Slice {
-	t.SeekEdge(p, d)
-	t.Own(p)
+	t.seekEdge(p, d)
+	t.own(p)
 	if d == Backward {
 		p[0].slot--
 	}
@@ -16,7 +16,7 @@ func (t *Tree) OwnFirst(p *Path, d Direction) Slice {
 
 // Delete removes the entry that p leads to.
 func (t *Tree) Delete(p *Path) {
-	t.Own(p)
+	t.own(p)
 	left := p[0].hint.Len() - 1
 	if left == 0 {
 		rank := t.Rank(p)
@@ -42,7 +42,7 @@ func (t *Tree) Delete(p *Path) {
 // failure here fails nothing.
 func (t *Tree) shrinkAt(p *Path, lostLeaves bool) {
 	_ = t.Table.Attempt(func() {
-		t.Own(p)
+		t.own(p)
 		if !lostLeaves && t.mergePlan(p).len() == 0 {
 			return
 		}
@@ -50,7 +50,7 @@ func (t *Tree) shrinkAt(p *Path, lostLeaves bool) {
 		rank := t.Rank(p)
 		for t.mergeLeaves(p) || t.mergeInner(p) {
 			t.SeekRank(p, rank)
-			t.Own(p)
+			t.own(p)
 		}
 	})
 }

@@ -7,7 +7,7 @@ import (
 // Overwrite returns the entry that p leads to, for writing.
 func (t *Tree) Overwrite(p *Path) Entry {
 	if t.Table.HasCold() {
-		t.Own(p) // the references that led here may be damaged
+		t.own(p) // the references that led here may be damaged
 	} else {
 		t.Table.Writable(p[0].group)
 	}
@@ -40,7 +40,7 @@ func (t *Tree) insert(p *Path, key, stored node.Key, appendLimit int) Entry {
 	if t.height == 0 {
 		return t.plant(p, stored)
 	}
-	t.Own(p)
+	t.own(p)
 	l := t.layout(0)
 	limit, edge := l.Room(), Direction(0)
 	if t.atEdge(p, 0, Forward) {

@@ -33,7 +33,7 @@ func (t *Tree) overflow(p *Path, key, stored node.Key, edge Direction, limit int
 	for t.makeRoom(p, stored, edge, limit) == parentFull {
 		t.split(p, 1, edge)
 		t.SeekToWrite(p, key)
-		t.Own(p)
+		t.own(p)
 	}
 	t.count(p, 1)
 }

@@ -34,8 +34,8 @@ func (d Direction) firstSlot(c child) int32 {
 
 func (d Direction) atLastSlot(s step) bool { return s.slot == (-d).firstSlot(s.child) }
 
-// SeekEdge leads p to the gap from which a walk in that direction sees every entry.
-func (t *Tree) SeekEdge(p *Path, d Direction) {
+// seekEdge leads p to the gap from which a walk in that direction sees every entry.
+func (t *Tree) seekEdge(p *Path, d Direction) {
 	if t.height > 0 {
 		p[t.height-1] = step{t.root, d.firstSlot(t.root)}
 		t.enter(p, t.height-1, d)
@@ -136,9 +136,9 @@ func (t *Tree) entryAt(p *Path) Entry {
 	return Entry{l.Payload(t.visit(p[0].child, l), int(p[0].slot)), p[0].group}
 }
 
-// Own makes p's nodes writable. From the root down, so that each reference is
+// own makes p's nodes writable. From the root down, so that each reference is
 // verified before it is trusted.
-func (t *Tree) Own(p *Path) {
+func (t *Tree) own(p *Path) {
 	if !t.Table.Private() {
 		t.makeWritable(p)
 	}

@@ -27,10 +27,10 @@ func CompareKeys(a, b node.Key) int {
 	return cmp.Or(cmp.Compare(a.Word, b.Word), bytes.Compare(a.Bytes, b.Bytes))
 }
 
-// SeekGap leads p to the gap from which a walk in that direction starts.
-func (t *Tree) SeekGap(p *Path, g *Gap, d Direction) {
+// seekGap leads p to the gap from which a walk in that direction starts.
+func (t *Tree) seekGap(p *Path, g *Gap, d Direction) {
 	if !g.Set {
-		t.SeekEdge(p, d)
+		t.seekEdge(p, d)
 	} else if t.Seek(p, g.Key).Payload != nil && g.After {
 		p[0].slot++
 	}
@@ -48,7 +48,7 @@ type Scan struct {
 // Start begins a scan at a gap.
 func (t *Tree) Start(s *Scan, from *Gap, d Direction) {
 	s.direction, s.leavesCrossed = d, 0
-	t.SeekGap(&s.path, from, d)
+	t.seekGap(&s.path, from, d)
 }
 
 // Slice is consecutive entries of a leaf, valid until the tree changes or spills.

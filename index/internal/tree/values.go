@@ -55,7 +55,7 @@ func (c *Cell) ref() *record.Ref {
 	return (*record.Ref)(c.bytes[:])
 }
 
-// NewCell stores an encoded value. It may spill any group, so call it before Own.
+// NewCell stores an encoded value. It may spill any group, so call it before seeking.
 func (t *Tree) NewCell(encoded []byte) (c Cell) {
 	if len(encoded) <= len(c.bytes) {
 		c.length = uint8(copy(c.bytes[:], encoded))

@@ -1,0 +1,57 @@
+package index
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// A loop over a budgeted map starts on the leaves themselves, whose frames are
+// reused or unmapped once they spill.
+func TestLoopOutlivesItsFrames(t *testing.T) {
+	const small, large = 3000, 200_000
+	flood := func(t *testing.T, m *Map[uint64, uint64]) {
+		for k := range uint64(large) {
+			m.Set(small+k, 0)
+		}
+		require.NotZero(t, m.Stats().ColdGroups)
+	}
+	for name, evict := range map[string]func(*testing.T, *Map[uint64, uint64]){
+		"by its own writes": flood,
+		"by a clone's": func(t *testing.T, m *Map[uint64, uint64]) {
+			clone := m.Clone()
+			flood(t, clone)
+			require.NoError(t, clone.Close())
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := loaded(t, Options[uint64, uint64]{MemoryBudget: mib}, small, 1)
+			back := m.Below(small).Cursor()
+			require.True(t, back.Last())
+			next := uint64(0)
+			for k, v := range m.Below(small).All() {
+				require.Equal(t, [2]uint64{next, valueOf(next)}, [2]uint64{k, v})
+				if next++; next == 5 {
+					evict(t, m)
+				}
+			}
+			require.EqualValues(t, small, next)
+			for next--; back.Prev(); {
+				next--
+				require.Equal(t, [2]uint64{next, valueOf(next)}, [2]uint64{back.Key(), back.Value()})
+			}
+			require.Zero(t, next)
+			require.NoError(t, m.Check())
+		})
+	}
+}
+
+func TestShortScansAllocateNothing(t *testing.T) {
+	m := loaded(t, Options[uint64, uint64]{}, 5000, 1)
+	require.Zero(t, testing.AllocsPerRun(100, func() {
+		for range m.Range(100, 110).All() {
+		}
+		for range m.Range(100, 110).Backward() {
+		}
+	}))
+}
