@@ -1,17 +1,13 @@
 package spill
 
 import (
-	"errors"
 	"unsafe"
 
 	"github.com/fpbtree/fpbtree/internal/osmem"
 )
 
-const (
-	slabBytes = 8 << 20
-	// hugeAfter is the size from which a map is worth huge pages.
-	hugeAfter = 4 << 20
-)
+// hugeAfter is the size from which a map is worth huge pages.
+const hugeAfter = 4 << 20
 
 type frameNumber uint32
 
@@ -66,7 +62,7 @@ func (f *frames) cut(room int64) error {
 	var address *byte
 	if osmem.OffHeap {
 		if len(f.uncut) < f.size {
-			slab, err := osmem.Alloc(slabBytes)
+			slab, err := osmem.AllocSlab()
 			if err != nil {
 				return err
 			}
@@ -102,7 +98,7 @@ func (f *frames) free(number frameNumber) {
 // keepIdle gives the OS all but that many of the idle frames.
 func (f *frames) keepIdle(count int) {
 	if f.inUse() == 0 {
-		_ = f.close() // a slab that cannot be unmapped is only lost memory
+		f.close()
 		return
 	}
 	for len(f.idle) > max(count, 0) {
@@ -116,13 +112,11 @@ func (f *frames) keepIdle(count int) {
 	}
 }
 
-func (f *frames) close() error {
-	var err error
+func (f *frames) close() {
 	for _, slab := range f.slabs {
-		err = errors.Join(err, osmem.Free(slab))
+		osmem.FreeSlab(slab)
 	}
 	*f = frames{size: f.size}
-	return err
 }
 
 func pop(stack *[]frameNumber) frameNumber {

@@ -183,5 +183,6 @@ func (p *pool) dropChunk(number int, c *chunk) {
 }
 
 func (p *pool) close() error {
-	return errors.Join(p.frames.close(), p.file.close())
+	p.frames.close()
+	return p.file.close()
 }

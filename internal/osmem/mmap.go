@@ -16,15 +16,11 @@ func (f scratch) Map(offset int64, length int) ([]byte, error) {
 
 func (scratch) Unmap(mapped []byte) error { return unix.Munmap(mapped) }
 
-// Alloc returns page-aligned memory outside the Go heap.
-func Alloc(length int) ([]byte, error) {
+func alloc(length int) ([]byte, error) {
 	return unix.Mmap(-1, 0, length, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
 }
 
-// Free gives back all that one Alloc returned.
-func Free(memory []byte) error { return unix.Munmap(memory) }
-
-// Release lets the OS take whole pages from Alloc. They stay usable, with any contents.
+// Release lets the OS take whole pages of a slab. They stay usable, with any contents.
 func Release(pages []byte) { _ = unix.Madvise(pages, releaseAdvice) }
 
 // WillNeed starts reading mapped pages.

@@ -16,11 +16,7 @@ func (scratch) Map(int64, int) ([]byte, error) { return nil, nil }
 
 func (scratch) Unmap([]byte) error { return nil }
 
-// Alloc is not available here; see OffHeap.
-func Alloc(int) ([]byte, error) { return nil, errors.ErrUnsupported }
-
-// Free is not available here; see OffHeap.
-func Free([]byte) error { return errors.ErrUnsupported }
+func alloc(int) ([]byte, error) { return nil, errors.ErrUnsupported }
 
 // Release is advice that this system does not take.
 func Release([]byte) {}

@@ -42,16 +42,12 @@ func (f scratch) Map(offset int64, length int) ([]byte, error) {
 
 func (scratch) Unmap(mapped []byte) error { return windows.UnmapViewOfFile(addressOf(mapped)) }
 
-// Alloc returns page-aligned memory outside the Go heap.
-func Alloc(length int) ([]byte, error) {
+func alloc(length int) ([]byte, error) {
 	address, err := windows.VirtualAlloc(0, uintptr(length), windows.MEM_RESERVE|windows.MEM_COMMIT, windows.PAGE_READWRITE)
 	return bytesAt(address, length, err)
 }
 
-// Free gives back all that one Alloc returned.
-func Free(memory []byte) error { return windows.VirtualFree(addressOf(memory), 0, windows.MEM_RELEASE) }
-
-// Release lets the OS take whole pages from Alloc. They stay usable, with any contents.
+// Release lets the OS take whole pages of a slab. They stay usable, with any contents.
 func Release(pages []byte) {
 	_, _ = windows.VirtualAlloc(addressOf(pages), uintptr(len(pages)), windows.MEM_RESET, windows.PAGE_READWRITE)
 	_ = windows.VirtualUnlock(addressOf(pages), uintptr(len(pages))) // takes them out of the working set
