@@ -48,10 +48,15 @@ func TestLoopOutlivesItsFrames(t *testing.T) {
 
 func TestShortScansAllocateNothing(t *testing.T) {
 	m := loaded(t, Options[uint64, uint64]{}, 5000, 1)
+	var seen int
 	require.Zero(t, testing.AllocsPerRun(100, func() {
+		seen = 0
 		for range m.Range(100, 110).All() {
+			seen++
 		}
 		for range m.Range(100, 110).Backward() {
+			seen++
 		}
 	}))
+	require.Equal(t, 20, seen)
 }

@@ -69,6 +69,8 @@ type residents[V, Copy any] struct {
 	hashIsKey bool
 }
 
+var _ store[int] = (*residents[int, struct{}])(nil)
+
 func newResidents[V, Copy any](cfg storeConfig[V]) *residents[V, Copy] {
 	c, err := ristretto.NewCache(&ristretto.Config[keyHash, resident[V, Copy]]{
 		MaxCost:            cfg.maxCost,
