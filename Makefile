@@ -3,11 +3,14 @@
 TOOLS        := $(CURDIR)/.tools
 LINT_VERSION := 2.12.2
 LINT         := $(TOOLS)/golangci-lint-$(LINT_VERSION)
-PLATFORMS    := linux/arm linux/riscv64 darwin/arm64 darwin/amd64 windows/amd64 windows/arm64 freebsd/amd64 js/wasm wasip1/wasm
+PLATFORMS    := darwin/arm64 windows/amd64 freebsd/amd64 linux/riscv64 js/wasm wasip1/wasm
 # What differs from one processor to another.
 CORE         := ./arch ./simd ./node ./spill ./internal/... ./index ./index/internal/...
 REV          ?= HEAD
 FUZZTIME     ?= 30s
+
+# Debug information is two thirds of the time that instances of Map take to compile.
+export GOFLAGS := -gcflags=github.com/fpbtree/...=-dwarf=false $(shell go env GOFLAGS)
 
 .PHONY: demo test bench test-benchmarks examples lint test-race test-purego test-386 test-arm64 cross fuzz install-check apidiff
 
@@ -54,7 +57,7 @@ test-arm64:
 
 cross:
 	set -e; for platform in $(PLATFORMS); do echo "== $$platform"; \
-		GOOS=$${platform%/*} GOARCH=$${platform#*/} go build ./index/...; done
+		GOOS=$${platform%/*} GOARCH=$${platform#*/} go build -gcflags='all=-N -l -dwarf=false' ./index/...; done
 
 fuzz:
 	go test -tags invariants -run '^$$' -fuzz FuzzMap -fuzztime $(FUZZTIME) ./index

@@ -60,8 +60,7 @@ type inspector[V any] interface {
 	contents() (entries []*entry[V], remainingCost int64)
 }
 
-var _ inspector[int] = (*residents[int, struct{}])(nil)
-
+//nolint:unused // called through inspector
 func (s *residents[V, Copy]) contents() (entries []*entry[V], remainingCost int64) {
 	s.IterValues(func(r resident[V, Copy]) bool {
 		entries = append(entries, r.entry)

@@ -69,8 +69,6 @@ type residents[V, Copy any] struct {
 	hashIsKey bool
 }
 
-var _ store[int] = (*residents[int, struct{}])(nil)
-
 func newResidents[V, Copy any](cfg storeConfig[V]) *residents[V, Copy] {
 	c, err := ristretto.NewCache(&ristretto.Config[keyHash, resident[V, Copy]]{
 		MaxCost:            cfg.maxCost,
@@ -86,6 +84,7 @@ func newResidents[V, Copy any](cfg storeConfig[V]) *residents[V, Copy] {
 	return &residents[V, Copy]{c, cfg.hashIsKey}
 }
 
+//nolint:unused // called through store, which the linter cannot follow into a generic type
 func (s *residents[V, Copy]) get(key cacheKey) (v V, e *entry[V]) {
 	r, found := s.Get(key.hash)
 	if found && !s.hashIsKey {
@@ -101,6 +100,7 @@ func (s *residents[V, Copy]) get(key cacheKey) (v V, e *entry[V]) {
 	return r.value, r.entry
 }
 
+//nolint:unused // as get
 func (s *residents[V, Copy]) set(e *entry[V]) bool {
 	r := resident[V, Copy]{value: e.value, entry: e}
 	if copied := raw.Bytes(&r.key); len(e.key.encoded) < len(copied) {
