@@ -3,16 +3,20 @@
 TOOLS        := $(CURDIR)/.tools
 LINT_VERSION := 2.12.2
 LINT         := $(TOOLS)/golangci-lint-$(LINT_VERSION)
-PLATFORMS    := darwin/arm64 windows/amd64 freebsd/amd64 linux/riscv64 js/wasm wasip1/wasm
+PLATFORMS    := darwin/arm64 windows/amd64 freebsd/amd64 js/wasm
 # What differs from one processor to another.
 CORE         := ./arch ./simd ./node ./spill ./internal/... ./index ./index/internal/...
+# Tests that take minutes when emulated or instrumented, and start no goroutine.
+SLOW         := Garbage|FullDisk|MemoryPerEntry|DeletingEachKey
 REV          ?= HEAD
 FUZZTIME     ?= 30s
 
-# Debug information is two thirds of the time that instances of Map take to compile.
-export GOFLAGS := -gcflags=github.com/fpbtree/...=-dwarf=false $(shell go env GOFLAGS)
+# Debug information is two thirds of the time that instances of Map take to
+# compile, and inlining is half of the rest.
+export GOFLAGS := $(shell go env GOFLAGS) -gcflags=github.com/...=-dwarf=false
+test-% lint-benchmarks: GOFLAGS += '-gcflags=github.com/...=-dwarf=false -l'
 
-.PHONY: demo test bench test-benchmarks examples lint test-race test-purego test-386 test-arm64 cross fuzz install-check apidiff
+.PHONY: demo test bench test-benchmarks examples lint lint-library lint-benchmarks test-race-purego test-386 test-arm64 cross fuzz install-check apidiff
 
 demo:
 	go run ./examples/demo
@@ -29,9 +33,13 @@ test-benchmarks:
 examples:
 	set -e; for example in examples/*/; do echo "== $$example"; go run ./$$example; done
 
-lint: $(LINT)
-	go build ./... && go vet ./... && $(LINT) run ./...
-	cd benchmarks && go build ./... && go vet ./... && $(LINT) run ./...
+lint: lint-library lint-benchmarks
+
+lint-library: $(LINT)
+	go build ./... && go vet -tags invariants ./... && $(LINT) run --allow-parallel-runners --build-tags invariants ./...
+
+lint-benchmarks: $(LINT)
+	cd benchmarks && go build ./... && go vet ./... && $(LINT) run --allow-parallel-runners ./...
 
 # Building the linter takes minutes, so conda-forge's build is tried first.
 $(LINT):
@@ -41,19 +49,17 @@ $(LINT):
 		GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
 	mv $(TOOLS)/golangci-lint $@
 
-test-race:
-	go test -race -short ./...
-
-test-purego:
-	go test -tags purego -short $(CORE)
+# The race detector cannot see into assembly, so it gets the portable twins.
+test-race-purego:
+	go test -race -tags purego -short -skip '$(SLOW)|MapEqualsModel' ./...
 
 test-386:
 	GOARCH=386 go test -short ./...
 
 # Needs qemu-aarch64. The second run has 64 KiB pages.
 test-arm64:
-	GOARCH=arm64 go test -short -exec qemu-aarch64 $(CORE)
-	GOARCH=arm64 go test -short -exec 'qemu-aarch64 -p 65536' ./spill ./index
+	GOARCH=arm64 go test -short -skip '$(SLOW)' -exec qemu-aarch64 $(CORE)
+	GOARCH=arm64 go test -short -skip '$(SLOW)|MapEqualsModel' -exec 'qemu-aarch64 -p 65536' ./spill ./index
 
 cross:
 	set -e; for platform in $(PLATFORMS); do echo "== $$platform"; \

@@ -47,6 +47,9 @@ func TestLoopOutlivesItsFrames(t *testing.T) {
 }
 
 func TestShortScansAllocateNothing(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the short runs are built without inlining")
+	}
 	m := loaded(t, Options[uint64, uint64]{}, 5000, 1)
 	var seen int
 	require.Zero(t, testing.AllocsPerRun(100, func() {

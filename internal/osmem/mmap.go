@@ -2,16 +2,34 @@
 
 package osmem
 
-import "golang.org/x/sys/unix"
+import (
+	"os"
+	"runtime"
+
+	"golang.org/x/sys/unix"
+)
 
 const canAlloc = true
 
 func (f scratch) Map(offset int64, length int) ([]byte, error) {
+	// Where qemu emulates large pages, it cuts a mapping off at the end of the file.
+	if runtime.GOOS == "linux" && os.Getpagesize() > 4096 {
+		defer f.lengthen(offset + int64(length))()
+	}
 	mapped, err := unix.Mmap(int(f.Fd()), offset, length, unix.PROT_READ, unix.MAP_SHARED)
 	if err == nil {
 		_ = unix.Madvise(mapped, unix.MADV_RANDOM) // or one cold touch reads 128 pages
 	}
 	return mapped, err
+}
+
+// lengthen makes the file at least that long, if it can, until restore is called.
+func (f scratch) lengthen(size int64) (restore func()) {
+	info, err := f.Stat()
+	if err != nil || info.Size() >= size || f.Truncate(size) != nil {
+		return func() {}
+	}
+	return func() { _ = f.Truncate(info.Size()) } // a hole costs nothing
 }
 
 func (scratch) Unmap(mapped []byte) error { return unix.Munmap(mapped) }
