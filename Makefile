@@ -3,9 +3,8 @@
 TOOLS        := $(CURDIR)/.tools
 LINT_VERSION := 2.12.2
 LINT         := $(TOOLS)/golangci-lint-$(LINT_VERSION)
+RUN_LINT     := GOGC=400 $(LINT) run --allow-parallel-runners
 PLATFORMS    := darwin/arm64 windows/amd64 freebsd/amd64 js/wasm
-# What differs from one processor to another.
-CORE         := ./arch ./simd ./node ./spill ./internal/... ./index ./index/internal/...
 # Tests that take minutes when emulated or instrumented, and start no goroutine.
 SLOW         := Garbage|FullDisk|MemoryPerEntry|DeletingEachKey
 REV          ?= HEAD
@@ -36,10 +35,10 @@ examples:
 lint: lint-library lint-benchmarks
 
 lint-library: $(LINT)
-	go build ./... && go vet -tags invariants ./... && $(LINT) run --allow-parallel-runners --build-tags invariants ./...
+	go build ./... && go vet -tags invariants ./... && $(RUN_LINT) --build-tags invariants ./...
 
 lint-benchmarks: $(LINT)
-	cd benchmarks && go build ./... && go vet ./... && $(LINT) run --allow-parallel-runners ./...
+	cd benchmarks && go build ./... && go vet ./... && $(RUN_LINT) ./...
 
 # Building the linter takes minutes, so conda-forge's build is tried first.
 $(LINT):
@@ -54,11 +53,12 @@ test-race-purego:
 	go test -race -tags purego -short -skip '$(SLOW)|MapEqualsModel' ./...
 
 test-386:
-	GOARCH=386 go test -short ./...
+	GOARCH=386 go test -short ./arch ./simd ./node ./spill ./internal/... ./index ./index/internal/...
 
-# Needs qemu-aarch64. The second run has 64 KiB pages.
+# Needs qemu-aarch64. The map's tests are split between 4 KiB and 64 KiB pages.
 test-arm64:
-	GOARCH=arm64 go test -short -skip '$(SLOW)' -exec qemu-aarch64 $(CORE)
+	GOARCH=arm64 go test -short -exec qemu-aarch64 ./arch ./simd ./node ./spill
+	GOARCH=arm64 go test -short -run MapEqualsModel -exec qemu-aarch64 ./index
 	GOARCH=arm64 go test -short -skip '$(SLOW)|MapEqualsModel' -exec 'qemu-aarch64 -p 65536' ./spill ./index
 
 cross:

@@ -72,8 +72,9 @@ func (d damageable[K, V]) requireRightOrCorrupt(t *testing.T) {
 func faultsHaveAddresses(t *testing.T) (have bool) {
 	empty, err := os.Create(filepath.Join(t.TempDir(), "empty"))
 	require.NoError(t, err)
+	require.NoError(t, empty.Truncate(1))
 	mapped, err := syscall.Mmap(int(empty.Fd()), 0, 1, syscall.PROT_READ, syscall.MAP_SHARED)
-	require.NoError(t, err)
+	require.NoError(t, errors.Join(err, empty.Truncate(0)))
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if _, have = recover().(interface{ Addr() uintptr }); !have {

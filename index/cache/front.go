@@ -54,7 +54,7 @@ func (f *front[V]) stop() {
 func (f *front[V]) get(key cacheKey) (v V, ok bool) {
 	lane := f.readers.enter()
 	if f.running.Load() {
-		if v, e := f.store.get(key); e != nil && (!f.mortal.Load() || !f.clock.passed(e.deadline)) {
+		if v, e := f.store.Find(key); e != nil && (!f.mortal.Load() || !f.clock.passed(e.deadline)) {
 			lane.hits.Add(1)
 			return v, true
 		}
@@ -71,7 +71,7 @@ func (f *front[V]) offer(e *entry[V]) {
 	if e.deadline != never && !f.mortal.Load() {
 		f.mortal.Store(true)
 	}
-	if !f.store.set(e) {
+	if !f.store.Put(e) {
 		f.onExit(e)
 	}
 	f.pending[e.key.hash] = struct{}{}

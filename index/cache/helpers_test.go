@@ -57,11 +57,10 @@ func requireKeys[K any](t require.TestingT, keys iter.Seq[K], want ...K) {
 }
 
 type inspector[V any] interface {
-	contents() (entries []*entry[V], remainingCost int64)
+	Contents() (entries []*entry[V], remainingCost int64)
 }
 
-//nolint:unused // called through inspector
-func (s *residents[V, Copy]) contents() (entries []*entry[V], remainingCost int64) {
+func (s *residents[V, Copy]) Contents() (entries []*entry[V], remainingCost int64) {
 	s.IterValues(func(r resident[V, Copy]) bool {
 		entries = append(entries, r.entry)
 		return false
@@ -79,7 +78,7 @@ func requireAgreement[K, V any](t require.TestingT, c *Cache[K, V]) {
 	m := &c.memory
 	var mortal int
 	var cost int64
-	entries, remainingCost := m.front.store.(inspector[V]).contents()
+	entries, remainingCost := m.front.store.(inspector[V]).Contents()
 	for _, e := range entries {
 		indexed, _ := m.entries.Get(e.key.encoded)
 		require.Same(t, e, indexed, "ristretto holds what the index does not")

@@ -23,9 +23,9 @@ const (
 
 // A store is a ristretto cache of entries, by hash.
 type store[V any] interface {
-	// get returns the value and the entry of key, or a nil entry.
-	get(key cacheKey) (V, *entry[V])
-	set(e *entry[V]) bool
+	// Find returns the value and the entry of key, or a nil entry.
+	Find(key cacheKey) (V, *entry[V])
+	Put(e *entry[V]) bool
 	Del(hash keyHash)
 	Wait()
 	Close()
@@ -84,8 +84,7 @@ func newResidents[V, Copy any](cfg storeConfig[V]) *residents[V, Copy] {
 	return &residents[V, Copy]{c, cfg.hashIsKey}
 }
 
-//nolint:unused // called through store, which the linter cannot follow into a generic type
-func (s *residents[V, Copy]) get(key cacheKey) (v V, e *entry[V]) {
+func (s *residents[V, Copy]) Find(key cacheKey) (v V, e *entry[V]) {
 	r, found := s.Get(key.hash)
 	if found && !s.hashIsKey {
 		if copied := raw.Bytes(&r.key); len(copied) > 0 && copied[0] != keyNotCopied {
@@ -100,8 +99,7 @@ func (s *residents[V, Copy]) get(key cacheKey) (v V, e *entry[V]) {
 	return r.value, r.entry
 }
 
-//nolint:unused // as get
-func (s *residents[V, Copy]) set(e *entry[V]) bool {
+func (s *residents[V, Copy]) Put(e *entry[V]) bool {
 	r := resident[V, Copy]{value: e.value, entry: e}
 	if copied := raw.Bytes(&r.key); len(e.key.encoded) < len(copied) {
 		copied[0] = byte(copy(copied[1:], e.key.encoded))
