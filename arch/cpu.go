@@ -30,7 +30,7 @@ func usableLineSize(reported int) int {
 func HasVectors() bool {
 	switch runtime.GOARCH {
 	case "amd64":
-		return cpuid.CPU.Supports(cpuid.AVX2, cpuid.POPCNT)
+		return cpuid.CPU.Supports(cpuid.AVX2, cpuid.POPCNT, cpuid.BMI2, cpuid.LZCNT)
 	case "arm64":
 		return true // Go requires NEON there, even where cpuid cannot see it
 	default:

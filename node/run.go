@@ -24,10 +24,14 @@ func (r *Run) Reset(l *Layout) {
 
 // Len returns the number of keys.
 func (r *Run) Len() int {
-	if r.layout.shape.Kind == Slotted {
+	switch r.layout.shape.Kind {
+	case Word32:
+		return len(r.keys) / 4
+	case Word64:
+		return len(r.keys) / 8
+	default:
 		return len(r.ends)
 	}
-	return len(r.keys) / r.layout.keyBytes
 }
 
 // Key returns key i, which is valid until the run changes.

@@ -32,12 +32,12 @@ func (h Hint) interpolates() bool { return int16(h) > window }
 type Knots struct{ Low, High int64 }
 
 // interpolate returns which of that many equal parts of the knots' span holds
-// word. The arithmetic is 128 bits wide, so the span may cover all of 64.
+// word. Only the span's top 16 bits count: they are enough for any node, and a
+// 64-bit division takes some processors as long as the rest of a search.
 func (k Knots) interpolate(word int64, parts int) int {
 	span := max(uint64(k.High-k.Low), 1)
-	high, low := bits.Mul64(min(uint64(word-k.Low-1), span-1), uint64(parts))
-	part, _ := bits.Div64(high, low, span)
-	return int(part)
+	offset, shift := min(uint64(word-k.Low-1), span-1), bits.LeadingZeros64(span)&63
+	return min(int(uint32(offset<<shift>>48)*uint32(parts)/uint32(span<<shift>>48)), parts-1)
 }
 
 // Narrow returns the knots of child slot of the inner node n, which has count

@@ -39,17 +39,24 @@ node:
 	CMPQ    CX, $16
 	JLE     curved
 
-	// The first probe is a window around (key-low-1) * slots / (high-low).
+	// The first probe is a window around (key-low-1) * slots / (high-low), worked
+	// out from the top 16 bits: DIVQ takes 90 cycles on Intel before Ice Lake.
 	MOVQ    R11, R14
 	SUBQ    R10, R14
 	LEAQ    -1(R8), AX
 	SUBQ    R10, AX
 	CMPQ    AX, R14
 	JAE     curved
+	LZCNTQ  R14, BX
+	SHLXQ   BX, R14, R14
+	SHLXQ   BX, AX, AX
+	SHRQ    $48, R14
+	SHRQ    $48, AX
 	MOVQ    Level_Lead(R13), DX
-	ADDQ    CX, DX
-	MULQ    DX
-	DIVQ    R14
+	ADDL    CX, DX
+	IMULL   DX, AX
+	XORL    DX, DX
+	DIVL    R14
 	XORL    BX, BX
 	LEAQ    -16(CX), R14
 	SUBQ    $8, AX

@@ -36,7 +36,7 @@ func (t *Tree) lookAhead(s *Scan, end *Gap) {
 	}
 	a := s.ahead
 
-	for a.leaves.lead--; a.leaves.lead < min(s.leavesCrossed, prefetchBytes/l.Size()+1) && t.advance(s, &a.leaves); {
+	for a.leaves.lead--; a.leaves.lead < s.leavesCrossed && a.leaves.lead*l.Size() <= prefetchBytes && t.advance(s, &a.leaves); {
 		l.Prefetch(t.locate(a.leaves.path[0].child, l))
 	}
 	a.groups.lead--
@@ -46,7 +46,7 @@ func (t *Tree) lookAhead(s *Scan, end *Gap) {
 	if a.groups.lead < 0 && !a.groups.finished {
 		a.groups = scout{path: s.path}
 	}
-	for a.groups.lead < min(8*s.leavesCrossed, adviseBytes/l.Size()) {
+	for a.groups.lead < 8*s.leavesCrossed && a.groups.lead*l.Size() < adviseBytes {
 		before := a.groups.path[0].group
 		if !t.advance(s, &a.groups) {
 			break
