@@ -1,5 +1,7 @@
 package tree
 
+import "github.com/fpbtree/fpbtree/spill"
+
 // How far a long scan looks ahead.
 const (
 	prefetchBytes = 4 << 10
@@ -13,6 +15,8 @@ type lookahead struct {
 	bounded        bool
 	last           Path // to the leaf in which a bounded scan ends
 	leaves, groups scout
+	coldGroups     int // that the scout has passed
+	needsDisk      bool
 }
 
 type scout struct {
@@ -51,9 +55,19 @@ func (t *Tree) lookAhead(s *Scan, end *Gap) {
 		if !t.advance(s, &a.groups) {
 			break
 		}
-		if g := a.groups.path[0].group; g != before {
-			t.Table.Advise(g)
+		if g := a.groups.path[0].group; g != before && t.Table.IsCold(g) {
+			t.advise(a, g)
 		}
+	}
+}
+
+// advise asks the OS for a cold group. Asking costs as much as scanning it, so
+// a scan only samples groups until it meets one that is not in the page cache.
+func (t *Tree) advise(a *lookahead, g spill.Group) {
+	const groupsPerSample = 8
+	a.needsDisk = a.needsDisk || a.coldGroups%groupsPerSample == 0 && t.Table.NeedsDisk(g)
+	if a.coldGroups++; a.needsDisk {
+		t.Table.Advise(g)
 	}
 }
 
@@ -66,7 +80,7 @@ func (t *Tree) sendScouts(s *Scan, end *Gap) {
 		t.seekParent(&a.last, end.Key)
 	}
 	a.leaves = scout{path: s.path, lead: 1}
-	a.groups = a.leaves
+	a.groups, a.coldGroups, a.needsDisk = a.leaves, 0, false
 }
 
 // advance moves a scout to the next leaf that the scan will read, if there is one.
