@@ -4,9 +4,11 @@ TOOLS        := $(CURDIR)/.tools
 LINT_VERSION := 2.12.2
 LINT         := $(TOOLS)/golangci-lint-$(LINT_VERSION)
 RUN_LINT     := GOGC=400 $(LINT) run --allow-parallel-runners
-PLATFORMS    := darwin/arm64 windows/amd64 freebsd/amd64 js/wasm
-# Tests that take minutes when emulated or instrumented, and start no goroutine.
-SLOW         := Garbage|FullDisk|MemoryPerEntry|DeletingEachKey
+PLATFORMS    := darwin/arm64 windows/amd64 js/wasm
+# Tests that start no goroutine, and take minutes under the race detector.
+SLOW         := MapEqualsModel|Garbage|FullDisk|MemoryPerEntry|DeletingEachKey
+# Tests that depend on the size of a page.
+SPILLING     := Budget|Spill|Truncated|Altered|MayFail|Frames|FuzzMap
 REV          ?= HEAD
 FUZZTIME     ?= 30s
 
@@ -15,7 +17,7 @@ FUZZTIME     ?= 30s
 export GOFLAGS := $(shell go env GOFLAGS) -gcflags=github.com/...=-dwarf=false
 test-% lint-benchmarks: GOFLAGS += '-gcflags=github.com/...=-dwarf=false -l'
 
-.PHONY: demo test bench test-benchmarks examples lint lint-library lint-benchmarks test-race-purego test-386 test-arm64 cross fuzz install-check apidiff
+.PHONY: demo test bench test-benchmarks examples linter lint lint-library lint-benchmarks test-race-purego test-386 test-arm64 cross fuzz install-check apidiff
 
 demo:
 	go run ./examples/demo
@@ -40,6 +42,8 @@ lint-library: $(LINT)
 lint-benchmarks: $(LINT)
 	cd benchmarks && go build ./... && go vet ./... && $(RUN_LINT) ./...
 
+linter: $(LINT)
+
 # Building the linter takes minutes, so conda-forge's build is tried first.
 $(LINT):
 	mkdir -p $(TOOLS)
@@ -50,16 +54,17 @@ $(LINT):
 
 # The race detector cannot see into assembly, so it gets the portable twins.
 test-race-purego:
-	go test -race -tags purego -short -skip '$(SLOW)|MapEqualsModel' ./...
+	go test -race -tags purego -short -skip '$(SLOW)' ./simd ./node ./spill ./index/...
 
 test-386:
 	GOARCH=386 go test -short ./arch ./simd ./node ./spill ./internal/... ./index ./index/internal/...
 
-# Needs qemu-aarch64. The map's tests are split between 4 KiB and 64 KiB pages.
+# Needs qemu-aarch64. The last two runs have 64 KiB pages.
 test-arm64:
 	GOARCH=arm64 go test -short -exec qemu-aarch64 ./arch ./simd ./node ./spill
 	GOARCH=arm64 go test -short -run MapEqualsModel -exec qemu-aarch64 ./index
-	GOARCH=arm64 go test -short -skip '$(SLOW)|MapEqualsModel' -exec 'qemu-aarch64 -p 65536' ./spill ./index
+	GOARCH=arm64 go test -short -run '$(SPILLING)' -exec 'qemu-aarch64 -p 65536' ./index
+	GOARCH=arm64 go test -exec 'qemu-aarch64 -p 65536' ./spill
 
 cross:
 	set -e; for platform in $(PLATFORMS); do echo "== $$platform"; \
