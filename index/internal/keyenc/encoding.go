@@ -1,0 +1,76 @@
+// Package keyenc turns keys into bytes that sort, under bytes.Compare, as the
+// keys do. Keys that are equal in that order have the same bytes.
+//
+// A type is examined once, by reflection, and becomes a list of columns, each
+// a kind and an offset. Encoding and decoding walk that list. The bytes of a
+// column never begin those of another value of the same column, so columns can
+// be joined without separators and reversed by inverting their bits.
+// docs/key-encoding.md gives the format of each kind.
+package keyenc
+
+import (
+	"fmt"
+	"reflect"
+)
+
+// An Encoding encodes and decodes the keys of one type, given their addresses.
+// It is safe for concurrent use.
+type Encoding struct {
+	keyType reflect.Type
+	columns []column
+
+	// prefix is columns cut short after the last text column, left open.
+	prefix    []column
+	prefixErr error
+
+	// leading[n] is how many columns the first n fields of a struct key have.
+	// It is nil for other keys.
+	leading []int
+}
+
+// ForType builds the encoding of t, or says which part of t has no built-in order.
+func ForType(t reflect.Type) (*Encoding, error) {
+	columns, leading, err := compile(t)
+	if err != nil {
+		return nil, fmt.Errorf("key type %v: %w", t, err)
+	}
+	e := &Encoding{keyType: t, columns: columns, leading: leading}
+	if e.prefix, err = prefixColumns(columns); err != nil {
+		e.prefixErr = fmt.Errorf("key type %v has no prefixes: %w", t, err)
+	}
+	return e, nil
+}
+
+// Append appends the encoding of the key at k to dst.
+func (e *Encoding) Append(dst []byte, k *byte) []byte { return appendColumns(dst, e.columns, k) }
+
+// Decode fills the zero key at k from src. Strings in the key may share src's
+// memory; slices and pointers are fresh.
+func (e *Encoding) Decode(src string, k *byte) error {
+	if rest, ok := decodeColumns(src, e.columns, k); !ok || rest != "" {
+		return fmt.Errorf("%d bytes are not the encoding of a %v key", len(src), e.keyType)
+	}
+	return nil
+}
+
+// AppendPrefix appends the bytes that begin exactly those keys whose last
+// string or []byte column begins with k's, and whose columns before it equal
+// k's. If that column is NULL in k, they are the keys where it is NULL too.
+func (e *Encoding) AppendPrefix(dst []byte, k *byte) ([]byte, error) {
+	if e.prefixErr != nil {
+		return dst, e.prefixErr
+	}
+	return appendColumns(dst, e.prefix, k), nil
+}
+
+// AppendLeading appends the bytes that begin exactly those keys whose first
+// top-level fields, as many as columns, equal k's.
+func (e *Encoding) AppendLeading(dst []byte, k *byte, columns int) ([]byte, error) {
+	if e.leading == nil {
+		return dst, fmt.Errorf("key type %v has no leading columns: it is not a struct of columns", e.keyType)
+	}
+	if columns < 0 || columns >= len(e.leading) {
+		return dst, fmt.Errorf("columns is %d; key type %v allows 0 to %d", columns, e.keyType, len(e.leading)-1)
+	}
+	return appendColumns(dst, e.columns[:e.leading[columns]], k), nil
+}

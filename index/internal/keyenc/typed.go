@@ -1,0 +1,41 @@
+package keyenc
+
+import (
+	"reflect"
+
+	"github.com/fpbtree/fpbtree/index/internal/raw"
+)
+
+// A Plan is the Encoding of K, for callers that have the keys themselves.
+type Plan[K any] struct{ encoding *Encoding }
+
+// For is ForType of K.
+func For[K any]() (*Plan[K], error) {
+	encoding, err := ForType(reflect.TypeFor[K]())
+	if err != nil {
+		return nil, err
+	}
+	return &Plan[K]{encoding}, nil
+}
+
+// Append is [Encoding.Append].
+func (p *Plan[K]) Append(dst []byte, k K) []byte { return p.encoding.Append(dst, raw.Cast[byte](&k)) }
+
+// Decode is [Encoding.Decode].
+func (p *Plan[K]) Decode(src string) (K, error) {
+	var k, zero K
+	if err := p.encoding.Decode(src, raw.Cast[byte](&k)); err != nil {
+		return zero, err
+	}
+	return k, nil
+}
+
+// AppendPrefix is [Encoding.AppendPrefix].
+func (p *Plan[K]) AppendPrefix(dst []byte, k K) ([]byte, error) {
+	return p.encoding.AppendPrefix(dst, raw.Cast[byte](&k))
+}
+
+// AppendLeading is [Encoding.AppendLeading].
+func (p *Plan[K]) AppendLeading(dst []byte, k K, columns int) ([]byte, error) {
+	return p.encoding.AppendLeading(dst, raw.Cast[byte](&k), columns)
+}
