@@ -73,7 +73,7 @@ func TestMaxSpillBytes(t *testing.T) {
 }
 
 func TestTablesThatOutgrowTheBudget(t *testing.T) {
-	m, err := open(&Options[int, string]{MemoryBudget: 5 * int64(max(os.Getpagesize(), 16<<10)), SpillDir: t.TempDir()})
+	m, err := open(&Options[int, string]{MemoryBudget: 5 * int64(max(os.Getpagesize(), 16<<10)), SpillDir: t.TempDir()}, nil)
 	require.NoError(t, err)
 	defer func() { require.NoError(t, m.Close()) }()
 	value := strings.Repeat("v", 100_000)

@@ -20,7 +20,7 @@ type command struct {
 
 // runCommands runs commands over a map and the clones that they make of it.
 func runCommands[K, V any](t require.TestingT, dom domain[K, V], opts Options[K, V], commands []command) {
-	m, err := open(&opts) // which allows budgets small enough to spill at once
+	m, err := dom.open(opts)
 	require.NoError(t, err)
 	family := []*modelled[K, V]{{domain: dom, t: t, m: m}}
 	defer func() {
@@ -50,6 +50,13 @@ func runCommands[K, V any](t require.TestingT, dom domain[K, V], opts Options[K,
 	for _, d := range family {
 		d.verify()
 	}
+}
+
+func (d domain[K, V]) open(opts Options[K, V]) (*Map[K, V], error) {
+	if d.byComparator {
+		return OpenFunc(d.compare, opts)
+	}
+	return open(&opts, nil) // which allows budgets small enough to spill at once
 }
 
 func actionsOf[K, V any]() []func(*modelled[K, V], *rand.Rand, int) {
@@ -214,7 +221,7 @@ func (d *modelled[K, V]) clearSpan(r *rand.Rand, n int) {
 func (d *modelled[K, V]) walkCursor(r *rand.Rand, n int) {
 	var (
 		c              = d.m.Cursor()
-		last           K
+		last           = d.key(0)
 		standing       bool
 		ranOff, stride int
 	)
@@ -248,7 +255,9 @@ func (d *modelled[K, V]) walkCursor(r *rand.Rand, n int) {
 		}
 		require.NoError(d.t, c.Err())
 		d.expectEntry(want, 0, len(d.model))(c.Key(), c.Value(), ok)
-		last, standing, ranOff = c.Key(), ok, stride
+		if standing, ranOff = ok, stride; ok {
+			last = c.Key()
+		}
 		d.writeNear(r, want)
 	}
 }

@@ -1,17 +1,16 @@
 package index
 
 import (
-	"errors"
-
+	"github.com/fpbtree/fpbtree/index/internal/engine"
 	"github.com/fpbtree/fpbtree/spill"
 )
 
 // The causes that an [Error] may wrap, besides a codec's own.
 var (
 	// ErrClosed means that the map has been closed.
-	ErrClosed = errors.New("map is closed")
+	ErrClosed = engine.ErrClosed
 	// ErrTooLarge means a key over 32 KiB or a value over 64 MiB, once encoded.
-	ErrTooLarge = errors.New("too large")
+	ErrTooLarge = engine.ErrTooLarge
 	// ErrSpillFull means that neither the budget nor the spill file has room.
 	ErrSpillFull = spill.ErrFull
 	// ErrCorrupt means that the spill file cannot be read or has been altered.
@@ -23,6 +22,10 @@ type Error struct {
 	// Op is the name of the method.
 	Op  string
 	Err error
+}
+
+func init() {
+	engine.NewError = func(op string, cause error) error { return &Error{op, cause} }
 }
 
 func (e *Error) Error() string { return "index: " + e.Op + ": " + e.Err.Error() }

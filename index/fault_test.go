@@ -72,7 +72,7 @@ func openOn[K, V any](t *testing.T, f *faultyFile, opts Options[K, V]) *Map[K, V
 	}
 	defer func() { osmem.Intercept = nil }()
 	opts.SpillDir = os.TempDir()
-	m, err := open(&opts)
+	m, err := open(&opts, nil)
 	require.NoError(t, err)
 	return m
 }

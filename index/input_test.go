@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/fpbtree/fpbtree/index/internal/engine"
 )
 
 func TestInvalidOptionsNameTheField(t *testing.T) {
@@ -47,7 +49,7 @@ func TestUnsupportedTypesAskForACodec(t *testing.T) {
 	for _, firstUse := range []func(){func() { zero.Len() }, func() { zero.Set(key{}, 1) }, func() { zero.From(key{}) }} {
 		require.ErrorContains(t, Try(firstUse), errors.Unwrap(err).Error())
 	}
-	_, err = Open(Options[int, []string]{MemoryBudget: mib})
+	_, err = Open(Options[int, []any]{MemoryBudget: mib})
 	require.ErrorContains(t, err, "ValueCodec")
 }
 
@@ -171,6 +173,6 @@ func TestUpdateNoticesACallbackThatWrites(t *testing.T) {
 			m.Set(2, 2)
 			return 1, true
 		})
-	}), errUpdateUsedMap)
+	}), engine.ErrUpdateUsedMap)
 	requireEntries(t, map[int]int{2: 2}, m)
 }

@@ -28,60 +28,22 @@ type Trace struct {
 
 // Stats returns the map's statistics, even after Close.
 func (m *Map[K, V]) Stats() Stats {
-	op := operation{name: "Stats"}
-	defer m.end(&op, nil)
-	if m.core == nil {
-		m = m.read(&op)
-	} else {
-		m.readLock(&op)
-	}
-	c := m.core
-	if c.Geometry == nil { // a zero Map that was closed
-		return Stats{}
-	}
-	u := c.Table.Usage()
-	if !c.closed {
-		u.MemoryBytes += int64(raw.Size[Map[K, V]]() + raw.Size[core]())
-		if c.lock != nil {
-			u.MemoryBytes += int64(c.lock.Bytes())
-		}
-	}
-	return Stats{
-		Len: c.Len(), Height: c.Height(), NodeBytes: c.NodeBytes(), GroupBytes: c.GroupBytes(),
-		HotGroups: u.HotGroups, ColdGroups: u.ColdGroups, MemoryBytes: u.MemoryBytes, SpillBytes: u.FileBytes,
-		Spills: u.Spills, Promotions: u.Promotions,
-	}
+	return Stats(m.e.ForReading(types[K, V]{}).Stats())
 }
 
 // SpillErr returns why spilling is failing, as an *Error that wraps
 // ErrSpillFull, or nil. Each write tries again.
 func (m *Map[K, V]) SpillErr() error {
-	if m.core == nil {
-		return nil
-	}
-	op := operation{name: "SpillErr"}
-	defer m.end(&op, nil)
-	m.readLock(&op)
-	if err := m.core.Table.Err(); err != nil {
-		return &Error{"spill", err}
-	}
-	return nil
+	return m.e.SpillErr()
 }
 
 // Check verifies every invariant of the map and the checksum of every cold
 // group. It reads the whole map.
-func (m *Map[K, V]) Check() (err error) {
-	op := operation{name: "Check"}
-	defer m.end(&op, &err)
-	m.read(&op).core.Check()
-	return nil
+func (m *Map[K, V]) Check() error {
+	return m.e.ForReading(types[K, V]{}).Check()
 }
 
 // Explain looks k up by the scalar search, and counts the work.
 func (m *Map[K, V]) Explain(k K) Trace {
-	op := operation{name: "Explain"}
-	defer m.end(&op, nil)
-	m = m.read(&op)
-	t := m.core.Explain(m.schema.keys.encode(&op, &k))
-	return Trace{Nodes: t.Nodes, Groups: len(t.Groups), ColdGroups: t.ColdGroups, Probes: t.Probes, BytesCompared: t.Bytes}
+	return Trace(m.e.ForReading(types[K, V]{}).Explain(raw.Cast[byte](&k)))
 }

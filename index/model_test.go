@@ -14,6 +14,8 @@ type domain[K, V any] struct {
 	key     func(n uint32) K
 	compare func(a, b K) int
 	value   func(n uint32) V
+	// byComparator means that the map is given compare, and not left to order the keys itself.
+	byComparator bool
 }
 
 type pair[K, V any] struct {

@@ -1,10 +1,14 @@
 package index
 
 import (
+	"cmp"
 	"fmt"
+	"os"
 
 	"github.com/fpbtree/fpbtree/arch"
+	"github.com/fpbtree/fpbtree/index/internal/engine"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
+	"github.com/fpbtree/fpbtree/spill"
 )
 
 const (
@@ -26,6 +30,7 @@ type Options[K, V any] struct {
 	// Concurrent makes every method safe from any goroutine.
 	Concurrent bool
 	// KeyCodec, if set, orders keys as bytes.Compare does their encodings.
+	// With a comparator it only encodes them for saving.
 	KeyCodec Codec[K]
 	// ValueCodec, if set, encodes values under a MemoryBudget.
 	ValueCodec Codec[V]
@@ -54,7 +59,38 @@ type Tuning struct {
 	NoInterpolation, NoPrefixSkip, NoPrefetch bool
 }
 
-func (o *Options[K, V]) validate() error {
+// commonOptions are the options that do not depend on K and V.
+type commonOptions struct {
+	MemoryBudget, MaxSpillBytes int64
+	SpillDir                    string
+	Tuning                      Tuning
+}
+
+// Tests change these, to simulate other processors and to reach every stage with few keys.
+var (
+	lineBytes = arch.LineSize()
+	packAt    int
+)
+
+func (o *Options[K, V]) common() commonOptions {
+	return commonOptions{o.MemoryBudget, o.MaxSpillBytes, o.SpillDir, o.Tuning}
+}
+
+// open completes a configuration, and opens an engine with it.
+func (o commonOptions) open(e *engine.Engine, types engine.Types, c engine.Config) error {
+	c.Budget = spill.Budget{MemoryBytes: o.MemoryBudget, FileBytes: o.MaxSpillBytes}
+	if o.MemoryBudget > 0 {
+		c.Budget.Dir = cmp.Or(o.SpillDir, os.TempDir())
+	}
+	t := o.Tuning
+	c.Tuning = tree.Spec{
+		LineBytes: lineBytes, NodeLines: t.NodeLines, GroupBytes: t.GroupBytes, LoadFill: t.LoadFill, PackAt: packAt,
+		NoInterpolation: t.NoInterpolation, NoPrefixSkip: t.NoPrefixSkip, NoPrefetch: t.NoPrefetch,
+	}
+	return e.Open(types, &c)
+}
+
+func (o commonOptions) validate() error {
 	switch t := o.Tuning; {
 	case o.MemoryBudget != 0 && o.MemoryBudget < minMemoryBudget:
 		return fmt.Errorf("MemoryBudget is %d; it must be 0 (no limit) or at least 1 MiB (%d)", o.MemoryBudget, minMemoryBudget)

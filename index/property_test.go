@@ -7,13 +7,17 @@ import (
 	"flag"
 	"fmt"
 	"math"
+	"math/big"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	"github.com/fpbtree/fpbtree/index/internal/engine"
 )
 
 // TestMain seeds and shortens the property tests, unless flags say otherwise.
@@ -50,7 +54,7 @@ type scenario func(t require.TestingT, dir string, s settings, commands []comman
 
 func scenarioOf[K, V any](d domain[K, V], base Options[K, V], canSpill bool) scenario {
 	return func(t require.TestingT, dir string, s settings, commands []command) {
-		defer func(actual int) { lineBytes = actual }(lineBytes)
+		defer func(actual int) { lineBytes, packAt = actual, 0 }(lineBytes)
 		opts := base
 		lineBytes = s.pick(64, 32, 128, 256)
 		opts.Tuning = Tuning{
@@ -62,12 +66,23 @@ func scenarioOf[K, V any](d domain[K, V], base Options[K, V], canSpill bool) sce
 		if budget := s.pick(0, 48<<10, 0, 256<<10); canSpill {
 			opts.MemoryBudget, opts.SpillDir = int64(budget), dir
 		}
+		packAt = s.pick(0, 40, 300, 900)
 		runCommands(t, d, opts, commands)
 	}
 }
 
 func ordered[K cmp.Ordered, V any](key func(uint32) K, value func(uint32) V, canSpill bool) scenario {
-	return scenarioOf(domain[K, V]{key, cmp.Compare[K], value}, Options[K, V]{}, canSpill)
+	return scenarioOf(domain[K, V]{key, cmp.Compare[K], value, false}, Options[K, V]{}, canSpill)
+}
+
+func compared[K, V any](key func(uint32) K, compare func(a, b K) int, value func(uint32) V) scenario {
+	return scenarioOf(domain[K, V]{key, compare, value, true}, Options[K, V]{}, false)
+}
+
+// largeKey is too large to lie in a node.
+type largeKey struct {
+	name string
+	_    [200]byte
 }
 
 // spread returns numbers that include the extremes of their type.
@@ -106,7 +121,7 @@ func longText(n uint32) string {
 	lengths := []int{0, 15, 24, 90, 180, 400, 4000}
 	shared := lengths[int(n/512)%len(lengths)] + int(n/64%8)
 	if n%1000 == 999 {
-		shared = maxKeyBytes - 10
+		shared = engine.MaxKeyBytes - 10
 	}
 	return strings.Repeat("k", shared) + fmt.Sprint(n%977)
 }
@@ -175,18 +190,27 @@ var scenarios = []struct {
 	{"long strings", ordered(longText, spread[uint8], true)},
 	{"long strings/bytes", ordered(longText, blob, true)},
 	{"bytes", scenarioOf(domain[[]byte, struct{}]{
-		func(n uint32) []byte { return fmt.Appendf(nil, "/home/%03d/file-%d", n/100, n) }, bytes.Compare, nothing,
+		func(n uint32) []byte { return fmt.Appendf(nil, "/home/%03d/file-%d", n/100, n) }, bytes.Compare, nothing, false,
 	}, Options[[]byte, struct{}]{}, true)},
 	{"array", scenarioOf(domain[[9]byte, uint64]{
 		func(n uint32) [9]byte { return [9]byte(binary.BigEndian.AppendUint64([]byte{7}, mix(n))) },
-		func(a, b [9]byte) int { return bytes.Compare(a[:], b[:]) }, number,
+		func(a, b [9]byte) int { return bytes.Compare(a[:], b[:]) }, number, false,
 	}, Options[[9]byte, uint64]{}, true)},
 	{"struct/time", scenarioOf(domain[row, time.Time]{
-		rowOf, compareRows, func(n uint32) time.Time { return time.Unix(int64(n), 0).UTC() },
+		rowOf, compareRows, func(n uint32) time.Time { return time.Unix(int64(n), 0).UTC() }, false,
 	}, Options[row, time.Time]{}, true)},
 	{"codecs", scenarioOf(domain[uint32, uint32]{
-		spread[uint32], func(a, b uint32) int { return cmp.Compare(b, a) }, spread[uint32],
+		spread[uint32], func(a, b uint32) int { return cmp.Compare(b, a) }, spread[uint32], false,
 	}, Options[uint32, uint32]{KeyCodec: descending{}, ValueCodec: descending{}}, true)},
+	{"lists/plain data", scenarioOf(domain[[]string, []int]{
+		func(n uint32) []string { return strings.Split(text(n), "b") }, slices.Compare[[]string],
+		func(n uint32) []int { return make([]int, n%20) }, false,
+	}, Options[[]string, []int]{}, true)},
+	{"comparator/pointers", compared(func(n uint32) *big.Int { return big.NewInt(spread[int64](n)) }, (*big.Int).Cmp, number)},
+	{"comparator/struct", compared(rowOf, compareRows, func(n uint32) time.Time { return time.Unix(int64(n), 0).UTC() })},
+	{"comparator/reversed", compared(spread[uint16], func(a, b uint16) int { return cmp.Compare(b, a) }, blob)},
+	{"comparator/large keys", compared(func(n uint32) largeKey { return largeKey{name: text(n)} },
+		func(a, b largeKey) int { return cmp.Compare(a.name, b.name) }, nothing)},
 }
 
 // commandOf scrambles a number, since rapid favours small ones.

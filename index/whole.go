@@ -1,22 +1,43 @@
 package index
 
-import "iter"
+import (
+	"iter"
+
+	"github.com/fpbtree/fpbtree/index/internal/engine"
+	"github.com/fpbtree/fpbtree/index/internal/raw"
+)
 
 // These are the methods of a Span, on the span of the whole map.
 
 func (m *Map[K, V]) whole() Span[K, V] { return Span[K, V]{m: m} }
 
 // From returns the span of keys that are at least k.
-func (m *Map[K, V]) From(k K) Span[K, V] { return Span[K, V]{m: m, lo: m.gap("From", k, false)} }
+func (m *Map[K, V]) From(k K) (s Span[K, V]) {
+	s.m = m
+	m.e.ForReading(types[K, V]{}).Narrow("From", &s.bounds, engine.From, raw.Cast[byte](&k))
+	return s
+}
 
 // Above returns the span of keys greater than k.
-func (m *Map[K, V]) Above(k K) Span[K, V] { return Span[K, V]{m: m, lo: m.gap("Above", k, true)} }
+func (m *Map[K, V]) Above(k K) (s Span[K, V]) {
+	s.m = m
+	m.e.ForReading(types[K, V]{}).Narrow("Above", &s.bounds, engine.Above, raw.Cast[byte](&k))
+	return s
+}
 
 // To returns the span of keys that are at most k.
-func (m *Map[K, V]) To(k K) Span[K, V] { return Span[K, V]{m: m, hi: m.gap("To", k, true)} }
+func (m *Map[K, V]) To(k K) (s Span[K, V]) {
+	s.m = m
+	m.e.ForReading(types[K, V]{}).Narrow("To", &s.bounds, engine.To, raw.Cast[byte](&k))
+	return s
+}
 
 // Below returns the span of keys less than k.
-func (m *Map[K, V]) Below(k K) Span[K, V] { return Span[K, V]{m: m, hi: m.gap("Below", k, false)} }
+func (m *Map[K, V]) Below(k K) (s Span[K, V]) {
+	s.m = m
+	m.e.ForReading(types[K, V]{}).Narrow("Below", &s.bounds, engine.Below, raw.Cast[byte](&k))
+	return s
+}
 
 // All yields the entries in ascending order. The loop's body may use the map.
 func (m *Map[K, V]) All() iter.Seq2[K, V] { return m.whole().All() }
@@ -41,10 +62,7 @@ func (m *Map[K, V]) Nth(i int) (K, V, bool) { return m.whole().Nth(i) }
 
 // Len returns the number of entries, in O(1).
 func (m *Map[K, V]) Len() int {
-	if m.route >= directIfHot {
-		return m.core.Len()
-	}
-	return m.whole().Len()
+	return m.e.ForReading(types[K, V]{}).Len()
 }
 
 // Clear removes all entries, and returns how many there were.

@@ -4,19 +4,21 @@
 //
 // A node holds sorted keys, each with a fixed-width payload. An inner node has
 // one payload more than keys: payload i covers the keys above key i-1, up to
-// and including key i. There are two layouts. Words are fixed-width integers:
+// and including key i. There are two layouts. Words, which are integers, and
+// held keys, which are Go values that the caller orders, have a fixed width:
 //
 //	| keys[capacity] | payloads[capacity] | trailer |
 //
 // Slotted keys are byte strings, each cut into the node's prefix, a head and
 // a tail:
 //
-//	| heads[n] | payloads[n] | ends[n] | free | tail n-1 … tail 0 | prefix | trailer |
+//	| heads[n] | payloads[n] | slots[n] | free | tails, in any order | prefix | trailer |
 //
 // A head is the 7 bytes after the prefix and then their number (8: more
-// follow), as one integer in the keys' order. ends[i] is the length of tails
-// 0 to i. With the prefix "/usr/", the key "/usr/share/man" has the head
-// "share/m"+8 and the tail "an".
+// follow), as one integer in the keys' order. With the prefix "/usr/", the key
+// "/usr/share/man" has the head "share/m"+8 and the tail "an". A slot says where
+// the tail ends, and has the key's length and a few bits of its hash. A new tail
+// goes below the others, and a removed one stays until its room is needed.
 //
 // The trailer comes last and ends in a non-zero tag, so a node that a
 // truncated file has cut short never passes for a whole one.
@@ -24,7 +26,11 @@ package node
 
 import (
 	"errors"
+	"math/bits"
 	"unsafe"
+
+	"github.com/fpbtree/fpbtree/internal/shift"
+	"github.com/fpbtree/fpbtree/internal/typed"
 )
 
 // Kind is the form of a node's keys.
@@ -35,9 +41,12 @@ const (
 	Word32 Kind = iota
 	Word64
 	Slotted
+	// Held keys are Go values of the type Shape.HeldKeys.
+	Held
 )
 
-// Key is a key of any Kind: Bytes for Slotted, and Word for the others.
+// Key is a key of any Kind: Bytes for Slotted, Word for words, and for Held,
+// Bytes that view the Go value.
 type Key struct {
 	Word  int64
 	Bytes []byte
@@ -63,15 +72,20 @@ func (n Node) bytes(offset, length int) []byte { return unsafe.Slice(n.at(offset
 func (n Node) move(to, from, length int) { copy(n.bytes(to, length), n.bytes(from, length)) }
 
 type trailer struct {
-	count, prefixBytes, tailBytes uint16
-	_                             uint8
-	tag                           uint8
+	count       uint16
+	prefixBytes uint16
+	liveBytes   uint16 // of the tails of the present keys
+	usedBytes   uint16 // below the trailer: the prefix and all tails, removed ones too
+	// Seal sets these two.
+	checksum [4]byte
+	stamp    [3]byte
+	tag      uint8
 }
 
 const (
 	trailerBytes = int(unsafe.Sizeof(trailer{}))
 	headBytes    = 8
-	endBytes     = 2
+	slotBytes    = int(unsafe.Sizeof(slotEntry{}))
 )
 
 // Shape is what a Layout is made from.
@@ -85,13 +99,23 @@ type Shape struct {
 	// Tag tells this layout's nodes from others. It is not 0.
 	Tag                                       uint8
 	NoInterpolation, NoPrefixSkip, NoPrefetch bool
+
+	// WholeKeys makes a slotted leaf store each key whole in place of its tail.
+	// Insert and Remove then never overwrite a stored key, so what WholeKeys.At
+	// returns stays the same until the node is written anew.
+	WholeKeys bool
+	// HeldKeys is the type of Held keys. If it has pointers, the collector must
+	// know a node's memory as an array of MostKeys(Room()) of them, then bytes.
+	HeldKeys *typed.Type
+	// KeyLimit, unless 0, bounds the number of words or held keys in a node.
+	KeyLimit int
 }
 
 // BytesFor returns the least node size that holds any keys of that number.
 func (s Shape) BytesFor(keys int) int {
 	payloads := (keys + s.lead()) * s.PayloadBytes
 	if s.Kind == Slotted {
-		return keys*(headBytes+endBytes+s.InlineBytes+RefBytes) + payloads + trailerBytes
+		return keys*(headBytes+slotBytes+s.InlineBytes+RefBytes) + payloads + trailerBytes
 	}
 	return align8(keys*s.keyBytes()) + payloads + trailerBytes
 }
@@ -104,10 +128,14 @@ func (s Shape) lead() int {
 }
 
 func (s Shape) keyBytes() int {
-	if s.Kind == Word32 {
+	switch s.Kind {
+	case Word32:
 		return 4
+	case Held:
+		return s.HeldKeys.Size
+	default:
+		return 8
 	}
-	return 8
 }
 
 func align8(n int) int { return (n + 7) &^ 7 }
@@ -120,8 +148,12 @@ type Layout struct {
 	keyBytes   int // of a word or a head
 	entryBytes int // of an entry, its tail apart
 	room       int // bytes for entries and the prefix
-	capacity   int // words only
-	payloadsAt int // words only
+	capacity   int // not for slotted keys
+	payloadsAt int // not for slotted keys
+	// shiftsBelow is the number of keys below which package shift may be used.
+	shiftsBelow int
+	// lengthMask is the bits of a slot's tag that hold the key's length.
+	lengthMask uint16
 
 	// What a search prefetches: all of the node, or the payloads of a window.
 	nodeFetch, windowFetch int
@@ -132,15 +164,19 @@ func NewLayout(s Shape, size int) Layout {
 	l := Layout{shape: s, size: size, lead: s.lead(), keyBytes: s.keyBytes()}
 	l.entryBytes = l.keyBytes + s.PayloadBytes
 	if s.Kind == Slotted {
-		l.entryBytes += endBytes
+		l.entryBytes += slotBytes
+		l.lengthMask = uint16(1<<bits.Len(uint(s.InlineBytes+RefBytes)) - 1)
 		l.room = size - trailerBytes - l.lead*s.PayloadBytes
 	} else {
 		l.capacity = size / l.entryBytes
-		for s.BytesFor(l.capacity) > size {
+		for s.BytesFor(l.capacity) > size || s.KeyLimit > 0 && l.capacity > s.KeyLimit {
 			l.capacity--
 		}
 		l.payloadsAt = align8(l.capacity * l.keyBytes)
 		l.room = l.capacity * l.entryBytes
+		if shift.Available && s.Kind != Held && s.PayloadBytes == l.keyBytes {
+			l.shiftsBelow = l.capacity - shift.BlockBytes/l.keyBytes
+		}
 	}
 	if !s.NoPrefetch {
 		l.nodeFetch = size
@@ -166,7 +202,9 @@ func (l *Layout) Load(n Node, count int) int {
 	load := count * l.entryBytes
 	if l.shape.Kind == Slotted {
 		t := l.trailer(n)
-		load += int(t.prefixBytes) + int(t.tailBytes)
+		if load += int(t.liveBytes); !l.shape.WholeKeys { // whose prefix is only as long as there is room for
+			load += int(t.prefixBytes)
+		}
 	}
 	return load
 }
@@ -180,7 +218,7 @@ func (l *Layout) Len(n Node) int { return int(l.trailer(n).count) }
 // Reading a sound node stays within it, whatever its other bytes are.
 func (l *Layout) Sound(n Node, count int) bool {
 	t := l.trailer(n)
-	return t.tag == l.shape.Tag && int(t.count) == count && l.Load(n, count) <= l.room
+	return t.tag == l.shape.Tag && int(t.count) == count && l.Load(n, count) <= l.room && int(t.prefixBytes) <= l.room
 }
 
 // Word returns the word, or the head, in a slot.
@@ -191,7 +229,7 @@ func (l *Layout) Word(n Node, slot int) int64 {
 	return *(*int64)(unsafe.Add(n.p, slot*8))
 }
 
-// Words returns the address of the keys of a node of words.
+// Words returns the address of the keys of a node of words or held keys.
 func (l *Layout) Words(n Node) *byte { return n.at(0) }
 
 // Payload returns the address of payload i. Payloads are contiguous, and the
@@ -204,10 +242,12 @@ func (l *Layout) Payload(n Node, i int) *byte {
 	return n.at(start + i*l.shape.PayloadBytes)
 }
 
-// AppendKey appends a slotted key, as it is stored, to dst.
-func (l *Layout) AppendKey(dst []byte, n Node, slot int) []byte {
-	return l.slotted(n).appendKey(dst, slot)
-}
-
 // Copy copies the node src to dst.
-func (l *Layout) Copy(dst, src Node) { copy(dst.bytes(0, l.size), src.bytes(0, l.size)) }
+func (l *Layout) Copy(dst, src Node) {
+	from := 0
+	if l.shape.Kind == Held {
+		l.shape.HeldKeys.Move(dst.at(0), src.at(0), l.capacity)
+		from = l.payloadsAt
+	}
+	copy(dst.bytes(from, l.size-from), src.bytes(from, l.size-from))
+}

@@ -19,6 +19,14 @@ type Run struct {
 
 // Reset empties the run, to hold entries of nodes of layout l.
 func (r *Run) Reset(l *Layout) {
+	if r.layout != nil && r.layout.shape.Kind == Held { // its keys' memory has their type, and must keep none alive
+		held := r.layout.shape.HeldKeys
+		if held.Clear(unsafe.SliceData(r.keys), r.Len()); held != l.shape.HeldKeys {
+			r.keys = nil
+		}
+	} else if l.shape.Kind == Held {
+		r.keys = nil
+	}
 	*r = Run{l, r.keys[:0], r.ends[:0], r.payloads[:0], r.shared[:0]}
 }
 
@@ -29,6 +37,8 @@ func (r *Run) Len() int {
 		return len(r.keys) / 4
 	case Word64:
 		return len(r.keys) / 8
+	case Held:
+		return len(r.keys) / r.layout.keyBytes
 	default:
 		return len(r.ends)
 	}
@@ -41,6 +51,8 @@ func (r *Run) Key(i int) Key {
 		return Key{Word: int64(int32(binary.NativeEndian.Uint32(r.keys[i*4:])))}
 	case Word64:
 		return Key{Word: int64(binary.NativeEndian.Uint64(r.keys[i*8:]))}
+	case Held:
+		return Key{Bytes: r.keys[i*r.layout.keyBytes:][:r.layout.keyBytes]}
 	default:
 		return Key{Bytes: r.bytes(i)}
 	}
@@ -68,9 +80,24 @@ func (r *Run) AddKey(key Key) {
 		r.keys = binary.NativeEndian.AppendUint32(r.keys, uint32(key.Word))
 	case Word64:
 		r.keys = binary.NativeEndian.AppendUint64(r.keys, uint64(key.Word))
+	case Held:
+		r.addHeld(&key.Bytes[0], 1)
 	default:
 		r.keys = append(r.keys, key.Bytes...)
 		r.ends = append(r.ends, len(r.keys))
+	}
+}
+
+// addHeld appends held keys, in memory of their own type.
+func (r *Run) addHeld(keys *byte, count int) {
+	held, length := r.layout.shape.HeldKeys, len(r.keys)
+	if needed := r.Len() + count; needed*held.Size > cap(r.keys) {
+		grown := unsafe.Slice(held.Allocate(2*needed), 2*needed*held.Size)
+		held.Move(&grown[0], unsafe.SliceData(r.keys), r.Len())
+		r.keys = grown[:length]
+	}
+	if r.keys = r.keys[:length+count*held.Size]; count > 0 {
+		held.Move(&r.keys[length], keys, count)
 	}
 }
 
@@ -82,12 +109,14 @@ func (r *Run) AddPayload() {
 
 // AddKeys appends n's keys [from, to).
 func (r *Run) AddKeys(n Node, from, to int) {
-	l := r.layout
-	if l.shape.Kind != Slotted {
+	switch l := r.layout; l.shape.Kind {
+	case Slotted:
+		r.keys, r.ends = l.AppendKeys(r.keys, r.ends, n, from, to)
+	case Held:
+		r.addHeld(n.at(from*l.keyBytes), to-from)
+	default:
 		r.keys = append(r.keys, n.bytes(from*l.keyBytes, (to-from)*l.keyBytes)...)
-		return
 	}
-	r.keys, r.ends = l.AppendKeys(r.keys, r.ends, n, from, to)
 }
 
 // AddPayloads appends n's payloads [from, to).
@@ -103,17 +132,25 @@ func (r *Run) addRun(other *Run) {
 	r.payloads = append(r.payloads, other.payloads...)
 }
 
-// prefixLen returns the prefix of a node of the keys [from, to). It stops short
+// sharedLen returns the prefix of a node of the keys [from, to). It stops short
 // of the inline limit, so that no head holds bytes of a reference.
-func (r *Run) prefixLen(from, to int) int {
+func (r *Run) sharedLen(from, to int) int {
 	_, shared := Compare(r.bytes(from), r.bytes(to-1), 0)
 	return min(shared, r.layout.shape.InlineBytes-headBytes)
 }
 
-func (r *Run) tailBytes(from, to, prefixLen int) int {
+// prefixLen is as much of sharedLen as counts towards a node's load.
+func (r *Run) prefixLen(from, to int) int {
+	if r.layout.shape.WholeKeys {
+		return 0
+	}
+	return r.sharedLen(from, to)
+}
+
+func (r *Run) storedBytes(from, to, prefixLen int) int {
 	total, start := 0, r.start(from)
 	for _, end := range r.ends[from:to] {
-		total += tailLen(end-start, prefixLen)
+		total += r.layout.storedLen(end-start, prefixLen)
 		start = end
 	}
 	return total
@@ -124,7 +161,7 @@ func (r *Run) Load(from, to int) int {
 	load := (to - from) * r.layout.entryBytes
 	if r.layout.shape.Kind == Slotted && from < to {
 		prefixLen := r.prefixLen(from, to)
-		load += prefixLen + r.tailBytes(from, to, prefixLen)
+		load += prefixLen + r.storedBytes(from, to, prefixLen)
 	}
 	return load
 }
@@ -171,10 +208,10 @@ func (r *Run) longestPiece(from, limit int) int {
 	prefixLen, load := r.prefixLen(from, from+1), r.Load(from, from+1)
 	for to := from + 1; to < len(r.ends); to++ {
 		if r.shared[to] >= prefixLen {
-			load += r.layout.entryBytes + tailLen(r.ends[to]-r.ends[to-1], prefixLen)
+			load += r.layout.entryBytes + r.layout.storedLen(r.ends[to]-r.ends[to-1], prefixLen)
 		} else {
 			prefixLen = r.shared[to]
-			load = (to+1-from)*r.layout.entryBytes + prefixLen + r.tailBytes(from, to+1, prefixLen)
+			load = (to+1-from)*r.layout.entryBytes + prefixLen + r.storedBytes(from, to+1, prefixLen)
 		}
 		if load > limit {
 			return to

@@ -21,6 +21,12 @@ type Hint uint16
 
 const curved Hint = 1 << 15
 
+// These fail to compile unless a simd.Walk would read a Hint and a window rightly.
+var (
+	_ = [1]struct{}{}[curved>>15-1]
+	_ = [1]struct{}{}[window-16]
+)
+
 // Len returns the number of keys.
 func (h Hint) Len() int { return int(h &^ curved) }
 
@@ -57,7 +63,7 @@ func (l *Layout) Hint(n Node, k Knots) Hint {
 	// A first probe that is off by more, on average, misses its window too often.
 	const samples = 7
 	count, maxMeanError := l.Len(n), 7
-	if l.shape.NoInterpolation {
+	if l.shape.NoInterpolation || l.shape.Kind == Held {
 		return Hint(count) | curved
 	}
 	if count <= window {
@@ -180,5 +186,5 @@ func assertBracket(lo, from, to, hi int) {
 // Level describes the layout to a simd.Walk, and reports whether one can search it.
 func (l *Layout) Level() (level simd.Level, walkable bool) {
 	level = simd.Level{PayloadsAt: l.payloadsAt, PayloadBytes: l.shape.PayloadBytes, Lead: l.lead, Last: max(l.nodeFetch-1, 0)}
-	return level, simd.Walks() && l.shape.Kind != Slotted && l.size >= window*l.keyBytes
+	return level, simd.Walks() && l.shape.Kind <= Word64 && l.size >= window*l.keyBytes
 }

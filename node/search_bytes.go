@@ -37,8 +37,7 @@ func (l *Layout) SearchBytes(n Node, h Hint, key []byte, shared int, tally *Tall
 			return Match{Slot: count, Shared: shared}
 		}
 	}
-	rest := key[min(s.prefixLen, len(key)):]
-	head := headOf(rest)
+	head := headOf(key, s.prefixLen)
 	var k Knots
 	if h.interpolates() {
 		k = l.headKnots(n, count)
@@ -55,14 +54,20 @@ func (l *Layout) SearchBytes(n Node, h Hint, key []byte, shared int, tally *Tall
 
 	m := Match{Slot: slot, Shared: shared}
 	if slot < count && s.head(slot) == head {
-		m.Equal = len(rest) <= headKeyBytes
+		tailAt := s.prefixLen + headKeyBytes
+		m.Equal = len(key) <= tailAt
 		if !m.Equal {
 			end := slot + 1
-			if end < count && s.head(end) == head {
-				end += l.below(n, end, count-end, head+1)
+			if l.lead == 0 && tally == nil && len(key) <= l.shape.InlineBytes {
+				if end, m.Equal = l.findByTag(s, slot, count, key); m.Equal {
+					m.Slot = end
+					return m
+				}
 			}
-			tailAt := s.prefixLen + headKeyBytes
-			m = s.searchTails(slot, end, key[tailAt:], max(shared-tailAt, 0), l.shape.InlineBytes-tailAt)
+			for end < count && s.head(end) == head {
+				end++
+			}
+			m = l.searchTails(s, slot, end, key[tailAt:], max(shared-tailAt, 0))
 			if m.Ties > 0 || tally != nil {
 				return l.searchScalar(n, key, shared, tally)
 			}
@@ -78,6 +83,19 @@ func (l *Layout) SearchBytes(n Node, h Hint, key []byte, shared int, tally *Tall
 	return m
 }
 
+// findByTag looks for key among those whose head is that of slot from, and
+// compares only the first that has its tag. If that is not the key, it returns a
+// slot up to which the heads are equal.
+func (l *Layout) findByTag(s slotted, from, count int, key []byte) (slot int, found bool) {
+	head, tag := s.head(from), l.tagOf(key)
+	for slot = from; slot < count && s.head(slot) == head; slot++ {
+		if s.slot(slot).tag() == tag {
+			return slot, string(l.tail(s, slot)) == string(key[s.prefixLen+headKeyBytes:])
+		}
+	}
+	return slot, false
+}
+
 // searchTails searches the slots [lo, hi), whose heads equal the key's, for its
 // tail. What both bounds of the search share with that is skipped, at first
 // shared bytes; Shared counts in the same way. It gives up, with Ties set, at a
@@ -85,17 +103,19 @@ func (l *Layout) SearchBytes(n Node, h Hint, key []byte, shared int, tally *Tall
 //
 // Most of the time of a string lookup goes here, so Compare is written out: with
 // no call in the loop, its state stays in registers.
-func (s slotted) searchTails(lo, hi int, tail []byte, shared, inline int) Match {
+func (l *Layout) searchTails(s slotted, lo, hi int, tail []byte, shared int) Match {
 	sharedLo, sharedHi := shared, shared
 	for lo < hi {
 		mid := int(uint(lo+hi) / 2)
-		start, end := s.start(mid), s.end(mid)
-		if length := end - start; length <= 0 || length > inline || end > s.prefixAt-headBytes {
+		entry := s.slot(mid)
+		length := l.keyLen(entry) - s.prefixLen - headKeyBytes
+		start := s.top - entry.depth() - length
+		if length <= 0 || l.keyLen(entry) > l.shape.InlineBytes || start < headBytes {
 			return Match{Ties: 1}
 		}
-		stored := unsafe.Add(s.p, s.prefixAt-end)
-		n := min(end-start, len(tail))
-		order, same := end-start-len(tail), n
+		stored := unsafe.Add(s.p, start)
+		n := min(length, len(tail))
+		order, same := length-len(tail), n
 		for i := min(sharedLo, sharedHi); i < n; i += 8 {
 			// The last word starts early, in the head or the tail before, and those bytes are shifted out.
 			at := min(i, n-8)
@@ -120,11 +140,11 @@ func (s slotted) searchTails(lo, hi int, tail []byte, shared, inline int) Match 
 
 // ties returns the run of long keys, within [lo, hi), whose inline bytes equal
 // those of the one in slot.
-func (s slotted) ties(lo, slot, hi int) (first, count int) {
-	tail := s.tail(slot)
+func (l *Layout) ties(s slotted, lo, slot, hi int) (first, count int) {
+	tail := l.tail(s, slot)
 	inline := max(len(tail)-RefBytes, 0)
 	tied := func(i int) bool {
-		other := s.tail(i)
+		other := l.tail(s, i)
 		return s.head(i) == s.head(slot) && len(other) == len(tail) && string(other[:inline]) == string(tail[:inline])
 	}
 	first, end := slot, slot+1
@@ -149,13 +169,13 @@ func (l *Layout) searchScalar(n Node, key []byte, shared int, tally *Tally) Matc
 		if l.shape.NoPrefixSkip {
 			skip = 0
 		}
-		stored := s.appendKey(buffer[:0], mid)
+		stored := l.AppendKey(buffer[:0], n, mid)
 		long := len(stored) > inline
 		order, same := Compare(stored[:min(len(stored), inline)], key, skip)
 		tally.compared(1, max(same-skip, 0)+1)
 		switch {
 		case long && same == inline && len(key) > inline:
-			first, count := s.ties(lo, mid, hi)
+			first, count := l.ties(s, lo, mid, hi)
 			return Match{Slot: first, Ties: count, Shared: shared}
 		case order < 0:
 			lo, sharedLo = mid+1, same
@@ -176,16 +196,16 @@ func (l *Layout) Follows(n Node, key []byte) bool {
 		return false
 	}
 	rest := key[s.prefixLen:]
-	if head, last := headOf(rest), s.head(count-1); head != last || len(rest) <= headKeyBytes {
+	if head, last := headOf(key, s.prefixLen), s.head(count-1); head != last || len(rest) <= headKeyBytes {
 		return head > last
 	}
-	return string(rest[headKeyBytes:]) > string(s.tail(count-1))
+	return string(rest[headKeyBytes:]) > string(l.tail(s, count-1))
 }
 
 // Ref returns the reference of a long slotted key, and nil for any other.
 func (l *Layout) Ref(n Node, slot int) *[RefBytes]byte {
 	s := l.slotted(n)
-	tail := s.tail(slot)
+	tail := l.tail(s, slot)
 	if len(tail) < RefBytes || s.prefixLen+headKeyBytes+len(tail) <= l.shape.InlineBytes {
 		return nil
 	}

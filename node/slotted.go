@@ -16,8 +16,8 @@ const (
 // so that the compiler keeps it in registers.
 type slotted struct {
 	Node
-	endsAt    int
-	prefixAt  int // tails lie below it
+	slotsAt   int
+	top       int // where the trailer starts; the prefix and the tails lie below it
 	prefixLen int
 }
 
@@ -26,67 +26,76 @@ func (l *Layout) slotted(n Node) slotted {
 	count := int(t.count)
 	return slotted{
 		Node:      n,
-		endsAt:    count*headBytes + (count+l.lead)*l.shape.PayloadBytes,
-		prefixAt:  l.size - trailerBytes - int(t.prefixBytes),
+		slotsAt:   count*headBytes + (count+l.lead)*l.shape.PayloadBytes,
+		top:       l.size - trailerBytes,
 		prefixLen: int(t.prefixBytes),
 	}
 }
 
-func (s slotted) prefix() []byte { return s.bytes(s.prefixAt, s.prefixLen) }
+// slotEntry is two 16-bit numbers: how far below the top a key's bytes end, and its tag.
+type slotEntry [4]byte
+
+func newSlotEntry(depth, tag uint16) (e slotEntry) {
+	binary.LittleEndian.PutUint32(e[:], uint32(depth)|uint32(tag)<<16)
+	return e
+}
+
+func (e *slotEntry) depth() int  { return int(binary.LittleEndian.Uint16(e[:2])) }
+func (e *slotEntry) tag() uint16 { return binary.LittleEndian.Uint16(e[2:]) }
+
+// tagOf returns a key's length, with a hash of its middle and last bytes in the
+// bits that the length leaves. It picks a key out from those with equal heads.
+func (l *Layout) tagOf(key []byte) uint16 {
+	const mixer = 0x9E3779B97F4A7C15
+	last := len(key) - 8
+	if last < 0 {
+		return uint16(len(key))
+	}
+	p := unsafe.Pointer(unsafe.SliceData(key))
+	hash := (load64(p, last/2)*mixer + load64(p, last)) * mixer
+	return uint16(hash>>48)&^l.lengthMask | uint16(len(key))
+}
+
+func (l *Layout) keyLen(e *slotEntry) int { return int(e.tag() & l.lengthMask) }
+
+func (s slotted) slot(slot int) *slotEntry {
+	return (*slotEntry)(unsafe.Add(s.p, s.slotsAt+slot*slotBytes))
+}
+
+func (s slotted) prefix() []byte { return s.bytes(s.top-s.prefixLen, s.prefixLen) }
+
+func (s slotted) hasPrefix(key []byte) bool {
+	return s.prefixLen == 0 || len(key) >= s.prefixLen && string(key[:s.prefixLen]) == string(s.prefix())
+}
 
 func (s slotted) head(slot int) int64 { return *(*int64)(unsafe.Add(s.p, slot*headBytes)) }
 
-func (s slotted) endCell(slot int) *[endBytes]byte {
-	return (*[endBytes]byte)(unsafe.Add(s.p, s.endsAt+slot*endBytes))
-}
+func (s slotted) setHead(slot int, head int64) { *(*int64)(unsafe.Add(s.p, slot*headBytes)) = head }
 
-func (s slotted) end(slot int) int { return int(binary.LittleEndian.Uint16(s.endCell(slot)[:])) }
-
-func (s slotted) setEnd(slot, end int) {
-	binary.LittleEndian.PutUint16(s.endCell(slot)[:], uint16(end))
-}
-
-// start returns the length of the tails before slot.
-func (s slotted) start(slot int) int {
-	if slot == 0 {
-		return 0
-	}
-	return s.end(slot - 1)
-}
-
-func (s slotted) tail(slot int) []byte {
-	start, end := s.start(slot), s.end(slot)
-	if start > end || end > s.prefixAt {
+func (l *Layout) tail(s slotted, slot int) []byte {
+	e := s.slot(slot)
+	length := tailLen(l.keyLen(e), s.prefixLen)
+	start := s.top - e.depth() - length
+	if start < 0 {
 		panic(ErrMalformed)
 	}
-	return s.bytes(s.prefixAt-end, end-start)
+	return s.bytes(start, length)
 }
 
-func (s slotted) appendKey(dst []byte, slot int) []byte {
-	head := s.head(slot)
-	dst = append(dst, s.prefix()...)
-	length := len(dst) + headLen(head)
-	dst = binary.BigEndian.AppendUint64(dst, uint64(head)^1<<63)[:length]
-	return append(dst, s.tail(slot)...)
-}
-
-// put stores a key, less the prefix, in a slot that has been opened for it.
-func (s slotted) put(slot int, rest []byte) {
-	*(*int64)(unsafe.Add(s.p, slot*headBytes)) = headOf(rest)
-	tail := rest[min(len(rest), headKeyBytes):]
-	end := s.start(slot) + len(tail)
-	s.setEnd(slot, end)
-	copy(s.bytes(s.prefixAt-end, len(tail)), tail)
-}
-
-// headOf returns the head of a key from which the prefix has been cut.
-func headOf(rest []byte) int64 {
-	if len(rest) >= headBytes {
-		return int64(binary.BigEndian.Uint64(rest)&^0xFF ^ hasTail ^ 1<<63)
-	}
-	head := uint64(len(rest))
-	for i, b := range rest {
-		head |= uint64(b) << ((56 - 8*i) & 63)
+// headOf returns the head of a key that has a prefix of that length.
+func headOf(key []byte, prefixLen int) int64 {
+	var head uint64
+	switch rest := max(len(key)-prefixLen, 0); {
+	case rest >= headBytes:
+		head = binary.BigEndian.Uint64(key[prefixLen:])&^0xFF | hasTail
+	case len(key) >= 8: // overlapping loads spare a loop of unpredictable length
+		head = binary.BigEndian.Uint64(key[len(key)-8:])<<(64-8*uint(rest)) | uint64(rest)
+	case rest >= 4:
+		first, last := binary.BigEndian.Uint32(key[prefixLen:]), binary.BigEndian.Uint32(key[len(key)-4:])
+		head = uint64(first)<<32 | uint64(last)<<((64-8*rest)&63) | uint64(rest)
+	case rest > 0:
+		b := key[prefixLen:]
+		head = uint64(b[0])<<56 | uint64(b[rest/2])<<((56-8*(rest/2))&63) | uint64(b[rest-1])<<((64-8*rest)&63) | uint64(rest)
 	}
 	return int64(head ^ 1<<63)
 }
@@ -101,75 +110,68 @@ func headsShare(a, b int64) int {
 
 func tailLen(keyLen, prefixLen int) int { return max(0, keyLen-prefixLen-headKeyBytes) }
 
-// Compare orders a and b as bytes.Compare does, and also returns the number of
-// leading bytes that they share. The first skip are known to be among those.
-func Compare(a, b []byte, skip int) (order, shared int) {
-	n := min(len(a), len(b))
-	if n < 8 {
-		for i := skip; i < n; i++ {
-			if a[i] != b[i] {
-				return int(a[i]) - int(b[i]), i
-			}
-		}
-		return len(a) - len(b), n
-	}
-	pa, pb := unsafe.Pointer(&a[0]), unsafe.Pointer(&b[0])
-	for i := skip; ; i += 8 {
-		i = min(i, n-8) // the last word overlaps bytes that are equal
-		if diff := load64(pa, i) ^ load64(pb, i); diff != 0 {
-			i += bits.TrailingZeros64(diff) / 8
-			return int(a[i]) - int(b[i]), i
-		}
-		if i == n-8 {
-			return len(a) - len(b), n
-		}
-	}
+// WholeKeys is a view of the keys of a node whose shape has WholeKeys. It is
+// valid until the node changes; the keys that it returns last longer.
+type WholeKeys struct {
+	slots, top unsafe.Pointer
+	lengthMask uint32
 }
 
-func load64(p unsafe.Pointer, offset int) uint64 {
-	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(p, offset))[:])
+// WholeKeys returns the view of n's keys.
+func (l *Layout) WholeKeys(n Node) WholeKeys {
+	s := l.slotted(n)
+	return WholeKeys{unsafe.Add(n.p, s.slotsAt), unsafe.Add(n.p, s.top), uint32(l.lengthMask)}
+}
+
+// At returns the key in a slot, in place. Its bytes must not be written.
+func (w WholeKeys) At(slot int) []byte {
+	entry := binary.LittleEndian.Uint32((*slotEntry)(unsafe.Add(w.slots, slot*slotBytes))[:])
+	length := int(entry >> 16 & w.lengthMask)
+	return unsafe.Slice((*byte)(unsafe.Add(w.top, -int(uint16(entry))-length)), length)
+}
+
+// AppendKey appends a slotted key, as it is stored, to dst. It may overwrite the
+// rest of dst's capacity.
+func (l *Layout) AppendKey(dst []byte, n Node, slot int) []byte {
+	const blockBytes = 2 * trailerBytes // what copyHalves can copy
+	s := l.slotted(n)
+	head, tail := s.head(slot), l.tail(s, slot)
+	at := len(dst)
+	tailAt := at + s.prefixLen + headLen(head)
+	end := tailAt + len(tail)
+	if end+blockBytes > cap(dst) || s.prefixLen > blockBytes || len(tail) > blockBytes {
+		var headKey [headBytes]byte
+		binary.BigEndian.PutUint64(headKey[:], uint64(head)^1<<63)
+		dst = slices.Grow(dst, end-at)
+		return append(append(append(dst, s.prefix()...), headKey[:headLen(head)]...), tail...)
+	}
+	out := unsafe.Pointer(unsafe.SliceData(dst))
+	copyHalves(unsafe.Add(out, at), unsafe.Add(n.p, s.top-s.prefixLen), s.prefixLen)
+	binary.BigEndian.PutUint64((*[headBytes]byte)(unsafe.Add(out, at+s.prefixLen))[:], uint64(head)^1<<63)
+	copyHalves(unsafe.Add(out, tailAt), unsafe.Pointer(unsafe.SliceData(tail)), len(tail))
+	return dst[:end]
+}
+
+// copyHalves copies up to 32 bytes of a node without a call or a branch. It reads
+// and writes at least 16, and the trailer keeps that read inside the node.
+func copyHalves(dst, src unsafe.Pointer, length int) {
+	type half = [trailerBytes]byte
+	second := max(length-len(half{}), 0)
+	*(*half)(dst) = *(*half)(src)
+	*(*half)(unsafe.Add(dst, second)) = *(*half)(unsafe.Add(src, second))
 }
 
 // AppendKeys appends the slotted keys [from, to), as they are stored, to keys,
 // and the length of keys after each to ends.
 func (l *Layout) AppendKeys(keys []byte, ends []int, n Node, from, to int) ([]byte, []int) {
-	// Short parts are copied as a whole block, which is quicker than a call.
-	type block = [32]byte
-	const blockBytes = len(block{})
-	if from == to {
-		return keys, ends
-	}
-	s := l.slotted(n)
-	start, last := s.start(from), s.end(to-1)
-	if start > last || last > s.prefixAt {
-		panic(ErrMalformed)
-	}
-	at := len(keys)
-	keys = slices.Grow(keys, (to-from)*(s.prefixLen+headKeyBytes)+last-start+blockBytes)
-	keys = keys[:cap(keys)]
-	var prefix block
-	copy(prefix[:], s.prefix())
+	whole := l.WholeKeys(n)
 	for slot := from; slot < to; slot++ {
-		head, end := s.head(slot), s.end(slot)
-		if end < start || end > last {
-			panic(ErrMalformed)
-		}
-		if s.prefixLen <= blockBytes {
-			*(*block)(keys[at:]) = prefix
+		if l.shape.WholeKeys {
+			keys = append(keys, whole.At(slot)...)
 		} else {
-			copy(keys[at:], s.prefix())
+			keys = l.AppendKey(keys, n, slot)
 		}
-		at += s.prefixLen
-		binary.BigEndian.PutUint64(keys[at:], uint64(head)^1<<63)
-		at += headLen(head)
-		if tailAt := s.prefixAt - end; end-start <= blockBytes && tailAt+blockBytes <= l.size {
-			tail := *(*block)(unsafe.Add(n.p, tailAt))
-			*(*block)(keys[at:]) = tail
-		} else {
-			copy(keys[at:], n.bytes(tailAt, end-start))
-		}
-		at += end - start
-		ends, start = append(ends, at), end
+		ends = append(ends, len(keys))
 	}
-	return keys[:at], ends
+	return keys, ends
 }

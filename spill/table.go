@@ -49,6 +49,7 @@ type Table struct {
 	strict     bool
 	private    bool
 	huge       hugePager
+	allocator  Allocator
 }
 
 // NewTable returns an empty table whose groups stay on the Go heap.
@@ -111,7 +112,7 @@ func (t *Table) makeWritable(g Group) *byte {
 	if t.pool != nil {
 		address, e = t.pool.makeWritable(g, address, e, t.strict)
 	} else {
-		address = heapCopy(address, int(e.place), int(e.place))
+		address = t.copyOnHeap(e.class, address, int(e.place), int(e.place))
 	}
 	e.owns |= ownsBytes
 	c.set(i, address, e)
@@ -132,7 +133,7 @@ func (t *Table) Alloc(class Class, size int) Group {
 		address = t.pool.take(g, &e)
 	} else {
 		size = t.heapSize(size)
-		address, e.home, e.place = heapCopy(nil, 0, size), onHeap, uint32(size)
+		address, e.home, e.place = t.copyOnHeap(class, nil, 0, size), onHeap, uint32(size)
 		if size == t.groupBytes {
 			t.huge.note(address, size, int64(g)*int64(size))
 		}
@@ -148,7 +149,7 @@ func (t *Table) Grow(g Group, size int) {
 	c, i := t.own(g)
 	if e := c.entries[i]; e.home == onHeap && int(e.place) < size {
 		size = t.heapSize(size)
-		address = heapCopy(address, int(e.place), size)
+		address = t.copyOnHeap(e.class, address, int(e.place), size)
 		e.place = uint32(size)
 		c.set(i, address, e)
 	}

@@ -1,6 +1,5 @@
 // Package raw views keys and values as bytes, and bytes as keys and values.
-// It holds all of the index's unsafe code. Nothing here checks a type: the
-// caller has done that once, by reflection.
+// Nothing here checks a type: the caller has done that once, by reflection.
 package raw
 
 import (
@@ -18,21 +17,43 @@ func Size[T any]() int {
 // Cast views *p as a T.
 func Cast[T, S any](p *S) *T { return (*T)(unsafe.Pointer(p)) }
 
-// Signed returns the bits of a v of 1, 2, 4 or 8 bytes as a signed integer.
-func Signed[T any](v T) int64 {
-	switch unsafe.Sizeof(v) {
-	case 1:
-		return int64(*(*int8)(unsafe.Pointer(&v)))
-	case 2:
-		return int64(*(*int16)(unsafe.Pointer(&v)))
+// Signed returns the bits of a number of 1, 2, 4 or 8 bytes as a signed integer.
+func Signed(p *byte, size int) int64 {
+	switch size {
+	case 8:
+		return *(*int64)(unsafe.Pointer(p))
 	case 4:
-		return int64(*(*int32)(unsafe.Pointer(&v)))
+		return int64(*(*int32)(unsafe.Pointer(p)))
+	case 2:
+		return int64(*(*int16)(unsafe.Pointer(p)))
 	}
-	return *(*int64)(unsafe.Pointer(&v))
+	return int64(int8(*p))
+}
+
+// SetSigned is the inverse of Signed.
+func SetSigned(p *byte, size int, bits int64) {
+	switch size {
+	case 8:
+		*(*int64)(unsafe.Pointer(p)) = bits
+	case 4:
+		*(*int32)(unsafe.Pointer(p)) = int32(bits)
+	case 2:
+		*(*int16)(unsafe.Pointer(p)) = int16(bits)
+	default:
+		*p = byte(bits)
+	}
 }
 
 // New allocates a zero value of type t and returns its address.
 func New(t reflect.Type) *byte { return (*byte)(reflect.New(t).UnsafePointer()) }
+
+// SliceValue views the memory at p as a slice of n values of type t.
+func SliceValue(t reflect.Type, p *byte, n int) reflect.Value {
+	return reflect.SliceAt(t, unsafe.Pointer(p), n)
+}
+
+// First returns the address of a slice's array, which is nil for a nil slice.
+func First[T any](s []T) *byte { return (*byte)(unsafe.Pointer(unsafe.SliceData(s))) }
 
 // Add returns the address offset bytes after p, in the same object.
 func Add(p *byte, offset int) *byte { return (*byte)(unsafe.Add(unsafe.Pointer(p), offset)) }

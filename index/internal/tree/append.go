@@ -3,6 +3,7 @@ package tree
 import (
 	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/node"
+	"github.com/fpbtree/fpbtree/spill"
 )
 
 // tail remembers the way to the last leaf, so that ascending keys are loaded
@@ -10,6 +11,7 @@ import (
 type tail struct {
 	spills uint64
 	leaf   node.Node
+	group  spill.Group
 	// keys is the number in the leaf, and most the number at which to start
 	// another. Any other write makes that 0.
 	keys, most       int
@@ -20,23 +22,23 @@ type tail struct {
 }
 
 // holdTail follows an insert at the end, which may have started a new group.
-func (t *Tree) holdTail(p *Path, limit int, newGroup bool) {
+func (t *Tree) holdTail(p *Path, fill Fill, newGroup bool) {
 	counts := t.tail.counts[:0]
 	for level := 1; level < t.height-1; level++ {
 		counts = append(counts, &raw.Cast[branch](t.link(p, level)).entries)
 	}
 	link := t.link(p, 0)
 	t.tail = tail{
-		spills: t.Table.Spills(), leaf: t.node(*link), keys: link.hint.Len(), most: t.layout(0).MostKeys(limit),
+		spills: t.Table.Spills(), leaf: t.node(*link), group: link.group, keys: link.hint.Len(), most: t.layout(0).MostKeys(t.appendLimit(fill)),
 		link: link, parentLink: t.link(p, 1), counts: counts,
 	}
-	if l := t.layout(1); newGroup && !t.slotted() {
+	if l := t.layout(1); newGroup && t.words() {
 		t.tail.freeLeaves = min(t.leavesPerGroup-1, l.MostKeys(l.Room())-t.tail.parentLink.hint.Len())
 	}
 }
 
-// takeFreeLeaf moves a full tail of words on to an empty leaf. It spares a load
-// all but one sprout for each group.
+// takeFreeLeaf moves a full tail of words on to an empty leaf of its group. A bulk
+// load then descends the tree once for each group, not once for each leaf.
 func (t *Tree) takeFreeLeaf() {
 	tail, l, above := &t.tail, t.layout(0), t.layout(1)
 	parent, keys := t.node(*tail.parentLink), tail.parentLink.hint.Len()
@@ -51,46 +53,55 @@ func (t *Tree) takeFreeLeaf() {
 	tail.freeLeaves--
 }
 
-// Append is a quicker SeekToWrite and Insert for a key that continues an
+// append is a quicker SeekToWrite and Insert for a key that continues an
 // ascending run, and cannot fail. It returns no entry where it does not apply.
-func (t *Tree) Append(key node.Key, limit int) Entry {
-	if t.tail.most == 0 || t.tail.spills != t.Table.Spills() {
+func (t *Tree) append(key node.Key, fill Fill) Entry {
+	tail := &t.tail
+	if t.words() {
+		if tail.keys >= tail.most && tail.freeLeaves > 0 && key.Word > t.knots.High && tail.spills == t.Table.Spills() {
+			t.takeFreeLeaf()
+		}
+		return Entry{t.AppendWord(key.Word), tail.group}
+	}
+	if tail.spills != t.Table.Spills() || !t.followsTail(key) {
 		return Entry{}
 	}
-	if t.tail.keys >= t.tail.most && t.tail.freeLeaves > 0 && key.Word > t.knots.High {
-		t.takeFreeLeaf()
+	payload := t.layouts[0].Insert(tail.leaf, tail.keys, key, t.appendLimit(fill))
+	if payload != nil {
+		t.countAppend()
 	}
-	e := Entry{group: t.tail.link.group}
-	if l := t.layout(0); !t.slotted() && t.Continues(key.Word) {
-		e.Payload = t.AppendWord(key.Word)
-	} else if t.slotted() && !t.isLong(key.Bytes) && l.Follows(t.tail.leaf, key.Bytes) {
-		e.Payload = l.Insert(t.tail.leaf, t.tail.keys, key, limit)
-	}
-	if e.Payload != nil {
-		t.CountAppend()
-	}
-	return e
+	return Entry{payload, tail.group}
 }
 
-// The three steps of Append are each small enough to inline into a bulk load of
-// words, which may call them itself if the tree shares no budget.
+func (t *Tree) followsTail(key node.Key) bool {
+	l := &t.layouts[0]
+	if t.held() {
+		before, _ := t.searchHeld(t.heldKeyAt(l, t.tail.leaf, t.tail.keys-1), 1, key)
+		return before == 1
+	}
+	return !t.isLong(key.Bytes) && l.Follows(t.tail.leaf, key.Bytes)
+}
 
-// Continues reports whether a word can be appended.
-func (t *Tree) Continues(word int64) bool { return word > t.knots.High && t.tail.keys < t.tail.most }
-
-// AppendWord stores such a word, and returns its payload. CountAppend must follow.
+// AppendWord is Put of a word that continues an ascending run in a leaf with
+// room. It returns the payload, or nil where it does not apply.
 func (t *Tree) AppendWord(word int64) *byte {
+	tail := &t.tail
+	if tail.keys >= tail.most || word <= t.knots.High || tail.spills != t.Table.Spills() {
+		return nil
+	}
 	t.knots.High = word
-	return t.layouts[0].AppendWord(t.tail.leaf, t.tail.keys, word)
+	payload := t.layouts[0].AppendWord(tail.leaf, tail.keys, word)
+	t.countAppend()
+	return payload
 }
 
-// CountAppend finishes an append.
-func (t *Tree) CountAppend() {
-	t.tail.keys++
-	t.entries++
-	t.nextVersion()
-	t.tail.link.hint++
-	for _, entries := range t.tail.counts {
+func (t *Tree) countAppend() {
+	tail := &t.tail
+	tail.keys++
+	tail.link.hint++
+	for _, entries := range tail.counts {
 		*entries++
 	}
+	t.entries++
+	t.nextVersion()
 }

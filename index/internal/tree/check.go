@@ -43,7 +43,7 @@ func (t *Tree) Check() {
 	for g, pieces := range c.pieces {
 		expect(pieces == t.records.Holds(g), "records lost or freed twice", g)
 	}
-	usage := t.Table.Usage()
+	usage := t.Usage()
 	if reached := len(c.leafGroups) + len(c.innerGroups) + len(c.pieces); reached != usage.HotGroups+usage.ColdGroups {
 		spill.Corrupt("the tree reaches %d groups of %d", reached, usage.HotGroups+usage.ColdGroups)
 	}
@@ -58,7 +58,8 @@ func expect(holds bool, fault string, g spill.Group) {
 // subtree checks a node and all below it, and returns its number of entries.
 func (c *checker) subtree(at child, level int) int {
 	l := c.layout(level)
-	n, keys := c.visitWarily(at, l), at.hint.Len()
+	n, keys := c.locate(at, l), at.hint.Len()
+	expectSound(n, at, l)
 	c.eachKeyRecord(l, n, 0, keys, c.record)
 	if level == 0 {
 		expect(keys > 0, "empty leaf", at.group)
@@ -78,7 +79,10 @@ func (c *checker) subtree(at child, level int) int {
 		below := *childOf(l, n, slot)
 		entries := c.subtree(below, level-1)
 		expect(entries == c.entriesBelow(n, level, slot, slot+1), "wrong count", at.group)
-		expect(slot == keys || c.follows(l, n, slot) >= 0, "knot below its child's keys", at.group)
+		if slot < keys {
+			order := c.follows(l, n, slot)
+			expect(order == 0 || order > 0 && !c.held(), "keys out of order with their separator", at.group)
+		}
 		expect(level == 1 || c.misplaced || c.wellPlaced(at, below, level), "node misplaced", below.group)
 		total += entries
 	}
@@ -94,15 +98,9 @@ func (c *checker) subtree(at child, level int) int {
 
 // follows compares a key with the one before it in the walk.
 func (c *checker) follows(l *node.Layout, n node.Node, slot int) int {
-	var key node.Key
-	if c.slotted() {
-		key.Bytes = c.expandKey(l.AppendKey(c.spare[:0], n, slot), 0)
-	} else {
-		key.Word = l.Word(n, slot)
-	}
-	order := CompareKeys(key, c.last)
-	if !c.begun {
-		order = 1
+	key, order := c.keyAt(c.spare[:0], l, n, slot), 1
+	if c.begun {
+		order = c.CompareKeys(key, c.last)
 	}
 	c.spare, c.last, c.begun = c.last.Bytes, key, true
 	return order
@@ -130,7 +128,7 @@ func (c *checker) leafGroup(leaves []child) {
 		entries += leaf.hint.Len()
 	}
 	if c.spec.Values == Boxed {
-		expect(c.Table.Side(g).(Box).Len() == entries, "more or fewer values than keys", g)
+		expect(c.boxOf(g).len() == entries, "more or fewer values than keys", g)
 	}
 }
 

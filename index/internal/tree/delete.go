@@ -9,8 +9,10 @@ func (t *Tree) OwnFirst(p *Path, d Direction) Slice {
 		p[0].slot--
 	}
 	first := t.At(p)
-	t.eachKeyRecord(t.layout(0), first.leaf, first.from, first.to, t.records.Verify)
-	t.VerifyValue(first.first)
+	if t.Table.HasCold() {
+		t.eachKeyRecord(t.layout(0), first.leaf, first.from, first.to, t.records.Verify)
+		t.VerifyValue(first.first)
+	}
 	return first
 }
 
@@ -18,23 +20,43 @@ func (t *Tree) OwnFirst(p *Path, d Direction) Slice {
 func (t *Tree) Delete(p *Path) {
 	t.own(p)
 	left := p[0].hint.Len() - 1
-	if left == 0 {
-		rank := t.Rank(p)
-		t.DeleteRanks(rank, rank+1)
+	if left == 0 && !t.lone {
+		t.deleteLeaf(p)
 		return
 	}
-	l, n, slot := t.layout(0), t.node(p[0].child), int(p[0].slot)
+	l, n, slot := &t.layouts[0], t.node(p[0].child), int(p[0].slot)
 	if t.refersOutside() {
 		t.releaseEntries(n, p[0].group, slot, slot+1)
 	}
 	l.Remove(n, slot, 1)
 	t.link(p, 0).hint--
 	t.count(p, -1)
-	// A leaf whose neighbours are too full to merge with asks again only now and then.
-	if (left < 4 || left%4 == 0) && t.height > 1 && underfull(l, n) {
-		p[0].hint--
+	if t.height == 1 {
+		t.height = min(left, 1)
+		return
+	}
+	p[0].hint--
+	if slot == left && t.held() {
+		p[0].slot--
+		t.renewSeparator(p)
+		p[0].slot++
+	}
+	// A leaf whose neighbours are too full to merge with asks again only now and
+	// then. One that is being popped from will soon be gone anyway.
+	if (left < 4 || left%4 == 0) && underfull(l, n) && !t.atEdge(p, 0, Backward) && !t.atEdge(p, 0, Forward) {
 		t.shrinkAt(p, false)
 	}
+}
+
+// deleteLeaf removes the leaf on p, with its only entry.
+func (t *Tree) deleteLeaf(p *Path) {
+	rank := t.Rank(p)
+	if rank == 0 {
+		t.drained = int8(Backward)
+	} else if rank == t.entries-1 {
+		t.drained = int8(Forward)
+	}
+	t.DeleteRanks(rank, rank+1)
 }
 
 // shrinkAt merges what is underfull on the way to p's leaf; inner nodes only if

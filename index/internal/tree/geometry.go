@@ -1,8 +1,11 @@
 package tree
 
 import (
+	"cmp"
+
 	"github.com/fpbtree/fpbtree/arch"
 	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/typed"
 	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/simd"
 )
@@ -23,43 +26,61 @@ const (
 	maxWidenedBytes   = 8 << 10
 	wantedInlineBytes = 128
 	minInlineBytes    = 24
+	// maxInlineBytes leaves 8 bits of a slot's tag for the hash.
+	maxInlineBytes = 255 - node.RefBytes
 	// typicalTailBytes is what the cost model expects of a slotted key beyond its head.
 	typicalTailBytes = 18
 )
 
 // Spec is what a Geometry is chosen from.
 type Spec struct {
-	Keys   node.Kind
-	Values ValueKind
-	// ValueBytes is the size of an Inline value.
-	ValueBytes int
-	LineBytes  int
+	Keys node.Kind
+	// HeldKeys is the type of node.Held keys.
+	HeldKeys *typed.Type
+	Values   ValueKind
+	// ValueType is that of Inline values, or of what a Box holds.
+	ValueType *typed.Type
+	// ValueExtraBytes is the memory that each Boxed value takes outside its Box.
+	ValueExtraBytes int
+	Budgeted        bool
+
+	LineBytes int
 	// NodeLines and GroupBytes are rounded up as needed; 0 leaves the choice to arch.
-	NodeLines, GroupBytes                     int
+	NodeLines, GroupBytes int
+	// LoadFill is how full a bulk load leaves leaves; 0 means full.
+	LoadFill float64
+	// PackAt is the number of entries at which slotted keys are packed; 0 leaves the choice to the tree.
+	PackAt                                    int
 	NoInterpolation, NoPrefixSkip, NoPrefetch bool
 }
 
-// Geometry is the sizes and layouts of a tree. It never changes.
+// Geometry is the sizes and layouts of a tree at one stage of its growth. It never changes.
 type Geometry struct {
 	// layouts are those of leaves, leaf parents and upper nodes.
-	layouts        [3]node.Layout
+	layouts [3]node.Layout
+	// walkable means that a simd.Walk can search the tree, with these levels.
+	walkable bool
+	levels   [maxHeight]simd.Level
+	stage
+
 	spec           Spec
+	shapes         [3]node.Shape
 	groupBytes     int
 	leavesPerGroup int
 	innersPerGroup int
 	inlineBytes    int
 	payloadBytes   int
-	// levels are the layouts for a simd.Walk, if walkable.
-	levels   [maxHeight]simd.Level
-	walkable bool
+	sharing        sharing
+	// memory allocates nodes whose keys have pointers, and is nil for others.
+	memory *typedNodes
 }
 
-// NewGeometry chooses the sizes for a spec.
-func NewGeometry(spec Spec) *Geometry {
-	g := &Geometry{spec: spec, payloadBytes: spec.Values.payloadBytes(spec.ValueBytes)}
+// fullGeometry chooses the sizes of a large tree.
+func fullGeometry(spec Spec) *Geometry {
+	g := &Geometry{spec: spec, payloadBytes: spec.Values.payloadBytes(spec.ValueType), sharing: wordSharing}
 	wholeLines := func(bytes int) int { return (bytes + spec.LineBytes - 1) / spec.LineBytes * spec.LineBytes }
 	leaf := node.Shape{
-		Kind: spec.Keys, PayloadBytes: g.payloadBytes, InlineBytes: minInlineBytes, Tag: 'L',
+		Kind: spec.Keys, PayloadBytes: g.payloadBytes, InlineBytes: minInlineBytes, Tag: 'L', HeldKeys: spec.HeldKeys,
 		NoInterpolation: spec.NoInterpolation, NoPrefixSkip: spec.NoPrefixSkip, NoPrefetch: spec.NoPrefetch,
 	}
 	parent, upper := leaf, leaf
@@ -74,6 +95,10 @@ func NewGeometry(spec Spec) *Geometry {
 		keyBytes = 4
 	case node.Slotted:
 		keyBytes, groupsPerParent, maxLeaves, widening = keyBytes+typicalTailBytes, 2, 256, 2
+		g.sharing = slottedSharing
+	case node.Held:
+		keyBytes, groupsPerParent, maxLeaves, widening = spec.HeldKeys.Size, 2, 256, 2
+		parent.PayloadBytes = upper.PayloadBytes // for now, so that both get the same number of keys
 	}
 	lines := spec.NodeLines
 	if lines == 0 {
@@ -104,31 +129,63 @@ func NewGeometry(spec Spec) *Geometry {
 	g.innersPerGroup = g.groupBytes / innerBytes
 
 	if spec.Keys == node.Slotted {
-		for leaf.BytesFor(minLeafKeys) <= leafBytes && innerNeeds() <= innerBytes {
+		for leaf.InlineBytes <= maxInlineBytes && leaf.BytesFor(minLeafKeys) <= leafBytes && innerNeeds() <= innerBytes {
 			g.inlineBytes = leaf.InlineBytes
 			leaf.InlineBytes++
 			parent.InlineBytes, upper.InlineBytes = leaf.InlineBytes, leaf.InlineBytes
 		}
 		leaf.InlineBytes, parent.InlineBytes, upper.InlineBytes = g.inlineBytes, g.inlineBytes, g.inlineBytes
 	}
-	g.layouts = [...]node.Layout{
-		node.NewLayout(leaf, leafBytes), node.NewLayout(parent, innerBytes), node.NewLayout(upper, innerBytes),
-	}
-	for level := len(g.levels) - 1; level >= 0; level-- { // the leaves, which are smallest, decide
-		g.levels[level], g.walkable = g.layout(level).Level()
-	}
+	parent.PayloadBytes = raw.Size[child]()
+	g.shapes = [...]node.Shape{leaf, parent, upper}
+	g.layOut(leafBytes, innerBytes)
 	return g
 }
 
-// NodeBytes returns the size of a leaf.
-func (g *Geometry) NodeBytes() int { return g.layouts[0].Size() }
+// layOut works out all that follows from the shapes and the sizes of nodes.
+func (g *Geometry) layOut(leafBytes, innerBytes int) {
+	leaf, parent, upper := g.shapes[0], g.shapes[1], node.NewLayout(g.shapes[2], innerBytes)
+	if g.held() { // leaf parents share groups with upper nodes, so their keys must lie in the same places
+		parent.KeyLimit = upper.MostKeys(upper.Room())
+	}
+	g.layouts = [...]node.Layout{node.NewLayout(leaf, leafBytes), node.NewLayout(parent, innerBytes), upper}
+	for level := len(g.levels) - 1; level >= 0; level-- { // the leaves, which are smallest, decide
+		g.levels[level], g.walkable = g.layout(level).Level()
+	}
+	if g.held() && g.spec.HeldKeys.HasPointers {
+		g.memory = newTypedNodes(g)
+	}
+}
 
-// GroupBytes returns the size of a group.
-func (g *Geometry) GroupBytes() int { return g.groupBytes }
+// NodeBytes returns the size of a leaf of a large tree.
+func (g *Geometry) NodeBytes() int { return g.full.layouts[0].Size() }
 
-// LoadLimit returns the load at which a leaf is that full.
-func (g *Geometry) LoadLimit(fill float64) int { return int(fill * float64(g.layouts[0].Room())) }
+// GroupBytes returns the size of a group of a large tree.
+func (g *Geometry) GroupBytes() int { return g.full.groupBytes }
+
+// appendLimit returns the load at which an ascending key starts a new leaf.
+func (g *Geometry) appendLimit(fill Fill) int {
+	room := g.layouts[0].Room()
+	if fill == AsLoaded && !g.lone {
+		return int(cmp.Or(g.spec.LoadFill, 1) * float64(room))
+	}
+	return room
+}
 
 func (g *Geometry) layout(level int) *node.Layout { return &g.layouts[min(level, 2)] }
 
 func (g *Geometry) slotted() bool { return g.spec.Keys == node.Slotted }
+
+func (g *Geometry) held() bool { return g.spec.Keys == node.Held }
+
+func (g *Geometry) words() bool { return g.spec.Keys <= node.Word64 }
+
+// lendsKeys reports whether leaves hold whole keys, which callers may keep. Such
+// a leaf has a group to itself, and is never written anew in the same memory.
+func (g *Geometry) lendsKeys() bool { return g.shapes[0].WholeKeys }
+
+// leafGroupBytes returns the size of a group that has all the leaves that it can.
+func (g *Geometry) leafGroupBytes() int { return g.leavesPerGroup * g.layouts[0].Size() }
+
+// Budgeted reports whether the tree may spill.
+func (g *Geometry) Budgeted() bool { return g.spec.Budgeted }

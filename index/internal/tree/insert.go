@@ -1,88 +1,156 @@
 package tree
 
-import (
-	"github.com/fpbtree/fpbtree/node"
+import "github.com/fpbtree/fpbtree/node"
+
+// Fill says how full ascending keys leave the leaves behind them.
+type Fill bool
+
+// Full leaves them full, and AsLoaded as full as Spec.LoadFill says.
+const (
+	Full     Fill = false
+	AsLoaded Fill = true
 )
+
+// Put returns a key's entry for writing, and whether the key was present. The
+// caller must fill a new entry before it next uses the tree.
+func (t *Tree) Put(key node.Key, fill Fill) (e Entry, found bool) {
+	if t.tail.most != 0 {
+		if e = t.append(key, fill); e.Payload != nil {
+			return e, false
+		}
+	}
+	var p Path
+	if t.SeekToWrite(&p, key).Payload != nil {
+		return t.Overwrite(&p), true
+	}
+	return t.Insert(&p, key, fill), false
+}
+
+// Place is where a key is, or belongs. It is valid until the tree changes.
+type Place struct {
+	path  Path
+	found bool
+}
+
+// Locate finds a key's place, for Write or Remove, and returns its entry,
+// verified, for reading.
+func (t *Tree) Locate(at *Place, key node.Key) Entry {
+	e := t.SeekToWrite(&at.path, key)
+	if at.found = e.Payload != nil; at.found && t.Table.HasCold() {
+		return t.Overwrite(&at.path)
+	}
+	return e
+}
+
+// Write is Put at the place that Locate found for the key.
+func (t *Tree) Write(at *Place, key node.Key, fill Fill) Entry {
+	if at.found {
+		return t.Overwrite(&at.path)
+	}
+	return t.Insert(&at.path, key, fill)
+}
+
+// Remove removes the key that Locate found.
+func (t *Tree) Remove(at *Place, _ node.Key) { t.Delete(&at.path) }
 
 // Overwrite returns the entry that p leads to, for writing.
 func (t *Tree) Overwrite(p *Path) Entry {
 	if t.Table.HasCold() {
 		t.own(p) // the references that led here may be damaged
-	} else {
-		t.Table.Writable(p[0].group)
+	} else if !t.Table.Private() {
+		t.writable(p[0].group)
 	}
 	t.changed()
 	return Entry{t.layout(0).Payload(t.node(p[0].child), int(p[0].slot)), p[0].group}
 }
 
 // Insert adds a key in the gap that SeekToWrite found for it, and returns its
-// entry for the caller to fill. A key after all others starts a new leaf if the
-// last one's load would pass appendLimit.
-func (t *Tree) Insert(p *Path, key node.Key, appendLimit int) Entry {
+// entry for the caller to fill.
+func (t *Tree) Insert(p *Path, key node.Key, fill Fill) Entry {
 	if t.isLong(key.Bytes) {
-		return t.insertLong(p, key, appendLimit)
+		return t.insertLong(p, key, fill)
 	}
-	return t.insert(p, key, key, appendLimit)
+	return t.insert(p, key, fill)
 }
 
-func (t *Tree) insertLong(p *Path, key node.Key, appendLimit int) (e Entry) {
-	var buffer [256]byte
+func (t *Tree) insertLong(p *Path, key node.Key, fill Fill) (e Entry) {
+	if t.lone {
+		t.needTable(p)
+	}
+	var buffer [maxInlineBytes + node.RefBytes]byte
 	stored := t.storeKey(buffer[:0], key.Bytes)
 	defer func() {
 		if e.Payload == nil {
 			t.records.Free(t.refOf(stored))
 		}
 	}()
-	return t.insert(p, key, node.Key{Bytes: stored}, appendLimit)
+	return t.insert(p, node.Key{Bytes: stored}, fill)
 }
 
-func (t *Tree) insert(p *Path, key, stored node.Key, appendLimit int) Entry {
+// insert is Insert of a key in the form in which it is stored.
+func (t *Tree) insert(p *Path, stored node.Key, fill Fill) Entry {
 	if t.height == 0 {
-		return t.plant(p, stored)
+		return t.createRoot(p, stored)
 	}
 	t.own(p)
-	l := t.layout(0)
+	l := &t.layouts[0]
 	limit, edge := l.Room(), Direction(0)
 	if t.atEdge(p, 0, Forward) {
 		t.changed() // the tail relies on this knot, even if the insert fails
-		limit, edge, t.knots.High = appendLimit, Forward, key.Word
+		limit, edge, t.knots.High = t.appendLimit(fill), Forward, stored.Word
 	} else if t.atEdge(p, 0, Backward) {
-		edge, t.knots.Low = Backward, key.Word-1
+		edge, t.knots.Low = Backward, stored.Word-1
 	}
-	group := p[0].group
+	group, addsLeaf := p[0].group, edge != Direction(t.drained)
 	payload := l.Insert(t.node(p[0].child), int(p[0].slot), stored, limit)
 	if payload != nil {
 		t.link(p, 0).hint++
 		t.count(p, 1)
 	} else {
-		t.overflow(p, key, stored, edge, limit)
-		payload = l.Payload(t.node(p[0].child), int(p[0].slot))
+		t.overflow(p, stored, edge, limit)
+		payload = t.layout(0).Payload(t.node(p[0].child), int(p[0].slot))
 	}
-	if edge == Forward && t.height > 1 && !t.isLong(key.Bytes) {
-		t.holdTail(p, appendLimit, p[0].group != group)
+	if edge == Forward && t.height > 1 && !t.isLong(stored.Bytes) {
+		t.holdTail(p, fill, addsLeaf && p[0].group != group)
 	}
 	return Entry{payload, p[0].group}
 }
 
-// plant starts the tree with a group of one leaf.
-func (t *Tree) plant(p *Path, stored node.Key) Entry {
-	s := beginStep()
-	defer t.endStep(s)
-	l := t.layout(0)
-	t.root = child{group: t.newLeafGroup(s, l.Size())}
-	s.commit()
-	t.writeAlone(s, t.root, stored)
+// createRoot starts the tree with one leaf.
+func (t *Tree) createRoot(p *Path, stored node.Key) Entry {
+	if t.lone {
+		t.startLoneLeaf(stored)
+	} else {
+		t.startLeafGroup(stored)
+	}
+	t.root.hint = 1
 	t.height, t.knots = 1, node.Knots{Low: stored.Word - 1, High: stored.Word}
 	p[0] = step{child: t.root}
-	t.rehint(p, 0)
 	t.count(p, 1)
 	return t.entryAt(p)
 }
 
+func (t *Tree) startLeafGroup(stored node.Key) {
+	s := beginStep()
+	defer t.endStep(s)
+	t.root = child{group: t.newLeafGroup(s, t.layout(0).Size())}
+	s.commit()
+	t.writeAlone(s, t.root, stored)
+}
+
+// writeAlone makes an unused node a leaf of one key.
 func (t *Tree) writeAlone(s *scratch, c child, stored node.Key) {
 	l := t.layout(0)
 	s.entries.Reset(l)
 	s.entries.AddKey(stored)
 	s.entries.AddPayload()
 	l.Write(t.node(c), &s.entries, 0, 1)
+}
+
+// overwriteLeaf makes a writable leaf that is in use hold the run's entries [from, to).
+func (t *Tree) overwriteLeaf(c child, r *node.Run, from, to int) {
+	if t.lendsKeys() {
+		t.Table.Renew(c.group)
+	}
+	t.layout(0).Write(t.node(c), r, from, to)
 }

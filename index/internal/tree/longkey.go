@@ -9,7 +9,7 @@ import (
 // and the reference to a record of the rest. Each stored copy, in a leaf or as
 // a separator, owns its record.
 
-func (t *Tree) isLong(key []byte) bool { return len(key) > t.inlineBytes }
+func (t *Tree) isLong(key []byte) bool { return len(key) > t.inlineBytes && t.slotted() }
 
 func (t *Tree) refOf(stored []byte) *record.Ref {
 	if len(stored) != t.inlineBytes+node.RefBytes {

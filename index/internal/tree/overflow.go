@@ -1,6 +1,9 @@
 package tree
 
-import "github.com/fpbtree/fpbtree/node"
+import (
+	"github.com/fpbtree/fpbtree/node"
+	"github.com/fpbtree/fpbtree/spill"
+)
 
 // sharing is how full, in percent, leaves may be left by evening out two leaves,
 // one group or two groups. Above that it would have to be repeated too soon.
@@ -23,36 +26,39 @@ const (
 
 // overflow inserts a key that its leaf has refused, and leads p to it. edge is
 // the end of the tree at which it lies, if any.
-func (t *Tree) overflow(p *Path, key, stored node.Key, edge Direction, limit int) {
+func (t *Tree) overflow(p *Path, stored node.Key, edge Direction, limit int) {
 	if t.height == 1 {
-		if t.slotted() && t.rebuildRoot(p, stored, limit) {
+		if (t.lone || t.slotted()) && t.rewriteRoot(p, stored, limit) {
 			return
 		}
 		t.growRoot(p)
 	}
-	for t.makeRoom(p, stored, edge, limit) == parentFull {
-		t.split(p, 1, edge)
-		t.SeekToWrite(p, key)
-		t.own(p)
+	for {
+		switch t.makeRoom(p, stored, edge, limit) {
+		case done:
+			t.count(p, 1)
+			return
+		case parentFull:
+			t.growParent(p, edge)
+		case noFit: // a whole group's entries and one more always fit two groups
+			spill.Corrupt("the entries of group %d do not fit two groups", p[0].group)
+		}
 	}
-	t.count(p, 1)
 }
 
-// rebuildRoot inserts into a lone slotted leaf by giving it a new prefix, if
-// that is enough.
-func (t *Tree) rebuildRoot(p *Path, stored node.Key, limit int) bool {
-	s := beginStep()
-	defer t.endStep(s)
-	l := t.layout(0)
-	s.entries.Reset(l)
-	t.gather(&s.entries, t.root, &stored, int(p[0].slot))
-	if s.entries.Load(0, s.entries.Len()) > limit {
-		return false
+// growParent makes room in the leaf parent on p, and leads p to the same gap again.
+func (t *Tree) growParent(p *Path, edge Direction) {
+	slot := p[0].slot
+	p[0].slot = 0
+	firstInLeaf := t.Rank(p)
+	if t.narrowRoot {
+		t.widenRoot()
+	} else {
+		t.split(p, 1, edge)
 	}
-	l.Write(t.node(t.root), &s.entries, 0, s.entries.Len())
-	t.rehint(p, 0)
-	t.count(p, 1)
-	return true
+	t.SeekRank(p, firstInLeaf)
+	p[0].slot = slot
+	t.own(p)
 }
 
 // makeRoom tries the cheapest way first. A group is split last, and two groups
@@ -61,11 +67,7 @@ func (t *Tree) makeRoom(p *Path, stored node.Key, edge Direction, limit int) out
 	f := t.family(p)
 	leaf := stretch{f.slot, f.slot + 1}
 	group := f.groupOf(f.slot)
-
-	fill := wordSharing
-	if t.slotted() {
-		fill = slottedSharing
-	}
+	fill := t.sharing
 
 	result := noFit
 	try := func(worthwhile bool, plan plan) {
@@ -73,12 +75,17 @@ func (t *Tree) makeRoom(p *Path, stored node.Key, edge Direction, limit int) out
 			result = t.spread(p, plan, &stored)
 		}
 	}
-	// A slotted leaf with room has refused a key that lacks its prefix.
+	// A slotted leaf with room has refused a key that lacks its prefix, or is cluttered with removed keys.
 	try(t.slotted() && f.load(leaf) < limit-limit/8, plan{stretch: leaf, leaves: 1})
-	if result == noFit && edge != 0 {
-		return t.sprout(p, stored, edge)
+	// Where a leaf has just been removed, keys come and go at that end, and a leaf of one would go again.
+	if result == noFit && edge != 0 && edge != Direction(t.drained) {
+		return t.addEdgeLeaf(p, stored, edge)
 	}
+	t.drained = 0
 	try(group.len() < t.leavesPerGroup, plan{stretch: leaf, leaves: 2})
+	if t.lendsKeys() {
+		try(true, plan{stretch: leaf, groups: 2})
+	}
 	if result == noFit {
 		pair := f.withLighterLeaf(group)
 		try(pair != leaf && f.fits(pair, 2, fill.leaves), plan{stretch: pair, leaves: 2})
@@ -95,9 +102,9 @@ func (t *Tree) makeRoom(p *Path, stored node.Key, edge Direction, limit int) out
 	return result
 }
 
-// sprout puts a key at an end of the tree in a leaf of its own, so that
+// addEdgeLeaf puts a key at an end of the tree in a leaf of its own, so that
 // ascending and descending runs leave full leaves and groups behind them.
-func (t *Tree) sprout(p *Path, stored node.Key, edge Direction) outcome {
+func (t *Tree) addEdgeLeaf(p *Path, stored node.Key, edge Direction) outcome {
 	s := beginStep()
 	defer t.endStep(s)
 	f, l := t.family(p), t.layout(0)
@@ -106,7 +113,7 @@ func (t *Tree) sprout(p *Path, stored node.Key, edge Direction) outcome {
 	if group := f.groupOf(f.slot); group.len() < t.leavesPerGroup {
 		fresh = t.freeLeaf(f, group)
 	} else {
-		fresh.group = t.newLeafGroup(s, t.groupBytes)
+		fresh.group = t.newLeafGroup(s, t.leafGroupBytes())
 	}
 
 	s.entries.Reset(l)

@@ -48,6 +48,7 @@ func (t *Tree) newInner(g spill.Group) child {
 
 func (t *Tree) freeInner(c child) {
 	if note := t.occupancy(c.group) &^ t.innerBit(c); note&^headed != 0 {
+		t.retire(c, t.layout(1))
 		t.Table.SetNote(c.group, uint32(note))
 	} else {
 		t.Table.Free(c.group)

@@ -18,6 +18,10 @@ func (t *Tree) DeleteRanks(from, to int) {
 	t.entries -= to - from
 
 	var p Path
+	if t.held() && from > 0 {
+		t.SeekRank(&p, from-1)
+		t.renewSeparator(&p)
+	}
 	for _, rank := range [...]int{from - 1, from} {
 		if rank >= 0 && rank < t.entries && t.Table.Attempt(func() { t.SeekRank(&p, rank) }) == nil {
 			t.shrinkAt(&p, true)
@@ -55,7 +59,7 @@ func (t *Tree) overlap(n node.Node, level, from, to int) (o overlap) {
 // obtain does all of prune that can fail: it makes writable what prune will
 // change, and verifies what it will read.
 func (t *Tree) obtain(c child, level, from, to int) {
-	t.Table.Writable(c.group)
+	t.writable(c.group)
 	if level == 0 {
 		return
 	}
@@ -144,6 +148,9 @@ func (t *Tree) dropLeaves(f family, gone stretch) {
 		for ; slot < min(group.to, gone.to); slot++ {
 			if c := f.children[slot]; t.records.Len() > 0 || t.spec.Values == Boxed && !whole {
 				t.releaseEntries(t.visit(c, t.layout(0)), c.group, 0, c.hint.Len())
+			}
+			if !whole {
+				t.retire(f.children[slot], t.layout(0))
 			}
 		}
 		if whole {

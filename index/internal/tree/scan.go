@@ -16,15 +16,22 @@ type Gap struct {
 	Set bool
 }
 
-// Before reports whether g comes before other. Both are Set.
-func (g *Gap) Before(other *Gap) bool {
-	order := CompareKeys(g.Key, other.Key)
-	return order < 0 || order == 0 && !g.After && other.After
+// Before reports whether the gap a comes before b. Both are Set.
+func (t *Tree) Before(a, b *Gap) bool {
+	order := t.CompareKeys(a.Key, b.Key)
+	return order < 0 || order == 0 && !a.After && b.After
 }
 
-// CompareKeys orders two whole keys of one kind.
-func CompareKeys(a, b node.Key) int {
-	return cmp.Or(cmp.Compare(a.Word, b.Word), bytes.Compare(a.Bytes, b.Bytes))
+// CompareKeys orders two whole keys. It reads nothing that a write changes.
+func (t *Tree) CompareKeys(a, b node.Key) int {
+	if t.order == nil {
+		return cmp.Or(cmp.Compare(a.Word, b.Word), bytes.Compare(a.Bytes, b.Bytes))
+	}
+	less, equal := t.searchHeld(&a.Bytes[0], 1, b)
+	if equal {
+		return 0
+	}
+	return 1 - 2*less
 }
 
 // seekGap leads p to the gap from which a walk in that direction starts.
@@ -59,16 +66,16 @@ type Slice struct {
 	from, to int
 }
 
-// Next returns the next entries of a scan, in ascending order: at most that
-// many, and none once it has reached end, which must stay the same.
-func (t *Tree) Next(s *Scan, end *Gap, most int) Slice {
+// Next stores the next entries of a scan, at most that many, in next. It reports
+// false once it has reached end, which must stay the same.
+func (t *Tree) Next(s *Scan, end *Gap, most int, next *Slice) bool {
 	if t.height == 0 {
-		return Slice{}
+		return false
 	}
 	at := &s.path[0]
 	if s.direction.atLastSlot(*at) {
 		if !t.stepLeaf(&s.path, s.direction) {
-			return Slice{}
+			return false
 		}
 		t.lookAhead(s, end)
 	}
@@ -94,23 +101,27 @@ func (t *Tree) Next(s *Scan, end *Gap, most int) Slice {
 		from = max(from, to-most)
 		at.slot = int32(from)
 	}
-	return t.slice(at.child, from, to)
+	l := &t.layouts[0]
+	next.leaf = t.visit(at.child, l)
+	next.t, next.first, next.from, next.to = t, Entry{l.Payload(next.leaf, from), at.group}, from, to
+	return from < to
 }
 
 // leafKnots returns a leaf's own first and last word as its knots.
 func (t *Tree) leafKnots(c child) node.Knots {
+	if !t.words() {
+		return node.Knots{}
+	}
 	l := t.layout(0)
 	n := t.visit(c, l)
 	return node.Knots{Low: l.Word(n, 0) - 1, High: l.Word(n, max(c.hint.Len()-1, 0))}
 }
 
 // At returns the entry that p leads to.
-func (t *Tree) At(p *Path) Slice { return t.slice(p[0].child, int(p[0].slot), int(p[0].slot)+1) }
-
-func (t *Tree) slice(c child, from, to int) Slice {
-	l := t.layout(0)
-	n := t.visit(c, l)
-	return Slice{t, n, Entry{l.Payload(n, from), c.group}, from, to}
+func (t *Tree) At(p *Path) Slice {
+	l, slot := &t.layouts[0], int(p[0].slot)
+	n := t.visit(p[0].child, l)
+	return Slice{t, n, Entry{l.Payload(n, slot), p[0].group}, slot, slot + 1}
 }
 
 // Len returns the number of entries.
@@ -121,25 +132,44 @@ func (s *Slice) Entry(i int) Entry {
 	return Entry{raw.Add(s.first.Payload, i*s.t.payloadBytes), s.first.group}
 }
 
-// Words returns the keys of a slice of a tree of words that are the size of a W.
-func Words[W any](s *Slice) []W {
-	return raw.Slice[W](s.t.layout(0).Words(s.leaf), s.to)[s.from:]
+// FixedKeys returns the first of the slice's words or held keys, each that wide.
+func (s *Slice) FixedKeys(width int) *byte {
+	return raw.Add(s.t.layouts[0].Words(s.leaf), s.from*width)
 }
 
-// AppendKeys appends all the slotted keys to dst, and the length of dst after
-// each to ends.
-func (s *Slice) AppendKeys(dst []byte, ends []int) ([]byte, []int) {
-	if s.t.records.Len() == 0 { // so no key is long
-		return s.t.layout(0).AppendKeys(dst, ends, s.leaf, s.from, s.to)
+// Word returns word i.
+func (s *Slice) Word(i int) int64 { return s.t.layouts[0].Word(s.leaf, s.from+i) }
+
+// Lends reports whether the slice's keys can be kept as they lie in the leaf.
+// If so, key i is keys.At(first+i).
+func (s *Slice) Lends() (keys node.WholeKeys, first int, ok bool) {
+	if !s.t.lendsKeys() || s.t.records.Len() > 0 {
+		return keys, 0, false
 	}
-	for i := range s.Len() {
-		dst = s.AppendKey(dst, i)
-		ends = append(ends, len(dst))
-	}
-	return dst, ends
+	return s.t.layouts[0].WholeKeys(s.leaf), s.from, true
 }
 
 // AppendKey appends the whole of slotted key i to dst.
 func (s *Slice) AppendKey(dst []byte, i int) []byte {
-	return s.t.expandKey(s.t.layout(0).AppendKey(dst, s.leaf, s.from+i), len(dst))
+	extended := s.t.layouts[0].AppendKey(dst, s.leaf, s.from+i)
+	if len(extended)-len(dst) > s.t.inlineBytes {
+		return s.t.expandKey(extended, len(dst))
+	}
+	return extended
+}
+
+// Key returns key i. A slotted one is appended to buffer, and a held one is a view of the leaf.
+func (s *Slice) Key(buffer []byte, i int) node.Key {
+	return s.t.keyAt(buffer, s.t.layout(0), s.leaf, s.from+i)
+}
+
+func (t *Tree) keyAt(buffer []byte, l *node.Layout, n node.Node, slot int) node.Key {
+	switch t.spec.Keys {
+	case node.Slotted:
+		return node.Key{Bytes: t.expandKey(l.AppendKey(buffer, n, slot), len(buffer))}
+	case node.Held:
+		return t.HeldKey(t.heldKeyAt(l, n, slot))
+	default:
+		return node.Key{Word: l.Word(n, slot)}
+	}
 }

@@ -38,6 +38,11 @@ func (t *Tree) endStep(s *scratch) {
 		t.records.Free(&s.newRecords[i])
 	}
 	s.commit()
+	if t.held() { // pooled memory must keep no key alive
+		s.entries.Reset(t.layout(0))
+		s.links.Reset(t.layout(0))
+		s.spare.Reset(t.layout(0))
+	}
 	scratches.Put(s)
 }
 

@@ -1,6 +1,8 @@
 package tree
 
 import (
+	"math/bits"
+
 	"github.com/fpbtree/fpbtree/index/internal/record"
 	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/spill"
@@ -35,8 +37,15 @@ func (t *Tree) seek(p *Path, key node.Key, why purpose) Entry {
 	if t.canWalk() {
 		return t.walk(p, key.Word, why)
 	}
+	if t.lone && t.words() {
+		return t.seekLoneWord(p, key.Word)
+	}
 	return t.descend(key, &descent{purpose: why}, p)
 }
+
+// cachedEntries is how many entries are likely to be in the processor's nearer
+// caches already, so that prefetching their nodes would only cost time.
+const cachedEntries = 4096
 
 // descent is a search on its way down.
 type descent struct {
@@ -52,7 +61,7 @@ func (t *Tree) descend(key node.Key, d *descent, p *Path) (e Entry) {
 	for level := t.height - 1; level >= 0; level-- {
 		at := d.at
 		// These read more than a window, and upper nodes are in the cache already.
-		if t.slotted() && level < 2 || level == 0 && d.purpose != toLookUp {
+		if !t.words() && level < 2 && t.entries > cachedEntries || level == 0 && d.purpose != toLookUp && t.words() {
 			l := t.layout(level)
 			l.Prefetch(t.locate(at, l))
 		}
@@ -83,6 +92,11 @@ func (t *Tree) search(d *descent, level int, key node.Key) (slot int, e Entry) {
 			t.breakTies(d, l, n, key.Bytes, &m)
 		}
 		slot, equal, d.shared = m.Slot, m.Equal, m.Shared
+	} else if t.held() {
+		slot, equal = t.searchHeld(l.Words(n), c.hint.Len(), key)
+		if tally != nil {
+			tally.Probes += bits.Len(uint(c.hint.Len()))
+		}
 	} else {
 		if tally != nil {
 			slot = l.ProbeWord(n, c.hint, key.Word, d.knots, tally)

@@ -58,13 +58,18 @@ func (t *Tree) spread(p *Path, plan plan, added *node.Key) outcome {
 	}
 	from := 0
 	for i, c := range s.targets {
-		l.Write(t.node(c), &s.entries, from, ends[i])
+		if i == 0 || c.group == s.sources[len(s.sources)-1].group {
+			t.overwriteLeaf(c, &s.entries, from, ends[i])
+		} else {
+			l.Write(t.node(c), &s.entries, from, ends[i])
+		}
 		if from <= addedAt && addedAt < ends[i] {
 			p[1].slot, p[0] = int32(plan.from+i), step{c, int32(addedAt - from)}
 		}
 		from = ends[i]
 	}
 	t.rehintChildren(p, 1, plan.from, plan.from+len(s.targets))
+	t.retireUnused(s.sources, s.targets)
 	for i, c := range s.sources {
 		inGroup := func(other child) bool { return other.group == c.group }
 		if (i == 0 || !inGroup(s.sources[i-1])) && !slices.ContainsFunc(s.targets, inGroup) {
@@ -108,7 +113,7 @@ func (t *Tree) chooseTargets(s *scratch, f family, plan plan) {
 		case i == groups-1 && last != first:
 			g = last
 		default:
-			g = t.newLeafGroup(s, t.groupBytes)
+			g = t.newLeafGroup(s, t.leafGroupBytes())
 		}
 		leaves := (i+1)*pieces/groups - len(s.targets)
 		t.Table.Grow(g, leaves*l.Size())
@@ -158,10 +163,10 @@ func (t *Tree) rebox(s *scratch, addedIn, addedAt int) {
 			}
 			stop := min(end, s.ends[target])
 			if g := s.targets[target].group; g != c.group {
-				from, to := t.box(c.group), t.box(g)
+				from, to := t.ownBox(c.group), t.ownBox(g)
 				for ; i < stop; i++ {
 					if index := raw.Cast[BoxIndex](&s.entries.Payload(i)[0]); i != addedAt {
-						*index = from.MoveTo(to, *index)
+						*index = from.moveTo(to, *index)
 					}
 				}
 			}

@@ -15,6 +15,7 @@
 package tree
 
 import (
+	"sync"
 	"sync/atomic"
 
 	"github.com/fpbtree/fpbtree/index/internal/raw"
@@ -55,55 +56,128 @@ func childAt(g spill.Group, index int, l *node.Layout) child {
 
 // Tree is one map's entries. Any number of readers may use it, or one writer.
 type Tree struct {
-	version uint64 // first, so that it is aligned for atomic access
-
-	*Geometry
-	root   child
-	height int
-	knots  node.Knots // the root's: its first and last key, or stale ones
-	Table  spill.Table
-
-	entries int
-	records record.Heap
-	newBox  func() Box
-	tail    tail
+	_       [0]atomic.Uint64 // aligns version for atomic access
+	version uint64
+	contents
+	// order compares held keys.
+	order Order
+	// shared means that a clone may have the lone leaf too.
+	shared atomic.Bool
 	// watched means that Version is read without the writer's lock.
 	watched bool
+}
+
+// contents is the part of a Tree that a clone starts with.
+type contents struct {
+	*Geometry
+	*store
+	root    child
+	height  int
+	knots   node.Knots // the root's: its first and last key, or stale ones
+	entries int
+
+	loneLeaf *byte
+	loneBox  *box
+
+	// shrinkBelow is the number of entries under which the tree is rebuilt.
+	shrinkBelow int32
+	// drained is the end of the tree, if any, at which a delete has just removed a leaf.
+	drained int8
 	// misplaced means that a failure has left an inner node outside its best group.
 	misplaced bool
 }
 
-// Init makes t an empty tree. newBox is needed for Boxed values, and watched
-// if Version will be called during writes.
-func (t *Tree) Init(g *Geometry, table spill.Table, newBox func() Box, watched bool) {
-	*t = Tree{Geometry: g, Table: table, newBox: newBox, watched: watched}
-	t.records = record.NewHeap(&t.Table, g.groupBytes)
+// store is what a tree needs once it has more than a lone leaf.
+type store struct {
+	Table   spill.Table
+	records record.Heap
+	tail    tail
+	// cloning lets clones be made at once, though each marks the table as shared.
+	cloning sync.Mutex
 }
 
-// CloneInto makes clone a copy of t that shares its groups until either writes.
+// noStore answers for the trees that have no store yet. Nothing writes it.
+var noStore = new(store)
+
+func newStore(table spill.Table, g *Geometry) *store {
+	s := &store{Table: table}
+	s.records = record.NewHeap(&s.Table, g.groupBytes)
+	return s
+}
+
+// Init makes the zero Tree an empty one without a budget. order is needed for
+// held keys, and watched if Version will be called during writes.
+func (t *Tree) Init(first *Geometry, order Order, watched bool) {
+	t.store, t.order, t.watched = noStore, order, watched
+	t.enterStage(first)
+}
+
+// InitBudgeted is Init for a tree that spills.
+func (t *Tree) InitBudgeted(g *Geometry, table spill.Table, watched bool) {
+	t.Geometry, t.store, t.watched = g, newStore(table, g), watched
+}
+
+// CloneInto makes the zero Tree clone a copy of t that shares its nodes until
+// either writes. Without a budget it may run beside readers and other CloneIntos.
 func (t *Tree) CloneInto(clone *Tree) {
-	t.changed() // from now on the clone may spill t's groups
-	*clone = Tree{
-		Geometry: t.Geometry, root: t.root, height: t.height, knots: t.knots, Table: t.Table.Clone(),
-		entries: t.entries, newBox: t.newBox, watched: t.watched, misplaced: t.misplaced,
+	clone.contents, clone.order, clone.watched = t.contents, t.order, t.watched
+	if t.lone {
+		t.shared.Store(true)
+		clone.shared.Store(true)
+		return
 	}
+	t.cloning.Lock()
+	defer t.cloning.Unlock()
+	if t.tail.most = 0; t.Table.Budgeted() {
+		t.changed() // from now on the clone may spill t's groups
+	}
+	clone.store = &store{Table: t.Table.Clone()}
 	clone.records = t.records.CloneInto(&clone.Table)
 }
 
 // Clear removes every entry, without reading any group.
 func (t *Tree) Clear() {
 	t.changed()
+	if !t.Table.Budgeted() {
+		t.contents = contents{Geometry: t.first, store: noStore}
+		t.enterStage(t.first)
+		return
+	}
 	t.Table.Clear()
-	t.records = record.NewHeap(&t.Table, t.groupBytes)
-	t.height, t.entries, t.tail, t.misplaced = 0, 0, tail{}, false
+	t.records, t.tail = record.NewHeap(&t.Table, t.groupBytes), tail{}
+	t.contents = contents{Geometry: t.Geometry, store: t.store}
 }
 
-// Trim is the table's. A spill counts as a change, since it moves nodes.
+// Trim ends a write: it spills groups until the tree is within its budget, or
+// moves it to the stage that suits its size. Either counts as a change.
 func (t *Tree) Trim() {
+	if !t.spec.Budgeted {
+		t.restage()
+		return
+	}
 	spills := t.Table.Spills()
 	if t.Table.Trim(); t.Table.Spills() != spills {
 		t.changed()
 	}
+}
+
+// Usage returns what the tree holds.
+func (t *Tree) Usage() spill.Usage {
+	if !t.lone {
+		t.cloning.Lock()
+		defer t.cloning.Unlock()
+		u := t.Table.Usage()
+		u.MemoryBytes += int64(raw.Size[store]())
+		return u
+	}
+	var u spill.Usage
+	if t.loneLeaf != nil {
+		u.HotGroups, u.MemoryBytes = min(t.entries, 1), int64(t.layouts[0].Size())
+	}
+	if t.loneBox != nil {
+		u.MemoryBytes += int64(t.loneBox.Bytes())
+	}
+	return u
 }
 
 // Len returns the number of entries.
@@ -117,7 +191,9 @@ func (t *Tree) Height() int { return t.height }
 func (t *Tree) Version() uint64 { return atomic.LoadUint64(&t.version) }
 
 func (t *Tree) changed() {
-	t.tail.most = 0
+	if t.tail.most != 0 {
+		t.tail.most = 0
+	}
 	t.nextVersion()
 }
 
@@ -130,7 +206,12 @@ func (t *Tree) nextVersion() {
 }
 
 // node returns a node that is known to be sound: a hot one.
-func (t *Tree) node(c child) node.Node { return node.At(t.Table.Address(c.group), c.byteOffset()) }
+func (t *Tree) node(c child) node.Node {
+	if t.loneLeaf != nil {
+		return node.At(t.loneLeaf, 0)
+	}
+	return node.At(t.Table.Address(c.group), c.byteOffset())
+}
 
 // visit returns a node for reading, which may be cold and so may be damaged.
 func (t *Tree) visit(c child, l *node.Layout) node.Node {
@@ -179,20 +260,4 @@ func (t *Tree) childrenOf(n node.Node) []child {
 func (t *Tree) branchesOf(n node.Node) []branch {
 	l := t.layout(2)
 	return raw.Slice[branch](l.Payload(n, 0), l.Len(n)+1)
-}
-
-// entriesBelow returns the number of entries under the children [from, to) of
-// an inner node.
-func (t *Tree) entriesBelow(n node.Node, level, from, to int) int {
-	total := 0
-	if level == 1 {
-		for _, c := range t.childrenOf(n)[from:to] {
-			total += c.hint.Len()
-		}
-		return total
-	}
-	for _, b := range t.branchesOf(n)[from:to] {
-		total += int(b.entries)
-	}
-	return total
 }

@@ -3,6 +3,7 @@ package tree
 import (
 	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/index/internal/record"
+	"github.com/fpbtree/fpbtree/internal/typed"
 	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/spill"
 )
@@ -13,32 +14,15 @@ type ValueKind uint8
 const (
 	// Inline payloads are the values themselves.
 	Inline ValueKind = iota
-	// Boxed payloads are a BoxIndex into the Box of their leaf's group.
+	// Boxed payloads are a BoxIndex into the box of their leaf's group.
 	Boxed
 	// Encoded payloads are a Cell.
 	Encoded
 )
 
-func (k ValueKind) payloadBytes(valueBytes int) int {
-	return [...]int{Inline: valueBytes, Boxed: raw.Size[BoxIndex](), Encoded: raw.Size[Cell]()}[k]
+func (k ValueKind) payloadBytes(valueType *typed.Type) int {
+	return [...]int{Inline: valueType.Size, Boxed: raw.Size[BoxIndex](), Encoded: raw.Size[Cell]()}[k]
 }
-
-// BoxIndex is a position in a Box.
-type BoxIndex uint32
-
-// Box holds the values of a leaf group where the collector can see them.
-type Box interface {
-	spill.Side
-	// MoveTo takes a value out, puts it in another box, and returns its index there.
-	MoveTo(other Box, i BoxIndex) BoxIndex
-	Drop(i BoxIndex)
-	Len() int
-}
-
-// Box returns the box that holds an entry's value.
-func (t *Tree) Box(e Entry) spill.Side { return t.Table.Side(e.group) }
-
-func (t *Tree) box(g spill.Group) Box { return t.Table.OwnSide(g).(Box) }
 
 // Cell holds a short encoded value, or the reference to a long one.
 type Cell struct {
@@ -55,7 +39,8 @@ func (c *Cell) ref() *record.Ref {
 	return (*record.Ref)(c.bytes[:])
 }
 
-// NewCell stores an encoded value. It may spill any group, so call it before seeking.
+// NewCell stores an encoded value. It may spill any group: a Path stays valid, but
+// an Entry does not.
 func (t *Tree) NewCell(encoded []byte) (c Cell) {
 	if len(encoded) <= len(c.bytes) {
 		c.length = uint8(copy(c.bytes[:], encoded))
@@ -105,7 +90,7 @@ func (t *Tree) releaseEntries(n node.Node, g spill.Group, from, to int) {
 	for slot := from; slot < to; slot++ {
 		switch t.spec.Values {
 		case Boxed:
-			t.box(g).Drop(*raw.Cast[BoxIndex](l.Payload(n, slot)))
+			t.ownBox(g).drop(*raw.Cast[BoxIndex](l.Payload(n, slot)))
 		case Encoded:
 			t.FreeCell(raw.Cast[Cell](l.Payload(n, slot)))
 		}

@@ -1,6 +1,8 @@
 package tree
 
 import (
+	"unsafe"
+
 	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/simd"
@@ -9,6 +11,18 @@ import (
 
 // Searches among words are handed to a simd.Walk where the processor has one.
 // It reads the types child and step, and follows references unchecked.
+
+// These fail to compile if those types change in a way that the walk would misread.
+var (
+	_ = [1]struct{}{}[unsafe.Sizeof(child{})-unsafe.Sizeof(simd.Walk{}.Ref)]
+	_ = [1]struct{}{}[unsafe.Offsetof(child{}.group)]
+	_ = [1]struct{}{}[unsafe.Offsetof(child{}.offset)-4]
+	_ = [1]struct{}{}[unsafe.Offsetof(child{}.hint)-6]
+	_ = [1]struct{}{}[unsafe.Offsetof(branch{}.child)]
+	_ = [1]struct{}{}[unsafe.Offsetof(step{}.slot)-8]
+	_ = [1]struct{}{}[unsafe.Sizeof(step{})-12]
+	_ = [1]struct{}{}[offsetUnit-32]
+)
 
 // reaches is how many entries past its slot a search will touch in the leaf.
 var reaches = [...]int{toLookUp: 0, toScan: 16, toWrite: 1 << 15}

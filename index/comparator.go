@@ -1,0 +1,79 @@
+package index
+
+import (
+	"errors"
+
+	"github.com/fpbtree/fpbtree/index/internal/engine"
+	"github.com/fpbtree/fpbtree/index/internal/raw"
+)
+
+// NewFunc returns an empty in-memory map whose keys are ordered by compare, which
+// returns a negative number, zero or a positive one as [cmp.Compare] does. It
+// panics with an [*Error] if compare is nil.
+//
+// Keys are held as by assignment, so a pointer keeps its identity, and what it
+// points to must not change its order while the key is in the map. Keys that
+// compare equal are one key, and Set keeps the one already stored. If compare
+// panics, nothing changes. If it is no total order the answers are unspecified,
+// and [Map.Check] reports keys out of order.
+func NewFunc[K, V any](compare func(a, b K) int) *Map[K, V] {
+	m, err := openFunc(compare, &Options[K, V]{})
+	if err != nil {
+		panic(&Error{"NewFunc", err})
+	}
+	return m
+}
+
+// OpenFunc is [NewFunc] with options. Keys that are Go values cannot spill, so
+// it refuses a MemoryBudget. On a Concurrent map, compare is called from many
+// goroutines at once and must not use the map.
+func OpenFunc[K, V any](compare func(a, b K) int, opts Options[K, V]) (*Map[K, V], error) {
+	m, err := openFunc(compare, &opts)
+	if err != nil {
+		return nil, &Error{"OpenFunc", err}
+	}
+	return m, nil
+}
+
+var (
+	errNoComparator     = errors.New("the comparison function is nil")
+	errComparatorBudget = errors.New("MemoryBudget must be 0 with a comparison function, since such keys cannot spill: " +
+		"use Open, and order the keys by struct tags or a KeyCodec")
+)
+
+func openFunc[K, V any](compare func(a, b K) int, o *Options[K, V]) (*Map[K, V], error) {
+	if compare == nil {
+		return nil, errNoComparator
+	}
+	if o.MemoryBudget != 0 {
+		return nil, errComparatorBudget
+	}
+	if err := o.common().validate(); err != nil {
+		return nil, err
+	}
+	if engine.HeldByPointer(raw.Size[K]()) {
+		return open(o, comparator[*K](func(a, b *K) int { return compare(*a, *b) }))
+	}
+	return open(o, comparator[K](compare))
+}
+
+// comparator is the tree.Order of a comparison function.
+type comparator[K any] func(a, b K) int
+
+func (compare comparator[K]) Search(keys *byte, count int, key *byte) (slot int, equal bool) {
+	sought := *raw.Cast[K](key)
+	for lo, hi := 0, count; ; {
+		if lo >= hi {
+			return lo, false
+		}
+		mid := int(uint(lo+hi) / 2)
+		switch order := compare(*raw.Cast[K](raw.Add(keys, mid*raw.Size[K]())), sought); {
+		case order < 0:
+			lo = mid + 1
+		case order > 0:
+			hi = mid
+		default:
+			return mid, true
+		}
+	}
+}

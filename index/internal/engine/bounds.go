@@ -1,0 +1,163 @@
+package engine
+
+import (
+	"errors"
+
+	"github.com/fpbtree/fpbtree/index/internal/keyenc"
+	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/index/internal/tree"
+	"github.com/fpbtree/fpbtree/node"
+	"github.com/fpbtree/fpbtree/spill"
+)
+
+// Direction is the way a scan goes.
+type Direction = tree.Direction
+
+// The two directions.
+const (
+	Forward  = tree.Forward
+	Backward = tree.Backward
+)
+
+// Bounds are the ends of a range of keys. The zero value is all keys.
+type Bounds struct{ lo, hi tree.Gap }
+
+// ends returns where a scan in that direction starts and stops.
+func (b *Bounds) ends(d Direction) (from, end *tree.Gap) {
+	if d == Forward {
+		return &b.lo, &b.hi
+	}
+	return &b.hi, &b.lo
+}
+
+// Side says which keys, in relation to one, a bound leaves in its range.
+type Side uint8
+
+// The sides are named after the methods of index.Span.
+const (
+	From Side = iota
+	Above
+	To
+	Below
+)
+
+// Narrow cuts b down to the keys on one side of the key at k.
+func (e *Engine) Narrow(name string, b *Bounds, side Side, k *byte) {
+	gap := tree.Gap{Key: e.boundKey(name, k, nil), After: side == Above || side == To, Set: true}
+	if side <= Above {
+		if !b.lo.Set || e.tree.Before(&b.lo, &gap) {
+			b.lo = gap
+		}
+	} else if !b.hi.Set || e.tree.Before(&gap, &b.hi) {
+		b.hi = gap
+	}
+}
+
+// Range cuts b down to the keys from the one at lo up to, but not including, the one at hi.
+func (e *Engine) Range(b *Bounds, lo, hi *byte) {
+	e.Narrow("Range", b, From, lo)
+	e.Narrow("Range", b, Below, hi)
+}
+
+// boundKey returns the tree's key for *k, in memory that will not change. It needs no lock.
+func (e *Engine) boundKey(name string, k *byte, err *error) node.Key {
+	switch keys := &e.schema.keys; keys.form {
+	case integerKey, floatKey:
+		return node.Key{Word: keys.word(raw.Signed(k, keys.Size))}
+	case stringKey:
+		return node.Key{Bytes: raw.StringBytes(*raw.Cast[string](k))}
+	default:
+		return e.keptKey(name, k, err)
+	}
+}
+
+func (e *Engine) keptKey(name string, k *byte, err *error) node.Key {
+	op := operation{name: name}
+	defer e.end(&op, err)
+	failOn(e.schema.err)
+	return e.schema.keys.keep(e.schema.keys.encode(&op, k))
+}
+
+var errNoColumns = errors.New("keys with a KeyCodec or a comparator have no prefixes or columns")
+
+// Prefix returns the bounds of the keys that start with the one at k.
+func (e *Engine) Prefix(k *byte) Bounds {
+	return e.startingWith("Prefix", func(plan *keyenc.Encoding) ([]byte, error) { return plan.AppendPrefix(nil, k) })
+}
+
+// Leading returns the bounds of the keys whose first columns equal those of the one at k.
+func (e *Engine) Leading(k *byte, columns int) Bounds {
+	return e.startingWith("Leading", func(plan *keyenc.Encoding) ([]byte, error) { return plan.AppendLeading(nil, k, columns) })
+}
+
+func (e *Engine) startingWith(name string, encode func(*keyenc.Encoding) ([]byte, error)) Bounds {
+	op := operation{name: name}
+	defer e.end(&op, nil)
+	if failOn(e.schema.err); e.schema.keys.plan == nil {
+		spill.Fail(errNoColumns)
+	}
+	prefix := orFail(encode(e.schema.keys.plan))
+	b := Bounds{lo: tree.Gap{Key: node.Key{Bytes: prefix}, Set: true}}
+	// The first key past the prefix is it with its last byte below 0xFF raised.
+	for last := len(prefix) - 1; last >= 0 && !b.hi.Set; last-- {
+		if prefix[last] != 0xFF {
+			b.hi = tree.Gap{Key: node.Key{Bytes: append(prefix[:last:last], prefix[last]+1)}, Set: true}
+		}
+	}
+	return b
+}
+
+// First finds the first entry within b in that direction, and stores it at k and v.
+func (e *Engine) First(name string, b *Bounds, d Direction, k, v *byte) bool {
+	op := operation{name: name}
+	defer e.end(&op, nil)
+	e.read(&op)
+	from, end := b.ends(d)
+	return e.firstBetween(&op, from, end, d, k, v)
+}
+
+// ranks returns the number of entries before each end of b.
+func (e *Engine) ranks(b *Bounds, toWrite bool) (from, to int) {
+	to = e.tree.Len()
+	if b.lo.Set {
+		from = e.tree.RankGap(&b.lo, toWrite)
+	}
+	if b.hi.Set {
+		to = e.tree.RankGap(&b.hi, toWrite)
+	}
+	return from, max(from, to)
+}
+
+// Count returns the number of entries within b.
+func (e *Engine) Count(b *Bounds) int {
+	op := operation{name: "Len"}
+	defer e.end(&op, nil)
+	e.read(&op)
+	from, to := e.ranks(b, false)
+	return to - from
+}
+
+// Nth finds the entry that has i others before it within b, and stores it at k and v.
+func (e *Engine) Nth(b *Bounds, i int, k, v *byte) bool {
+	op := operation{name: "Nth"}
+	defer e.end(&op, nil)
+	e.read(&op)
+	from, to := e.ranks(b, false)
+	if i < 0 || i >= to-from {
+		return false
+	}
+	var p tree.Path
+	e.tree.SeekRank(&p, from+i)
+	nth := e.tree.At(&p)
+	return e.loadFirst(&op, &nth, k, v)
+}
+
+// Clear removes the entries within b, and returns how many.
+func (e *Engine) Clear(b *Bounds) int {
+	op := operation{name: "Clear"}
+	defer e.end(&op, nil)
+	e.write(&op)
+	from, to := e.ranks(b, true)
+	e.tree.DeleteRanks(from, to)
+	return to - from
+}

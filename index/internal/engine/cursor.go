@@ -1,0 +1,93 @@
+package engine
+
+import "github.com/fpbtree/fpbtree/index/internal/tree"
+
+// Cursor is a Reader that goes either way, one entry at a time. Each move
+// reports whether it reached an entry, which is then entry At of the batch.
+// last is the key that the caller took after the move before.
+type Cursor struct {
+	Reader
+	At    int
+	Err   error
+	state cursorState
+}
+
+type cursorState uint8
+
+const (
+	unmoved cursorState = iota
+	moving
+	ranOff // the end that the reader's direction points to
+)
+
+// Init readies a zero Cursor.
+func (c *Cursor) Init(b *Bounds) {
+	c.Bounds, c.Scan = *b, Scan{Name: "Cursor", Keys: true, Values: true}
+}
+
+// Begin moves to the first entry in that direction.
+func (c *Cursor) Begin(e *Engine, d Direction) bool { return c.beginAt(e, tree.Gap{}, d) }
+
+func (c *Cursor) beginAt(e *Engine, from tree.Gap, d Direction) bool {
+	c.dropBatch()
+	c.from, c.fromKey, c.scanning, c.Scan.Direction, c.state = from, false, false, d, moving
+	return c.step(e, nil)
+}
+
+// Seek moves to the first entry from the key at k on.
+func (c *Cursor) Seek(e *Engine, k, last *byte) bool {
+	c.Err = nil
+	from := tree.Gap{Key: e.boundKey("Seek", k, &c.Err), Set: true}
+	if c.Err != nil {
+		c.noteLastKey(last) // which the caller is about to forget
+		return false
+	}
+	if c.Bounds.lo.Set && e.tree.Before(&from, &c.Bounds.lo) {
+		return c.Begin(e, Forward)
+	}
+	return c.beginAt(e, from, Forward)
+}
+
+// Move moves to the next entry in that direction.
+func (c *Cursor) Move(e *Engine, d Direction, last *byte) bool {
+	switch {
+	case c.state == moving && d == c.Scan.Direction:
+	case c.state == ranOff && d == c.Scan.Direction:
+		c.Err = e.checkUsable(c.Scan.Name)
+		return false
+	case c.state == moving && (c.Len > 0 || c.fromKey):
+		c.turn(last)
+	default:
+		return c.Begin(e, d)
+	}
+	return c.step(e, last)
+}
+
+// turn reverses the scan at the last key given.
+func (c *Cursor) turn(last *byte) {
+	c.noteLastKey(last)
+	c.Scan.Direction = -c.Scan.Direction
+	c.from.After, c.scanning = c.Scan.Direction == Forward, false
+}
+
+func (c *Cursor) step(e *Engine, last *byte) bool {
+	if c.usedUp() || c.Stale() {
+		if c.Err = nil; !c.Fill(e, last, &c.Err) {
+			if c.Err == nil {
+				c.state = ranOff
+			}
+			return false
+		}
+	}
+	c.At = c.Next
+	c.Next += int(c.Scan.Direction)
+	return true
+}
+
+// checkUsable returns the error that any read would begin with.
+func (e *Engine) checkUsable(name string) (err error) {
+	op := operation{name: name}
+	defer e.end(&op, &err)
+	e.read(&op)
+	return nil
+}

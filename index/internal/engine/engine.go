@@ -1,0 +1,188 @@
+// Package engine is the body of every operation of an index.Map: locks,
+// failures, reads and writes, bounds, ranks and clones. It has no type
+// parameters, so it is compiled once however many kinds of Map a program has.
+//
+// Keys and values come and go by address. An address may be on the caller's
+// stack, so none is kept; one that receives a result holds a zero value.
+package engine
+
+import (
+	"fmt"
+	"runtime"
+
+	"github.com/fpbtree/fpbtree/index/internal/rwlock"
+	"github.com/fpbtree/fpbtree/index/internal/tree"
+	"github.com/fpbtree/fpbtree/internal/typed"
+	"github.com/fpbtree/fpbtree/spill"
+)
+
+// Engine is one map. The zero value must go through ForReading or ForWriting.
+type Engine struct {
+	tree   tree.Tree
+	schema *Schema
+	// lock is a Concurrent map's own, or that of the family.
+	lock *rwlock.Lock
+	// member is set under a budget.
+	member *member
+
+	route      route
+	concurrent bool
+	closed     bool
+	// writing is set during each write, to catch a second writer.
+	writing bool
+}
+
+// route says which calls can skip the work of an operation.
+type route uint8
+
+const (
+	unready      route = iota // the zero Engine
+	viaOperation              // none can
+	directIfHot               // plain entries under a budget: reads can, while the map is alone and nothing has spilled
+	bareReads                 // no lock and no budget: reads cannot fail
+	bareWords                 // the same, with numeric keys: nor can writes
+	direct                    // the same, with plain entries
+)
+
+// Types names a map's key and value types. It is comparable.
+type Types interface {
+	Memory() (keys, values typed.Memory)
+}
+
+// ForReading returns e or, if it is zero, an empty Engine that answers for it.
+func (e *Engine) ForReading(types Types) *Engine {
+	if e.route == unready {
+		return emptyEngine(types)
+	}
+	return e
+}
+
+//go:noinline
+func emptyEngine(types Types) *Engine { return &defaultSchema(types).empty }
+
+// ForWriting returns e, ready for use.
+func (e *Engine) ForWriting(types Types) *Engine {
+	if e.route == unready {
+		return e.start(types)
+	}
+	return e
+}
+
+func (e *Engine) start(types Types) *Engine {
+	s := defaultSchema(types)
+	if s.err != nil {
+		return &s.empty // whose every operation fails with that error
+	}
+	e.beginWriting()
+	if e.route == unready {
+		e.tree.Init(s.geometry, nil, false)
+		e.schema, e.route = s, s.route
+	}
+	e.endWriting()
+	return e
+}
+
+// Open makes the zero Engine a map with these options, which are valid.
+func (e *Engine) Open(types Types, c *Config) error {
+	s := schemaFor(types, c)
+	if s.err != nil {
+		return s.err
+	}
+	e.schema, e.concurrent = s, c.Concurrent
+	if c.Budget.MemoryBytes == 0 {
+		e.tree.Init(s.geometry, c.Order, c.Concurrent)
+		e.join(nil)
+		return nil
+	}
+	table, err := spill.OpenTable(s.geometry.GroupBytes(), c.Budget)
+	if err != nil {
+		return fmt.Errorf("SpillDir %q must be a directory that can be written: %w", c.Budget.Dir, err)
+	}
+	e.tree.InitBudgeted(s.geometry, table, c.Concurrent)
+	e.join(&family{lock: rwlock.New()})
+	return nil
+}
+
+// join chooses the lock and the route of a new map, whose family is nil without a budget.
+func (e *Engine) join(f *family) {
+	e.route = e.schema.route
+	if e.concurrent {
+		e.route = viaOperation
+	}
+	if f != nil {
+		e.lock, e.member = f.lock, f.add(e)
+	} else if e.concurrent {
+		e.lock = rwlock.New()
+	}
+}
+
+// needsLock reports whether another goroutine may be using the map's nodes.
+func (e *Engine) needsLock() bool {
+	return e.concurrent || e.member != nil && e.member.family.members.Load() > 1
+}
+
+// plainAndAlone reports whether the map has plain entries and needs no lock.
+func (e *Engine) plainAndAlone() bool {
+	return e.route == direct || e.route == directIfHot && e.member.family.members.Load() == 1
+}
+
+// ReadsWords reports whether FindWord may be called.
+func (e *Engine) ReadsWords() bool {
+	return e.route == direct || e.plainAndAlone() && !e.tree.Table.HasCold()
+}
+
+// CloneInto makes the zero Engine clone a copy of e.
+func (e *Engine) CloneInto(clone *Engine) {
+	if e.route >= bareReads {
+		e.copyInto(clone)
+	} else if crowded := e.cloneInOperation(clone); crowded { // with no lock held, so that dropped clones' cleanups can run
+		runtime.GC()
+		runtime.Gosched()
+	}
+}
+
+func (e *Engine) cloneInOperation(clone *Engine) (crowded bool) {
+	op := operation{name: "Clone"}
+	defer e.end(&op, nil)
+	if e.member == nil {
+		e.read(&op)
+	} else {
+		e.write(&op)
+	}
+	e.copyInto(clone)
+	return clone.tree.Table.Crowded()
+}
+
+func (e *Engine) copyInto(clone *Engine) {
+	clone.schema, clone.concurrent = e.schema, e.concurrent
+	e.tree.CloneInto(&clone.tree)
+	if e.member == nil {
+		clone.join(nil)
+	} else {
+		clone.join(e.member.family)
+	}
+}
+
+// Close empties the map, and makes later calls fail.
+func (e *Engine) Close(types Types) (err error) {
+	if e.route == unready {
+		e.schema, e.route, e.closed = defaultSchema(types), viaOperation, true
+	}
+	op := operation{name: "Close"}
+	defer e.end(&op, &err)
+	e.lockToWrite(&op)
+	if e.closed {
+		return nil
+	}
+	if e.closed = true; !e.concurrent {
+		e.route = viaOperation
+	}
+	e.tree.Clear()
+	if e.member != nil {
+		e.member.cleanup.Stop()
+		if err := e.member.leave(); err != nil {
+			spill.Fail(err)
+		}
+	}
+	return nil
+}

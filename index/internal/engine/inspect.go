@@ -1,0 +1,72 @@
+package engine
+
+import "github.com/fpbtree/fpbtree/index/internal/raw"
+
+// Stats describes a map. Package index documents the fields.
+type Stats struct {
+	Len, Height, NodeBytes, GroupBytes, HotGroups, ColdGroups int
+	MemoryBytes, SpillBytes                                   int64
+	Spills, Promotions                                        uint64
+}
+
+// Trace is the work of one lookup. Package index documents the fields.
+type Trace struct {
+	Nodes, Groups, ColdGroups, Probes, BytesCompared int
+}
+
+// Stats returns the map's statistics, even after Close.
+func (e *Engine) Stats() Stats {
+	op := operation{name: "Stats"}
+	defer e.end(&op, nil)
+	e.lockToRead(&op)
+	t := &e.tree
+	if t.Geometry == nil { // a zero Map that was closed, or whose types cannot be used
+		if e == &e.schema.empty {
+			e.failAsClosed()
+		}
+		return Stats{}
+	}
+	s := Stats{NodeBytes: t.NodeBytes(), GroupBytes: t.GroupBytes()}
+	if e.closed {
+		return s
+	}
+	u := t.Usage()
+	s.Len, s.Height, s.HotGroups, s.ColdGroups = t.Len(), t.Height(), u.HotGroups, u.ColdGroups
+	s.MemoryBytes, s.SpillBytes, s.Spills, s.Promotions = u.MemoryBytes+int64(raw.Size[Engine]()), u.FileBytes, u.Spills, u.Promotions
+	if e.lock != nil {
+		s.MemoryBytes += int64(e.lock.Bytes())
+	}
+	return s
+}
+
+// SpillErr returns why spilling is failing, or nil.
+func (e *Engine) SpillErr() error {
+	if e.member == nil {
+		return nil
+	}
+	op := operation{name: "SpillErr"}
+	defer e.end(&op, nil)
+	e.lockToRead(&op)
+	if err := e.tree.Table.Err(); err != nil {
+		return NewError("spill", err)
+	}
+	return nil
+}
+
+// Check verifies every invariant and checksum.
+func (e *Engine) Check() (err error) {
+	op := operation{name: "Check"}
+	defer e.end(&op, &err)
+	e.read(&op)
+	e.tree.Check()
+	return nil
+}
+
+// Explain looks a key up by the scalar search, and counts the work.
+func (e *Engine) Explain(k *byte) Trace {
+	op := operation{name: "Explain"}
+	defer e.end(&op, nil)
+	e.read(&op)
+	t := e.tree.Explain(e.schema.keys.encode(&op, k))
+	return Trace{Nodes: t.Nodes, Groups: len(t.Groups), ColdGroups: t.ColdGroups, Probes: t.Probes, BytesCompared: t.Bytes}
+}

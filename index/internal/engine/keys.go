@@ -1,0 +1,228 @@
+package engine
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"reflect"
+
+	"github.com/fpbtree/fpbtree/index/internal/keyenc"
+	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/index/internal/tree"
+	"github.com/fpbtree/fpbtree/index/internal/valueenc"
+	"github.com/fpbtree/fpbtree/internal/typed"
+	"github.com/fpbtree/fpbtree/node"
+	"github.com/fpbtree/fpbtree/spill"
+)
+
+// MaxKeyBytes is the length of the longest key, once encoded.
+const MaxKeyBytes = 32 << 10
+
+// HeldByPointer reports whether keys of that size, in a map with an Order, lie
+// outside the nodes, which then hold pointers to them.
+func HeldByPointer(size int) bool { return size == 0 || size > 128 }
+
+// keyForm is how a key becomes a node.Key.
+type keyForm uint8
+
+const (
+	integerKey keyForm = iota // a signed word in the same order
+	floatKey                  // the same
+	stringKey                 // its own bytes
+	sliceKey                  // the same
+	arrayKey                  // the same
+	plannedKey                // keyenc's encoding
+	codecKey                  // the user's
+	heldKey                   // itself, for an Order to compare
+	largeKey                  // a pointer to it, for the same
+)
+
+type keyCoder struct {
+	typed.Type
+	form keyForm
+	// flip is the top bit of an unsigned integer, extended as a sign.
+	flip int64
+	// magnitude is the other bits of a float, which a negative one has inverted.
+	// Any magnitude over infinity is the one NaN, which is the least word.
+	magnitude, infinity int64
+	plan                *keyenc.Encoding
+	codec               valueenc.Encoding
+}
+
+func newKeyCoder(keyType *typed.Type, codec valueenc.Encoding, ordered bool) (c keyCoder, err error) {
+	c = keyCoder{Type: *keyType, form: plannedKey, codec: codec}
+	switch {
+	case ordered && HeldByPointer(c.Size):
+		c.form = largeKey
+	case ordered:
+		c.form = heldKey
+	case codec != nil:
+		c.form = codecKey
+	default:
+		if c.plan, err = keyenc.ForType(c.Reflect); err == nil {
+			c.chooseBuiltInForm()
+		}
+	}
+	return c, err
+}
+
+func (c *keyCoder) chooseBuiltInForm() {
+	switch t, zero := c.Reflect, reflect.Zero(c.Reflect); {
+	case zero.CanInt():
+		c.form = integerKey
+	case zero.CanUint():
+		c.form, c.flip = integerKey, -1<<(t.Bits()-1)
+	case zero.CanFloat():
+		c.form, c.magnitude, c.infinity = floatKey, math.MaxInt64, int64(math.Float64bits(math.Inf(1)))
+		if c.Size == 4 {
+			c.magnitude, c.infinity = math.MaxInt32, int64(math.Float32bits(float32(math.Inf(1))))
+		}
+	case !c.plan.Verbatim():
+	case t.Kind() == reflect.String:
+		c.form = stringKey
+	case t.Kind() == reflect.Slice:
+		c.form = sliceKey
+	default:
+		c.form = arrayKey
+	}
+}
+
+func (c *keyCoder) isNumber() bool  { return c.form <= floatKey }
+func (c *keyCoder) isSlotted() bool { return c.form > floatKey && c.form < heldKey }
+
+// liesInLeaf reports whether a leaf's keys are an array of the key type, but for flip.
+func (c *keyCoder) liesInLeaf() bool { return c.form == integerKey && c.Size >= 4 || c.form == heldKey }
+
+// describe fills in what a tree must know of the keys.
+func (c *keyCoder) describe(spec *tree.Spec) {
+	switch {
+	case c.isSlotted():
+		spec.Keys = node.Slotted
+	case c.form == heldKey:
+		spec.Keys, spec.HeldKeys = node.Held, &c.Type
+	case c.form == largeKey:
+		spec.Keys, spec.HeldKeys = node.Held, typed.Pointer
+	case c.Size == 8:
+		spec.Keys = node.Word64
+	default:
+		spec.Keys = node.Word32
+	}
+}
+
+// word returns the word of a numeric key, given its bits as raw.Signed reads them.
+func (c *keyCoder) word(bits int64) int64 {
+	if c.form == integerKey {
+		return bits ^ c.flip
+	}
+	if bits&c.magnitude > c.infinity {
+		return ^c.magnitude
+	}
+	if bits == ^c.magnitude { // -0
+		return 0
+	}
+	return bits ^ bits>>63&c.magnitude
+}
+
+// setNumber stores the key of a word at k.
+func (c *keyCoder) setNumber(k *byte, word int64) {
+	raw.SetSigned(k, c.Size, word^c.flip^word>>63&c.magnitude)
+}
+
+// encode returns the tree's key for *k. It may be a view of *k, or of the operation's buffer.
+func (c *keyCoder) encode(op *operation, k *byte) node.Key {
+	switch c.form {
+	case integerKey, floatKey:
+		return node.Key{Word: c.word(raw.Signed(k, c.Size))}
+	case stringKey:
+		return node.Key{Bytes: raw.StringBytes(*raw.Cast[string](k))}
+	case sliceKey:
+		return node.Key{Bytes: *raw.Cast[[]byte](k)}
+	case arrayKey, heldKey:
+		return node.Key{Bytes: raw.Slice[byte](k, c.Size)}
+	case largeKey:
+		op.largeKey = typed.Lend(k)
+		return node.Key{Bytes: raw.Bytes(&op.largeKey)}
+	case plannedKey:
+		b := op.buffer()
+		return node.Key{Bytes: b.keep(c.plan.Append(b.free(), k))}
+	default:
+		b := op.buffer()
+		return node.Key{Bytes: b.keep(orFail(c.codec.Append(b.free(), typed.Lend(k))))}
+	}
+}
+
+// prepareToStore checks the operation's key, and makes it fit to be put in a node.
+func (c *keyCoder) prepareToStore(op *operation, key node.Key) {
+	if c.form == largeKey {
+		op.largeKey = c.Clone(op.largeKey)
+	} else if len(key.Bytes) > MaxKeyBytes {
+		spill.Fail(fmt.Errorf("key %w: %d bytes, and the limit is %d (32 KiB)", ErrTooLarge, len(key.Bytes), MaxKeyBytes))
+	}
+}
+
+// keep returns a copy of an encoded key that outlasts the operation.
+func (c *keyCoder) keep(key node.Key) node.Key {
+	switch c.form {
+	case heldKey:
+		return node.Key{Bytes: raw.Slice[byte](c.Clone(&key.Bytes[0]), c.Size)}
+	case largeKey:
+		pointer := c.Clone(*raw.Cast[*byte](&key.Bytes[0]))
+		return node.Key{Bytes: raw.Bytes(&pointer)}
+	default:
+		return node.Key{Word: key.Word, Bytes: append([]byte(nil), key.Bytes...)}
+	}
+}
+
+// sharesBytes reports whether decode leaves a key pointing into its bytes.
+func (c *keyCoder) sharesBytes() bool { return c.form != arrayKey }
+
+// mayChangeBytes reports whether whoever gets such a key may then write to them.
+func (c *keyCoder) mayChangeBytes() bool { return c.form == sliceKey || c.form == codecKey }
+
+// decode fills the zero key at k from the bytes of a slotted key.
+func (c *keyCoder) decode(encoded []byte, k *byte) {
+	switch c.form {
+	case stringKey:
+		*raw.Cast[string](k) = raw.String(encoded)
+	case sliceKey:
+		*raw.Cast[[]byte](k) = encoded[:len(encoded):len(encoded)]
+	case arrayKey:
+		copy(raw.Slice[byte](k, c.Size), encoded)
+	case plannedKey:
+		if err := c.plan.Decode(raw.String(encoded), k); err != nil {
+			spill.Corrupt("%v", err)
+		}
+	default:
+		failOn(c.codec.Decode(encoded[:len(encoded):len(encoded)], typed.Lend(k)))
+	}
+}
+
+// loadFixed stores key i of a slice of words or held keys at k.
+func (c *keyCoder) loadFixed(s *tree.Slice, i int, k *byte) {
+	switch c.form {
+	case heldKey:
+		c.Copy(k, c.At(s.FixedKeys(c.Size), i))
+	case largeKey:
+		c.Copy(k, *raw.Cast[*byte](typed.Pointer.At(s.FixedKeys(typed.Pointer.Size), i)))
+	default:
+		c.setNumber(k, s.Word(i))
+	}
+}
+
+// loadFirst stores the first key of a slice at k.
+func (c *keyCoder) loadFirst(op *operation, s *tree.Slice, k *byte) {
+	if !c.isSlotted() {
+		c.loadFixed(s, 0, k)
+		return
+	}
+	if keys, first, ok := s.Lends(); ok && !c.mayChangeBytes() {
+		c.decode(keys.At(first), k)
+		return
+	}
+	b := op.buffer()
+	encoded := b.keep(s.AppendKey(b.free(), 0))
+	if c.sharesBytes() {
+		encoded = bytes.Clone(encoded)
+	}
+	c.decode(encoded, k)
+}

@@ -1,0 +1,191 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/fpbtree/fpbtree/index/internal/rwlock"
+	"github.com/fpbtree/fpbtree/node"
+	"github.com/fpbtree/fpbtree/spill"
+)
+
+// The causes of failure that the engine adds to those of package spill.
+var (
+	ErrClosed   = errors.New("map is closed")
+	ErrTooLarge = errors.New("too large")
+)
+
+// NewError makes the error of a failed operation. Package index sets it, since
+// the type is one of its exports.
+var NewError func(op string, cause error) error
+
+// operation is what one call holds, and must give back however it ends:
+//
+//	op := operation{name: "Get"}
+//	defer e.end(&op, nil)
+//	e.read(&op) // or e.write(&op)
+//
+// In between, spill.Fail and faults in the spill file abandon the call.
+type operation struct {
+	name    string
+	stripe  *rwlock.Stripe // of a read lock
+	scratch *buffer
+	// largeKey is the address of a held key that is too large for a node.
+	largeKey *byte
+	// locked means that it has the write lock, and marked that it has set Engine.writing.
+	writes, locked, marked bool
+	// trapping means that faults panic; wasTrapping is the caller's own setting.
+	trapping, wasTrapping bool
+}
+
+func (op *operation) buffer() *buffer {
+	if op.scratch == nil {
+		op.scratch = buffers.Get().(*buffer)
+		op.scratch.kept = op.scratch.kept[:0]
+	}
+	return op.scratch
+}
+
+// read begins a read.
+func (e *Engine) read(op *operation) {
+	e.lockToRead(op)
+	e.checkOpen()
+	if e.tree.Table.HasCold() {
+		op.trapFaults()
+	}
+}
+
+func (e *Engine) lockToRead(op *operation) {
+	if e.needsLock() {
+		op.stripe = e.lock.RLock()
+	}
+}
+
+// write begins a write.
+func (e *Engine) write(op *operation) {
+	e.lockToWrite(op)
+	e.checkOpen()
+	e.beginWriting()
+	op.writes, op.marked = true, true
+	if e.member != nil {
+		op.trapFaults()
+	}
+}
+
+func (e *Engine) lockToWrite(op *operation) {
+	if e.needsLock() {
+		e.lock.Lock()
+		op.locked = true
+	}
+}
+
+// writeWithinBudget begins a write that fails rather than go over the budget.
+func (e *Engine) writeWithinBudget(op *operation) {
+	if e.write(op); e.member != nil {
+		e.tree.Trim() // spilling may have become possible again
+		e.tree.Table.SetStrict(true)
+	}
+}
+
+const concurrentWrites = "index: concurrent map writes: use Options.Concurrent, or a lock of your own"
+
+// beginWriting and endWriting catch unsynchronised writers, at best effort, as
+// the built-in map does. Their panic is no *Error, so Try lets it pass.
+func (e *Engine) beginWriting() {
+	if e.writing {
+		panic(concurrentWrites)
+	}
+	e.writing = true
+}
+
+func (e *Engine) endWriting() {
+	if !e.writing {
+		panic(concurrentWrites)
+	}
+	e.writing = false
+}
+
+func (e *Engine) checkOpen() {
+	if e.closed {
+		e.failAsClosed()
+	}
+}
+
+func (e *Engine) failAsClosed() {
+	if e == &e.schema.empty {
+		spill.Fail(e.schema.err)
+	}
+	spill.Fail(ErrClosed)
+}
+
+func (op *operation) trapFaults() { op.trapping, op.wasTrapping = true, debug.SetPanicOnFault(true) }
+
+// end, deferred, finishes an operation. A failure goes to *err, or is panicked
+// with if err is nil. Any other panic, such as a callback's, carries on.
+func (e *Engine) end(op *operation, err *error) {
+	panicked := recover()
+	var cause error
+	if panicked != nil {
+		cause = e.cause(panicked)
+	}
+	if op.writes {
+		e.finishWrite(op)
+	}
+	if op.trapping {
+		debug.SetPanicOnFault(op.wasTrapping)
+	}
+	if op.scratch != nil {
+		buffers.Put(op.scratch)
+	}
+	if op.stripe != nil {
+		op.stripe.RUnlock()
+	} else if op.locked {
+		e.lock.Unlock()
+	}
+	runtime.KeepAlive(e) // its cleanup would unmap what the operation reads
+	switch {
+	case panicked == nil:
+	case cause == nil:
+		panic(panicked)
+	case err == nil:
+		panic(NewError(op.name, cause))
+	default:
+		*err = NewError(op.name, cause)
+	}
+}
+
+func (e *Engine) finishWrite(op *operation) {
+	if !op.marked { // Update's callback has panicked
+		e.beginWriting()
+	}
+	if e.member != nil {
+		e.tree.Table.SetStrict(false)
+	}
+	e.tree.Trim()
+	e.endWriting()
+}
+
+// cause returns the error behind one of the map's own panics, or nil.
+func (e *Engine) cause(panicked any) error {
+	if panicked == any(node.ErrMalformed) {
+		return fmt.Errorf("%w: %w", spill.ErrCorrupt, node.ErrMalformed)
+	}
+	if _, isFault := panicked.(runtime.Error); isFault && e.member != nil {
+		return e.tree.Table.Recover(panicked)
+	}
+	return new(spill.Table).Recover(panicked)
+}
+
+// orFail passes a codec's result on, or abandons the operation with its error.
+func orFail[T any](result T, err error) T {
+	failOn(err)
+	return result
+}
+
+func failOn(err error) {
+	if err != nil {
+		spill.Fail(err)
+	}
+}

@@ -1,0 +1,120 @@
+package engine
+
+import (
+	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/index/internal/tree"
+	"github.com/fpbtree/fpbtree/node"
+)
+
+// Word returns the word of a numeric key, given its bits as raw.Signed reads them.
+func (e *Engine) Word(bits int64) int64 { return e.schema.keys.word(bits) }
+
+// FindWord is Get without an operation, where ReadsWords allows it. It returns
+// the address of the value, or nil. Keep e alive until that has been read.
+func (e *Engine) FindWord(word int64) *byte { return e.tree.FindHot(word) }
+
+// Get reports whether the key is present, and stores its value at v unless that is nil.
+func (e *Engine) Get(name string, k, v *byte, err *error) bool {
+	op := operation{name: name}
+	if e.route < bareReads {
+		defer e.end(&op, err)
+		e.read(&op)
+	}
+	entry := e.tree.Find(e.schema.keys.encode(&op, k))
+	if entry.Payload != nil && v != nil {
+		e.schema.values.load(&op, &e.tree, entry, v)
+	}
+	return entry.Payload != nil
+}
+
+// GetMany looks up an array of count keys, and returns how many are present.
+// values, an array as long, and found may be nil.
+func (e *Engine) GetMany(keys *byte, count int, values *byte, found []bool) (present int) {
+	for from := 0; from == 0 || from < count; from += tree.BatchKeys {
+		present += e.getBatch(keys, values, found, from, min(count-from, tree.BatchKeys))
+	}
+	return present
+}
+
+func (e *Engine) getBatch(keys, values *byte, found []bool, from, count int) (present int) {
+	op := operation{name: "GetMany"}
+	defer e.end(&op, nil)
+	e.read(&op)
+	var (
+		encoded [tree.BatchKeys]node.Key
+		entries [tree.BatchKeys]tree.Entry
+	)
+	kc, vc := &e.schema.keys, &e.schema.values
+	for i := range count {
+		switch k := kc.At(keys, from+i); {
+		case kc.isNumber():
+			encoded[i].Word = kc.word(raw.Signed(k, kc.Size)) // which saves a call
+		case kc.form == largeKey: // an operation has room for only one
+			encoded[i] = kc.keep(kc.encode(&op, k))
+		default:
+			encoded[i] = kc.encode(&op, k)
+		}
+	}
+	e.tree.FindBatch(encoded[:count], entries[:count])
+	for i, entry := range entries[:count] {
+		if entry.Payload != nil {
+			present++
+		}
+		if found != nil {
+			found[from+i] = entry.Payload != nil
+		}
+		if values == nil {
+			continue
+		}
+		if v := vc.At(values, from+i); entry.Payload != nil && vc.kind == tree.Inline {
+			vc.Copy(v, entry.Payload)
+		} else if vc.Clear(v, 1); entry.Payload != nil {
+			vc.load(&op, &e.tree, entry, v)
+		}
+	}
+	return present
+}
+
+// Nearest finds the first entry from the key at from on, in that direction.
+func (e *Engine) Nearest(name string, from *byte, d Direction, k, v *byte) bool {
+	op := operation{name: name}
+	defer e.end(&op, nil)
+	e.read(&op)
+	start := tree.Gap{Key: e.schema.keys.encode(&op, from), After: d == Backward, Set: true}
+	return e.firstBetween(&op, &start, &tree.Gap{}, d, k, v)
+}
+
+// firstBetween finds the first entry of a scan from one gap to another.
+func (e *Engine) firstBetween(op *operation, from, end *tree.Gap, d Direction, k, v *byte) bool {
+	var (
+		scan  tree.Scan
+		first tree.Slice
+	)
+	e.tree.Start(&scan, from, d)
+	return e.tree.Next(&scan, end, 1, &first) && e.loadFirst(op, &first, k, v)
+}
+
+// loadFirst copies out the first entry of a slice, and returns true.
+func (e *Engine) loadFirst(op *operation, s *tree.Slice, k, v *byte) bool {
+	e.schema.keys.loadFirst(op, s, k)
+	e.schema.values.load(op, &e.tree, s.Entry(0), v)
+	return true
+}
+
+// Rank returns the number of keys less than the key, and whether it is present.
+func (e *Engine) Rank(k *byte) (n int, found bool) {
+	op := operation{name: "Rank"}
+	defer e.end(&op, nil)
+	e.read(&op)
+	var p tree.Path
+	entry := e.tree.Seek(&p, e.schema.keys.encode(&op, k))
+	return e.tree.Rank(&p), entry.Payload != nil
+}
+
+// Len returns the number of entries.
+func (e *Engine) Len() int {
+	if e.route >= directIfHot { // a clone's writes leave the count alone
+		return e.tree.Len()
+	}
+	return e.Count(&Bounds{})
+}

@@ -1,0 +1,109 @@
+package engine
+
+import (
+	"sync"
+
+	"github.com/fpbtree/fpbtree/arch"
+	"github.com/fpbtree/fpbtree/index/internal/tree"
+	"github.com/fpbtree/fpbtree/index/internal/valueenc"
+	"github.com/fpbtree/fpbtree/internal/typed"
+	"github.com/fpbtree/fpbtree/spill"
+)
+
+// Config is a map's options.
+type Config struct {
+	// Budget has no MemoryBytes for a map that stays in memory.
+	Budget     spill.Budget
+	Concurrent bool
+	// Order, if set, compares the keys, or pointers to them where HeldByPointer says so.
+	Order                tree.Order
+	KeyCodec, ValueCodec valueenc.Encoding
+	// Tuning has the fields of a Spec that do not follow from the types.
+	Tuning tree.Spec
+}
+
+// Schema is all that follows from a map's types and options, worked out once by
+// reflection and shared by the maps that have the same ones.
+type Schema struct {
+	keys     keyCoder
+	values   valueCoder
+	geometry *tree.Geometry
+	// route is that of a map that is not Concurrent.
+	route route
+	// err says why the types cannot be used.
+	err error
+
+	batches sync.Pool // of *batchMemory
+	// empty answers reads of the zero Map, which must not change it.
+	empty Engine
+}
+
+type schemaID struct {
+	types          Types
+	tuning         tree.Spec
+	budgeted, held bool
+}
+
+var (
+	schemas        sync.Map // by schemaID
+	defaultSchemas sync.Map // by Types, which is quicker to look up
+)
+
+// defaultSchema returns the schema of the zero Map.
+func defaultSchema(types Types) *Schema {
+	s, ok := defaultSchemas.Load(types)
+	if !ok {
+		s, _ = defaultSchemas.LoadOrStore(types, schemaFor(types, &Config{Tuning: tree.Spec{LineBytes: arch.LineSize()}}))
+	}
+	return s.(*Schema)
+}
+
+func schemaFor(types Types, c *Config) *Schema {
+	if c.KeyCodec != nil || c.ValueCodec != nil {
+		return newSchema(types, c)
+	}
+	id := schemaID{types, c.Tuning, c.Budget.MemoryBytes > 0, c.Order != nil}
+	s, ok := schemas.Load(id)
+	if !ok {
+		s, _ = schemas.LoadOrStore(id, newSchema(types, c))
+	}
+	return s.(*Schema)
+}
+
+func newSchema(types Types, c *Config) *Schema {
+	s, budgeted := new(Schema), c.Budget.MemoryBytes > 0
+	s.empty.schema, s.empty.route = s, viaOperation
+	keys, values := types.Memory()
+	if s.keys, s.err = newKeyCoder(typed.New(keys), c.KeyCodec, c.Order != nil); s.err == nil {
+		s.values, s.err = newValueCoder(typed.New(values), c.ValueCodec, budgeted)
+	}
+	if s.err != nil {
+		s.empty.closed = true
+		return s
+	}
+	spec := c.Tuning
+	spec.Budgeted = budgeted
+	s.keys.describe(&spec)
+	s.values.describe(&spec)
+	s.geometry, s.route = tree.NewGeometry(spec), s.shortestRoute(budgeted)
+	if !budgeted {
+		s.empty.tree.Init(s.geometry, nil, false)
+	}
+	return s
+}
+
+func (s *Schema) shortestRoute(budgeted bool) route {
+	plain := s.keys.isNumber() && s.values.kind == tree.Inline
+	switch {
+	case budgeted && plain:
+		return directIfHot
+	case budgeted, s.keys.form == plannedKey, s.keys.form == codecKey: // which borrow a buffer
+		return viaOperation
+	case plain:
+		return direct
+	case s.keys.isNumber():
+		return bareWords
+	default:
+		return bareReads
+	}
+}

@@ -1,0 +1,137 @@
+package engine
+
+import (
+	"fmt"
+	"reflect"
+
+	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/index/internal/record"
+	"github.com/fpbtree/fpbtree/index/internal/tree"
+	"github.com/fpbtree/fpbtree/index/internal/valueenc"
+	"github.com/fpbtree/fpbtree/internal/typed"
+	"github.com/fpbtree/fpbtree/spill"
+)
+
+const (
+	// maxInlineValueBytes is where shifting values in a leaf costs more than the
+	// extra miss of keeping them outside it.
+	maxInlineValueBytes = 256
+	// maxBoxedValueBytes keeps a group's box, which a clone's first write copies, to some tens of KiB.
+	maxBoxedValueBytes = 48
+)
+
+type valueCoder struct {
+	typed.Type
+	kind tree.ValueKind
+	// single means that a box holds pointers to values that never change, so clones can share them.
+	single bool
+	// encoding is that of Encoded values, and codec the user's, if any.
+	encoding, codec valueenc.Encoding
+	// text is String or Slice for Encoded values that are their own bytes.
+	text reflect.Kind
+}
+
+func newValueCoder(valueType *typed.Type, codec valueenc.Encoding, budgeted bool) (c valueCoder, err error) {
+	c = valueCoder{Type: *valueType, kind: tree.Encoded, encoding: codec, codec: codec}
+	switch t := c.Reflect; {
+	case budgeted && codec != nil:
+	case !c.HasPointers && c.Size <= maxInlineValueBytes:
+		c.kind = tree.Inline
+	case !budgeted:
+		c.kind, c.single = tree.Boxed, c.Size > maxBoxedValueBytes
+	case t.Kind() == reflect.String, t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8:
+		c.text = t.Kind()
+	default:
+		if c.encoding, err = valueenc.ForType(t); err != nil {
+			err = fmt.Errorf("%w, so Options.ValueCodec is needed", err)
+		}
+	}
+	return c, err
+}
+
+// describe fills in what a tree must know of the values.
+func (c *valueCoder) describe(spec *tree.Spec) {
+	spec.Values, spec.ValueType = c.kind, &c.Type
+	if c.single {
+		spec.ValueType, spec.ValueExtraBytes = typed.Pointer, c.Size
+	}
+}
+
+// load copies an entry's value to the zero value at v.
+func (c *valueCoder) load(op *operation, t *tree.Tree, e tree.Entry, v *byte) {
+	switch {
+	case c.kind == tree.Inline:
+		c.Copy(v, e.Payload)
+	case c.single:
+		c.Copy(v, *raw.Cast[*byte](t.BoxedValue(e)))
+	case c.kind == tree.Boxed:
+		c.Copy(v, t.BoxedValue(e))
+	default:
+		c.decode(op, t, raw.Cast[tree.Cell](e.Payload), v)
+	}
+}
+
+// loadVerified is load of an entry in a hot leaf, for a write to act on.
+func (c *valueCoder) loadVerified(op *operation, t *tree.Tree, e tree.Entry, v *byte) {
+	if c.kind == tree.Encoded {
+		t.VerifyValue(e)
+	}
+	c.load(op, t, e, v)
+}
+
+func (c *valueCoder) decode(op *operation, t *tree.Tree, cell *tree.Cell, v *byte) {
+	switch c.text {
+	case reflect.String:
+		*raw.Cast[string](v) = raw.String(t.AppendCell(nil, cell))
+	case reflect.Slice:
+		*raw.Cast[[]byte](v) = t.AppendCell([]byte{}, cell)
+	default:
+		b := op.buffer()
+		failOn(c.encoding.Decode(b.lend(t.AppendCell(b.free(), cell)), typed.Lend(v)))
+	}
+}
+
+// newCell stores an Encoded value, for an entry to take over.
+func (c *valueCoder) newCell(op *operation, t *tree.Tree, v *byte) tree.Cell {
+	var encoded []byte
+	switch c.text {
+	case reflect.String:
+		encoded = raw.StringBytes(*raw.Cast[string](v))
+	case reflect.Slice:
+		encoded = *raw.Cast[[]byte](v)
+	default:
+		b := op.buffer()
+		encoded = b.lend(orFail(c.encoding.Append(b.free(), typed.Lend(v))))
+	}
+	if len(encoded) > record.MaxBytes {
+		spill.Fail(fmt.Errorf("value %w: %d bytes, and the limit is %d (64 MiB)", ErrTooLarge, len(encoded), record.MaxBytes))
+	}
+	return t.NewCell(encoded)
+}
+
+// store gives a writable entry, new or old, the value at v. For an Encoded one
+// that is a Cell, which is left holding what the entry held.
+func (c *valueCoder) store(t *tree.Tree, e tree.Entry, isNew bool, v *byte) {
+	switch c.kind {
+	case tree.Inline:
+		c.Copy(e.Payload, v)
+	case tree.Boxed:
+		var place *byte
+		if isNew {
+			place = t.AddBoxed(e)
+		} else {
+			place = t.BoxedValue(e)
+		}
+		if c.single {
+			*raw.Cast[*byte](place) = c.Clone(v)
+		} else {
+			c.Copy(place, v)
+		}
+	default:
+		held, cell := raw.Cast[tree.Cell](e.Payload), raw.Cast[tree.Cell](v)
+		if isNew {
+			*held = tree.Cell{}
+		}
+		*held, *cell = *cell, *held
+	}
+}

@@ -1,0 +1,186 @@
+package engine
+
+import (
+	"errors"
+
+	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/index/internal/tree"
+	"github.com/fpbtree/fpbtree/node"
+	"github.com/fpbtree/fpbtree/spill"
+)
+
+// Set gives the key the value at v, and stores the value that it replaces at old.
+func (e *Engine) Set(k, v, old *byte) (replaced bool) {
+	if e.route < bareWords {
+		return e.set(k, v, old)
+	}
+	e.beginWriting()
+	keys := &e.schema.keys
+	replaced = e.put(nil, node.Key{Word: keys.word(raw.Signed(k, keys.Size))}, v, old)
+	e.endWriting()
+	return replaced
+}
+
+func (e *Engine) set(k, v, old *byte) bool {
+	op := operation{name: "Set"}
+	defer e.end(&op, nil)
+	e.write(&op)
+	return e.encodeAndPut(&op, k, v, old)
+}
+
+// TrySet is Set within the budget.
+func (e *Engine) TrySet(k, v, old *byte) (replaced bool, err error) {
+	op := operation{name: "TrySet"}
+	defer e.end(&op, &err)
+	e.writeWithinBudget(&op)
+	return e.encodeAndPut(&op, k, v, old), nil
+}
+
+// Load is TrySet for a bulk load. With no key it only checks that the map can be written.
+func (e *Engine) Load(k, v *byte) error {
+	if k != nil && e.plainAndAlone() {
+		e.beginWriting()
+		keys := &e.schema.keys
+		payload := e.tree.AppendWord(keys.word(raw.Signed(k, keys.Size)))
+		if payload != nil {
+			e.schema.values.Copy(payload, v)
+		}
+		if e.endWriting(); payload != nil {
+			return nil
+		}
+	}
+	return e.load(k, v)
+}
+
+func (e *Engine) load(k, v *byte) (err error) {
+	op := operation{name: "SetAll"}
+	defer e.end(&op, &err)
+	if e.writeWithinBudget(&op); k != nil {
+		e.encodeAndPut(&op, k, v, nil)
+	}
+	return nil
+}
+
+func (e *Engine) encodeAndPut(op *operation, k, v, old *byte) (replaced bool) {
+	key := e.schema.keys.encode(op, k)
+	e.schema.keys.prepareToStore(op, key)
+	if e.schema.values.kind != tree.Encoded {
+		return e.put(op, key, v, old)
+	}
+	cell := e.schema.values.newCell(op, &e.tree, v)
+	defer e.tree.FreeCell(&cell) // the new value if put fails, and else the old one
+	return e.put(op, key, raw.Cast[byte](&cell), old)
+}
+
+// put stores a value that is ready. A bulk load has no old, and does not read the old value.
+func (e *Engine) put(op *operation, key node.Key, v, old *byte) (replaced bool) {
+	entry, replaced := e.tree.Put(key, tree.Fill(old == nil))
+	if replaced && old != nil {
+		e.schema.values.loadVerified(op, &e.tree, entry, old)
+	}
+	e.schema.values.store(&e.tree, entry, !replaced, v)
+	return replaced
+}
+
+// ErrUpdateUsedMap is the failure of an Update during whose callback the map changed.
+var ErrUpdateUsedMap = errors.New("the callback changed the map, or there were concurrent map writes without Options.Concurrent")
+
+// Update stores the key's value, if any, at v, and calls change, which leaves the
+// new value there. With an err it stays within the budget.
+func (e *Engine) Update(name string, k, v *byte, change func(found bool) (keep bool), err *error) {
+	op := operation{name: name}
+	defer e.end(&op, err)
+	if err != nil {
+		e.writeWithinBudget(&op)
+	} else {
+		e.write(&op)
+	}
+	t, keys, values := &e.tree, &e.schema.keys, &e.schema.values
+	key := keys.encode(&op, k)
+	if keys.form == sliceKey { // change could alter the caller's bytes
+		b := op.buffer()
+		key.Bytes = b.keep(append(b.free(), key.Bytes...))
+	}
+	var place tree.Place
+	entry := t.Locate(&place, key)
+	found := entry.Payload != nil
+	if found {
+		values.loadVerified(&op, t, entry, v)
+	}
+	if keep := e.callBack(&op, change, found); !keep {
+		if found {
+			t.Remove(&place, key)
+		}
+		return
+	}
+	if !found {
+		keys.prepareToStore(&op, key)
+	}
+	var cell tree.Cell
+	if values.kind == tree.Encoded {
+		cell = values.newCell(&op, t, v)
+		defer t.FreeCell(&cell)
+		v = raw.Cast[byte](&cell)
+	}
+	values.store(t, t.Write(&place, key, tree.Full), !found, v)
+}
+
+// callBack runs Update's callback, and fails if the map changes meanwhile.
+func (e *Engine) callBack(op *operation, change func(bool) bool, found bool) (keep bool) {
+	version := e.tree.Version()
+	e.endWriting()
+	op.marked = false
+	keep = change(found)
+	e.beginWriting()
+	op.marked = true
+	if e.tree.Version() != version {
+		spill.Fail(ErrUpdateUsedMap)
+	}
+	return keep
+}
+
+// Delete removes the key, and stores its value at old.
+func (e *Engine) Delete(k, old *byte) (deleted bool) {
+	if e.route < bareWords {
+		return e.delete(k, old)
+	}
+	e.beginWriting()
+	keys := &e.schema.keys
+	deleted = e.remove(nil, node.Key{Word: keys.word(raw.Signed(k, keys.Size))}, old)
+	e.tree.Trim()
+	e.endWriting()
+	return deleted
+}
+
+func (e *Engine) delete(k, old *byte) bool {
+	op := operation{name: "Delete"}
+	defer e.end(&op, nil)
+	e.write(&op)
+	return e.remove(&op, e.schema.keys.encode(&op, k), old)
+}
+
+func (e *Engine) remove(op *operation, key node.Key, old *byte) bool {
+	var place tree.Place
+	entry := e.tree.Locate(&place, key)
+	if entry.Payload == nil {
+		return false
+	}
+	e.schema.values.loadVerified(op, &e.tree, entry, old)
+	e.tree.Remove(&place, key)
+	return true
+}
+
+// Pop removes the first entry in that direction, and stores it at k and v.
+func (e *Engine) Pop(name string, d Direction, k, v *byte) bool {
+	op := operation{name: name}
+	defer e.end(&op, nil)
+	e.write(&op)
+	if e.tree.Len() == 0 {
+		return false
+	}
+	var p tree.Path
+	first := e.tree.OwnFirst(&p, d)
+	e.loadFirst(&op, &first, k, v)
+	e.tree.Delete(&p)
+	return true
+}

@@ -1,0 +1,67 @@
+package tree
+
+import (
+	"github.com/fpbtree/fpbtree/node"
+	"github.com/fpbtree/fpbtree/spill"
+)
+
+// A lone leaf stands in for a table of one group. These methods hide the difference.
+
+func (g *Geometry) newLoneLeaf() *byte {
+	size := g.layouts[0].Size()
+	if g.memory != nil {
+		return g.memory.Copy(spill.Data, nil, 0, size)
+	}
+	return &make([]byte, size)[0]
+}
+
+// writable makes a group, or the lone leaf, the tree's own to change.
+func (t *Tree) writable(g spill.Group) {
+	if !t.lone {
+		t.Table.Writable(g)
+	} else if t.shared.Load() {
+		t.copyLoneLeaf()
+	}
+}
+
+func (t *Tree) copyLoneLeaf() {
+	old := t.loneLeaf
+	t.loneLeaf = t.newLoneLeaf()
+	t.layouts[0].Copy(node.At(t.loneLeaf, 0), node.At(old, 0))
+	if t.loneBox != nil {
+		t.loneBox = t.loneBox.clone()
+	}
+	t.shared.Store(false)
+	t.changed()
+}
+
+// startLoneLeaf puts the first key in the lone leaf. One that deletes have
+// emptied serves again, so a map that often runs empty allocates nothing.
+func (t *Tree) startLoneLeaf(stored node.Key) {
+	l := t.layout(0)
+	if t.loneLeaf != nil && !t.shared.Load() && l.Insert(t.node(t.root), 0, stored, l.Room()) != nil {
+		return
+	}
+	t.loneLeaf, t.loneBox = t.newLoneLeaf(), t.newBox()
+	if t.shared.Load() {
+		t.shared.Store(false)
+	}
+	l.Empty(t.node(t.root))
+	l.Insert(t.node(t.root), 0, stored, l.Room())
+}
+
+// seekLoneWord is seek in a lone leaf of words.
+func (t *Tree) seekLoneWord(p *Path, word int64) (e Entry) {
+	l, n := &t.layouts[0], node.At(t.loneLeaf, 0)
+	if t.height == 0 {
+		return e
+	}
+	slot := l.SearchWord(n, t.root.hint, word, t.knots)
+	if p != nil {
+		p[0] = step{t.root, int32(slot)}
+	}
+	if slot < t.entries && l.Word(n, slot) == word {
+		e.Payload = l.Payload(n, slot)
+	}
+	return e
+}

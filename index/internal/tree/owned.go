@@ -1,0 +1,58 @@
+package tree
+
+import (
+	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/node"
+)
+
+// A path is owned once every node on it is writable. These methods keep what its
+// nodes know of each other up to date.
+
+// own makes p's nodes writable. From the root down, so that each reference is
+// verified before it is trusted.
+func (t *Tree) own(p *Path) {
+	if !t.Table.Private() {
+		t.makeWritable(p)
+	}
+}
+
+func (t *Tree) makeWritable(p *Path) {
+	for level := t.height - 1; level >= 0; level-- {
+		t.writable(p[level].group)
+	}
+}
+
+// link returns the reference to the node at that level of an owned path.
+func (t *Tree) link(p *Path, level int) *child {
+	if level == t.height-1 {
+		return &t.root
+	}
+	above := p[level+1]
+	return childOf(t.layout(level+1), t.node(above.child), int(above.slot))
+}
+
+// count records that the leaf parent on an owned path gained entries.
+func (t *Tree) count(p *Path, entries int) {
+	l := t.layout(2)
+	for level := 2; level < t.height; level++ {
+		raw.Cast[branch](l.Payload(t.node(p[level].child), int(p[level].slot))).entries += int64(entries)
+	}
+	t.entries += entries
+	t.changed()
+}
+
+// knotsAt returns the knots of the node at that level of an owned path.
+func (t *Tree) knotsAt(p *Path, level int) node.Knots {
+	knots := t.knots
+	for above := t.height - 1; above > level; above-- {
+		l, n := t.layout(above), t.node(p[above].child)
+		knots = l.Narrow(n, l.Len(n), int(p[above].slot), knots)
+	}
+	return knots
+}
+
+// rehint tells the parent, and the owned path p, that a node's keys have changed.
+func (t *Tree) rehint(p *Path, level int) {
+	p[level].hint = t.layout(level).Hint(t.node(p[level].child), t.knotsAt(p, level))
+	t.link(p, level).hint = p[level].hint
+}

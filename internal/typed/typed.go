@@ -1,0 +1,127 @@
+// Package typed lets code without type parameters allocate, copy and clear Go
+// values by address, in a way that the garbage collector can follow.
+package typed
+
+import (
+	"reflect"
+	"unsafe"
+)
+
+// Memory is the little that needs a type parameter. Of implements it.
+type Memory interface {
+	reflectType() reflect.Type
+	allocate(count int) *byte
+	move(dst, src *byte, count int)
+	clear(p *byte, count int)
+}
+
+// Of is the Memory of T.
+type Of[T any] struct{}
+
+func (Of[T]) reflectType() reflect.Type { return reflect.TypeOf((*T)(nil)).Elem() }
+
+func (Of[T]) allocate(count int) *byte {
+	return (*byte)(unsafe.Pointer(unsafe.SliceData(make([]T, count))))
+}
+
+func (Of[T]) move(dst, src *byte, count int) {
+	copy(unsafe.Slice((*T)(unsafe.Pointer(dst)), count), unsafe.Slice((*T)(unsafe.Pointer(src)), count))
+}
+
+func (Of[T]) clear(p *byte, count int) { clear(unsafe.Slice((*T)(unsafe.Pointer(p)), count)) }
+
+// Type works on the values of one Go type. No method keeps an address that it is given.
+type Type struct {
+	Size        int
+	HasPointers bool
+	Reflect     reflect.Type
+	memory      Memory
+}
+
+// New returns the Type of a Memory.
+func New(m Memory) *Type {
+	t := m.reflectType()
+	return &Type{Size: int(t.Size()), HasPointers: !PointerFree(t), Reflect: t, memory: m}
+}
+
+// Pointer is the Type of any pointer.
+var Pointer = New(Of[*byte]{})
+
+// Allocate returns the first of count new zero values.
+func (t *Type) Allocate(count int) *byte { return t.memory.allocate(count) }
+
+// At returns the address of value i of an array.
+func (t *Type) At(array *byte, i int) *byte {
+	return (*byte)(unsafe.Add(unsafe.Pointer(array), i*t.Size))
+}
+
+// Copy is Move of one value. The commonest kind needs no call.
+func (t *Type) Copy(dst, src *byte) {
+	if t.Size == 8 && !t.HasPointers {
+		*(*[8]byte)(unsafe.Pointer(dst)) = *(*[8]byte)(unsafe.Pointer(src))
+	} else {
+		t.Move(dst, src, 1)
+	}
+}
+
+// Move copies count values, which may overlap.
+func (t *Type) Move(dst, src *byte, count int) {
+	if t.HasPointers {
+		t.memory.move(Lend(dst), Lend(src), count)
+	} else {
+		copy(unsafe.Slice(dst, count*t.Size), unsafe.Slice(src, count*t.Size))
+	}
+}
+
+// Clear zeroes count values.
+func (t *Type) Clear(p *byte, count int) {
+	if t.HasPointers {
+		t.memory.clear(Lend(p), count)
+	} else {
+		clear(unsafe.Slice(p, count*t.Size))
+	}
+}
+
+// Clone returns a copy of a value on the heap.
+func (t *Type) Clone(p *byte) *byte {
+	clone := t.Allocate(1)
+	t.Copy(clone, p)
+	return clone
+}
+
+var (
+	neverTrue bool
+	escaped   unsafe.Pointer
+)
+
+// Lend returns p, for an indirect call that will not keep it. The compiler would
+// otherwise move *p to the heap. Whatever *p points to still goes there, so the
+// callee may keep a copy of *p.
+func Lend(p *byte) *byte {
+	if neverTrue {
+		escaped = *(*unsafe.Pointer)(unsafe.Pointer(p))
+	}
+	address := uintptr(unsafe.Pointer(p))
+	return *(**byte)(unsafe.Pointer(&address))
+}
+
+// PointerFree reports whether a value of type t holds nothing that the garbage
+// collector must see.
+func PointerFree(t reflect.Type) bool {
+	switch t.Kind() {
+	case reflect.Array:
+		return t.Len() == 0 || PointerFree(t.Elem())
+	case reflect.Struct:
+		for i := range t.NumField() {
+			if !PointerFree(t.Field(i).Type) {
+				return false
+			}
+		}
+		return true
+	case reflect.Chan, reflect.Func, reflect.Interface, reflect.Map, reflect.Pointer,
+		reflect.Slice, reflect.String, reflect.UnsafePointer:
+		return false
+	default:
+		return true
+	}
+}

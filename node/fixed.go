@@ -1,0 +1,71 @@
+package node
+
+import (
+	"unsafe"
+
+	"github.com/fpbtree/fpbtree/internal/shift"
+)
+
+// These are the edits of nodes whose keys have a fixed width: words and held keys.
+
+func (l *Layout) fixedPayload(n Node, i int) *byte {
+	return n.at(l.payloadsAt + i*l.shape.PayloadBytes)
+}
+
+// AppendWord is Insert at the end of a leaf of count words that has room, small
+// enough to inline into a bulk load.
+func (l *Layout) AppendWord(n Node, count int, word int64) *byte {
+	if l.shape.Kind == Word32 {
+		*(*int32)(unsafe.Add(n.p, count*4)) = int32(word)
+	} else {
+		*(*int64)(unsafe.Add(n.p, count*8)) = word
+	}
+	(*trailer)(unsafe.Add(n.p, l.size-trailerBytes)).count = uint16(count + 1)
+	return (*byte)(unsafe.Add(n.p, l.payloadsAt+count*l.shape.PayloadBytes))
+}
+
+// openOne makes room for one key in slot.
+func (l *Layout) openOne(n Node, slot int) {
+	t := l.trailer(n)
+	count := int(t.count)
+	if count >= l.shiftsBelow {
+		l.shiftFixed(n, slot, slot+1)
+		return
+	}
+	t.count++
+	shift.Up(n.at(slot*l.keyBytes), l.fixedPayload(n, slot+l.lead), (count-slot)*l.keyBytes, l.keyBytes)
+}
+
+// closeOne removes the key in slot.
+func (l *Layout) closeOne(n Node, slot int) {
+	t := l.trailer(n)
+	count := int(t.count)
+	if count >= l.shiftsBelow {
+		l.shiftFixed(n, slot+1, slot)
+		return
+	}
+	t.count--
+	shift.Down(n.at(slot*l.keyBytes), l.fixedPayload(n, slot+l.lead), (count-slot-1)*l.keyBytes, l.keyBytes)
+}
+
+// shiftFixed moves the keys from slot from on, with their payloads, to slot to.
+func (l *Layout) shiftFixed(n Node, from, to int) {
+	t := l.trailer(n)
+	moved, width := int(t.count)-from, l.shape.PayloadBytes
+	t.count = uint16(to + moved)
+	if moved > 0 && from != to {
+		l.moveKeys(n.at(to*l.keyBytes), n.at(from*l.keyBytes), moved)
+		n.move(l.payloadsAt+(to+l.lead)*width, l.payloadsAt+(from+l.lead)*width, moved*width)
+	}
+	if l.shape.Kind == Held && to < from { // a removed key must be collectable
+		l.shape.HeldKeys.Clear(n.at((to+moved)*l.keyBytes), from-to)
+	}
+}
+
+func (l *Layout) moveKeys(dst, src *byte, count int) {
+	if l.shape.Kind == Held {
+		l.shape.HeldKeys.Move(dst, src, count)
+	} else {
+		copy(unsafe.Slice(dst, count*l.keyBytes), unsafe.Slice(src, count*l.keyBytes))
+	}
+}
