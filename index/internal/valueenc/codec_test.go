@@ -134,7 +134,7 @@ func TestMarshalingErrorsAreReturned(t *testing.T) {
 	dst, err := pointers.Append([]byte("kept"), &byteSet{})
 	assert.ErrorIs(t, err, errEmpty)
 	assert.Equal(t, "kept", string(dst))
-	_, err = pointers.Decode([]byte{markPresent})
+	_, err = pointers.Decode([]byte{1, 0})
 	assert.ErrorIs(t, err, errEmpty)
 	_, err = pointers.Decode([]byte{9})
 	assert.ErrorContains(t, err, "cannot start with byte 0x9")
@@ -145,17 +145,22 @@ func refusal[V any]() error {
 	return err
 }
 
-func TestOtherValuesAskForCodec(t *testing.T) {
+func TestRefusalsNameTheField(t *testing.T) {
 	type onlyMarshals struct{ encoding.BinaryMarshaler }
-	for name, err := range map[string]error{
-		"[]int":                 refusal[[]int](),
-		"*int":                  refusal[*int](),
-		"**time.Time":           refusal[**time.Time](),
-		"struct { A string }":   refusal[struct{ A string }](),
-		"valueenc.marshaler":    refusal[marshaler](),
-		"valueenc.onlyMarshals": refusal[onlyMarshals](),
+	type list struct{ Next *list }
+	type nest []nest
+	type deep struct {
+		A []struct{ b map[string]*[2]chan int }
+	}
+	for want, err := range map[string]error{
+		"valueenc.marshaler: it is an interface":                                                             refusal[marshaler](),
+		"func(): it is not plain data":                                                                       refusal[func()](),
+		"valueenc.nest: it is recursive":                                                                     refusal[nest](),
+		"map[error]int: it holds error, which is an interface":                                               refusal[map[error]int](),
+		"valueenc.list: field Next holds valueenc.list, which is recursive":                                  refusal[list](),
+		"valueenc.deep: field A.b holds chan int, which is not plain data":                                   refusal[deep](),
+		"valueenc.onlyMarshals: field BinaryMarshaler holds encoding.BinaryMarshaler, which is an interface": refusal[onlyMarshals](),
 	} {
-		assert.ErrorContains(t, err, "value type "+name+":")
-		assert.ErrorContains(t, err, "Options.ValueCodec is needed")
+		assert.EqualError(t, err, "value type "+want)
 	}
 }

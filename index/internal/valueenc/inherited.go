@@ -1,7 +1,6 @@
 package valueenc
 
 import (
-	"fmt"
 	"reflect"
 	"runtime"
 )
@@ -11,29 +10,24 @@ import (
 // every type in the program.
 type methodLookup func(reflect.Type) (reflect.Method, bool)
 
-var marshalingMethods = []methodLookup{
-	func(t reflect.Type) (reflect.Method, bool) { return t.MethodByName("MarshalBinary") },
-	func(t reflect.Type) (reflect.Method, bool) { return t.MethodByName("UnmarshalBinary") },
-}
-
-// checkNotInherited refuses a struct that gets a marshaling method from an
-// embedded field, since that method would silently drop the other fields.
-func checkNotInherited(t reflect.Type) error {
+// inheritsAny reports whether t gets one of the methods from an embedded field.
+// Such a method would silently drop the other fields.
+func inheritsAny(t reflect.Type, lookups []methodLookup) bool {
 	if t.Kind() != reflect.Struct {
-		return nil
+		return false
 	}
 	for i := range t.NumField() {
 		field := t.Field(i)
 		if !field.Anonymous {
 			continue
 		}
-		for _, lookup := range marshalingMethods {
-			if method, ok := lookup.find(field.Type); ok && !lookup.declaredBy(t) {
-				return fmt.Errorf("it only inherits %s from an embedded field (%s)", method.Name, field.Name)
+		for _, lookup := range lookups {
+			if _, ok := lookup.find(field.Type); ok && !lookup.declaredBy(t) {
+				return true
 			}
 		}
 	}
-	return nil
+	return false
 }
 
 // find returns the method of t or, failing that, of *t.

@@ -1,6 +1,8 @@
 package valueenc
 
 import (
+	"math/big"
+	"reflect"
 	"testing"
 	"time"
 
@@ -40,22 +42,25 @@ func (g *genericDeclared[T]) UnmarshalBinary(data []byte) error {
 	return g.keeper.UnmarshalBinary(data)
 }
 
-func TestInheritedMethodsAreRefused(t *testing.T) {
-	for i, err := range []error{
-		refusal[event](),
-		refusal[*event](),
-		refusal[genericEvent[int]](),
-		refusal[*genericEvent[string]](),
-		refusal[halfDeclared](),
-		refusal[struct{ keeper }](),
-		refusal[struct{ *keeper }](),
-		refusal[struct{ marshaler }](),
-		refusal[struct{ event }](),
-		refusal[struct{ declared }](),
-		refusal[struct{ genericDeclared[int] }](),
+func TestInheritedMethodsDropNoField(t *testing.T) {
+	type with[T any] struct {
+		Embedding T
+		Name      string
+	}
+	inner, launch := keeper{[]byte("abc")}, event{time.Unix(5, 6).UTC(), "launch"}
+	roundTrip(t, launch)
+	roundTrip(t, &launch)
+	roundTrip(t, with[event]{launch, "outer"})
+	roundTrip(t, genericEvent[int]{inner, 7})
+	roundTrip(t, &genericEvent[string]{inner, "extra"})
+	roundTrip(t, halfDeclared{inner})
+	roundTrip(t, struct{ *keeper }{})
+	roundTrip(t, struct{ event }{launch})
+	for _, v := range []any{
+		struct{ keeper }{}, struct{ *keeper }{}, struct{ marshaler }{}, struct{ declared }{},
+		struct{ genericDeclared[int] }{}, struct{ *big.Int }{},
 	} {
-		assert.ErrorContains(t, err, "only inherits", "case %d", i)
-		assert.ErrorContains(t, err, "Options.ValueCodec is needed", "case %d", i)
+		assert.Nil(t, marshalingOf(reflect.TypeOf(v)), "%T", v)
 	}
 }
 

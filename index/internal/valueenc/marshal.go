@@ -2,101 +2,105 @@ package valueenc
 
 import (
 	"encoding"
-	"errors"
 	"fmt"
 	"reflect"
+	"time"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/index/internal/typed"
 )
+
+// A marshaling is a pair of methods by which a type encodes itself.
+type marshaling struct {
+	name                   string // in a type's description
+	pair                   reflect.Type
+	encodeName, decodeName string
+	lookups                []methodLookup
+	encode                 func(receiver any) ([]byte, error)
+	decode                 func(receiver any, src []byte) error
+}
 
 type marshaler interface {
 	encoding.BinaryMarshaler
 	encoding.BinaryUnmarshaler
 }
 
-// marshalingCodec returns a codec that calls the methods of V, whose type is t.
-func marshalingCodec[V any](t reflect.Type) (Codec[V], error) {
-	var codec Codec[V] = valueCodec[V]{}
-	receiver := reflect.PointerTo(t)
-	if t.Kind() == reflect.Pointer {
-		codec, receiver = pointerCodec[V]{}, t
-	}
-	if t.Kind() == reflect.Interface {
-		return nil, errors.New("it is an interface, which leaves open the type to decode into")
-	}
-	if !receiver.Implements(reflect.TypeFor[marshaler]()) {
-		return nil, errors.New("it holds pointers and lacks MarshalBinary or UnmarshalBinary")
-	}
-	return codec, checkNotInherited(receiver.Elem())
+// gobMarshaler spares programs the import of encoding/gob.
+type gobMarshaler interface {
+	GobEncode() ([]byte, error)
+	GobDecode([]byte) error
 }
 
-// valueCodec stores a V as what MarshalBinary returns.
-type valueCodec[V any] struct{}
+// marshalings is in order of preference.
+var marshalings = []*marshaling{{
+	name: "binary", pair: reflect.TypeFor[marshaler](),
+	encodeName: "MarshalBinary", decodeName: "UnmarshalBinary",
+	lookups: []methodLookup{
+		func(t reflect.Type) (reflect.Method, bool) { return t.MethodByName("MarshalBinary") },
+		func(t reflect.Type) (reflect.Method, bool) { return t.MethodByName("UnmarshalBinary") },
+	},
+	encode: func(receiver any) ([]byte, error) { return receiver.(marshaler).MarshalBinary() },
+	decode: func(receiver any, src []byte) error { return receiver.(marshaler).UnmarshalBinary(src) },
+}, {
+	name: "gob", pair: reflect.TypeFor[gobMarshaler](),
+	encodeName: "GobEncode", decodeName: "GobDecode",
+	lookups: []methodLookup{
+		func(t reflect.Type) (reflect.Method, bool) { return t.MethodByName("GobEncode") },
+		func(t reflect.Type) (reflect.Method, bool) { return t.MethodByName("GobDecode") },
+	},
+	encode: func(receiver any) ([]byte, error) { return receiver.(gobMarshaler).GobEncode() },
+	decode: func(receiver any, src []byte) error { return receiver.(gobMarshaler).GobDecode(src) },
+}}
 
-func (valueCodec[V]) Append(dst []byte, v V) ([]byte, error) {
-	return appendMarshaled(dst, any(&v).(marshaler))
+// marshalingOf returns the methods that encode a t, or nil if there are none to use.
+func marshalingOf(t reflect.Type) *marshaling {
+	if t == reflect.TypeFor[time.Time]() {
+		return nil
+	}
+	for _, methods := range marshalings {
+		if reflect.PointerTo(t).Implements(methods.pair) && !inheritsAny(t, methods.lookups) {
+			return methods
+		}
+	}
+	return nil
 }
 
-func (valueCodec[V]) Decode(src []byte) (v V, err error) {
-	m, err := unmarshal(reflect.TypeFor[V](), src)
+// marshaled stores a value as what its own method returns.
+type marshaled struct {
+	t       reflect.Type
+	methods *marshaling
+	// onHeap lets the methods have the value itself, which may hold a lock or a
+	// pointer to itself. Otherwise they get a copy.
+	onHeap bool
+}
+
+func (e marshaled) receiver(v *byte) reflect.Value {
+	if e.onHeap {
+		return typed.At(e.t, v)
+	}
+	return typed.Copy(e.t, v)
+}
+
+func (e marshaled) Append(dst []byte, v *byte) ([]byte, error) {
+	data, err := e.methods.encode(e.receiver(v).Addr().Interface())
 	if err != nil {
-		return v, err
-	}
-	return *any(m).(*V), nil
-}
-
-// pointerCodec stores a nil V as no bytes, and any other as markPresent and
-// then what MarshalBinary returns.
-type pointerCodec[V any] struct{}
-
-const markPresent = 1
-
-func (pointerCodec[V]) Append(dst []byte, v V) ([]byte, error) {
-	if *raw.Cast[*byte](&v) == nil {
-		return dst, nil
-	}
-	out, err := appendMarshaled(append(dst, markPresent), any(v).(marshaler))
-	if err != nil {
-		return dst, err
-	}
-	return out, nil
-}
-
-func (pointerCodec[V]) Decode(src []byte) (V, error) {
-	var null V
-	if len(src) == 0 {
-		return null, nil
-	}
-	if src[0] != markPresent {
-		return null, fmt.Errorf("a %T value cannot start with byte %#x", null, src[0])
-	}
-	m, err := unmarshal(reflect.TypeFor[V]().Elem(), src[1:])
-	if err != nil {
-		return null, err
-	}
-	return m.(V), nil
-}
-
-func appendMarshaled(dst []byte, m marshaler) ([]byte, error) {
-	data, err := m.MarshalBinary()
-	if err != nil {
-		return dst, fmt.Errorf("(%T).MarshalBinary: %w", m, err)
+		return dst, fmt.Errorf("(*%v).%s: %w", e.t, e.methods.encodeName, err)
 	}
 	return append(dst, data...), nil
 }
 
-// unmarshal returns a pointer to a new t that it has filled from src.
-func unmarshal(t reflect.Type, src []byte) (marshaler, error) {
-	p := reflect.New(t)
-	if t.Kind() == reflect.Map {
-		// With a value receiver, UnmarshalBinary can only fill a map that exists.
-		p.Elem().Set(reflect.MakeMap(t))
+func (e marshaled) Decode(src []byte, v *byte) error {
+	receiver := e.receiver(v)
+	if e.t.Kind() == reflect.Map {
+		// With a value receiver, the method can only fill a map that exists.
+		receiver.Set(reflect.MakeMap(e.t))
 	}
-	m := p.Interface().(marshaler)
-	// src may be read-only or about to be reused, and many UnmarshalBinary
-	// methods keep their argument although they should not.
-	if err := m.UnmarshalBinary(copyOf(src)); err != nil {
-		return nil, fmt.Errorf("(%T).UnmarshalBinary: %w", m, err)
+	// src may be read-only or about to be reused, and many of these methods keep
+	// their argument although they should not.
+	if err := e.methods.decode(receiver.Addr().Interface(), copyOf(src)); err != nil {
+		return fmt.Errorf("(*%v).%s: %w", e.t, e.methods.decodeName, err)
 	}
-	return m, nil
+	if !e.onHeap {
+		typed.At(e.t, v).Set(receiver)
+	}
+	return nil
 }

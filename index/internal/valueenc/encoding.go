@@ -1,0 +1,111 @@
+// Package valueenc turns keys and values into bytes without a codec from the
+// user. A [Plan] is the portable encoding of a type of plain data, which saved
+// files hold; [ForType] is the encoding that spilled values get.
+//
+// Values are passed by address. An address may point into the caller's stack,
+// so it is neither kept nor shown to a method of the value. Whatever the value
+// itself points to must not be on a stack.
+package valueenc
+
+import (
+	"fmt"
+	"reflect"
+
+	"github.com/fpbtree/fpbtree/index/internal/raw"
+)
+
+// An Encoding converts between the values of one type and their bytes.
+type Encoding interface {
+	// Append appends the bytes of the value at v.
+	Append(dst []byte, v *byte) ([]byte, error)
+	// Decode fills the zero value at v from all of src, which it does not keep.
+	Decode(src []byte, v *byte) error
+}
+
+// ForType returns the encoding for bytes that stay in this process. A value
+// that can be stored as its own bytes is, whatever methods it has. An error
+// names the field at fault, and reads on with ", so a codec is needed".
+func ForType(t reflect.Type) (Encoding, error) {
+	switch {
+	case PointerFree(t):
+		return ownBytes{t, int(t.Size())}, nil
+	case t.Kind() == reflect.String:
+		return wholeString{}, nil
+	case t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8:
+		return wholeBytes{}, nil
+	}
+	if methods := marshalingOf(t); methods != nil {
+		return marshaled{t: t, methods: methods}, nil
+	}
+	plan, err := PlanFor(t)
+	if err != nil {
+		return nil, fmt.Errorf("value type %v: %w", t, err)
+	}
+	return plan, nil
+}
+
+// PointerFree reports whether a value of type t holds nothing that the garbage
+// collector must see.
+func PointerFree(t reflect.Type) bool {
+	switch t.Kind() {
+	case reflect.Array:
+		return t.Len() == 0 || PointerFree(t.Elem())
+	case reflect.Struct:
+		for i := range t.NumField() {
+			if !PointerFree(t.Field(i).Type) {
+				return false
+			}
+		}
+		return true
+	case reflect.Chan, reflect.Func, reflect.Interface, reflect.Map, reflect.Pointer,
+		reflect.Slice, reflect.String, reflect.UnsafePointer:
+		return false
+	default:
+		return true
+	}
+}
+
+// ownBytes stores a pointer-free value as it lies in memory.
+type ownBytes struct {
+	t    reflect.Type
+	size int
+}
+
+func (e ownBytes) Append(dst []byte, v *byte) ([]byte, error) {
+	return append(dst, raw.Slice[byte](v, e.size)...), nil
+}
+
+func (e ownBytes) Decode(src []byte, v *byte) error {
+	if len(src) != e.size {
+		return fmt.Errorf("a %v value has %d bytes, not %d", e.t, e.size, len(src))
+	}
+	copy(raw.Slice[byte](v, e.size), src)
+	return nil
+}
+
+// wholeString stores a string without its length.
+type wholeString struct{}
+
+func (wholeString) Append(dst []byte, v *byte) ([]byte, error) {
+	return append(dst, *raw.Cast[string](v)...), nil
+}
+
+func (wholeString) Decode(src []byte, v *byte) error {
+	*raw.Cast[string](v) = string(src)
+	return nil
+}
+
+// wholeBytes stores a slice of bytes without its length.
+type wholeBytes struct{}
+
+func (wholeBytes) Append(dst []byte, v *byte) ([]byte, error) {
+	return append(dst, *raw.Cast[[]byte](v)...), nil
+}
+
+func (wholeBytes) Decode(src []byte, v *byte) error {
+	*raw.Cast[[]byte](v) = copyOf(src)
+	return nil
+}
+
+// copyOf differs from bytes.Clone in never returning nil.
+func copyOf(src []byte) []byte { return append([]byte{}, src...) }
