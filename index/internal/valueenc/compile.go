@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/cpu"
 )
@@ -68,6 +69,9 @@ func (at position) refuse(t reflect.Type, what string) error {
 }
 
 func (at position) compileStruct(t reflect.Type) (*Plan, error) {
+	if t == reflect.TypeFor[time.Location]() {
+		_ = time.Local.String() // its fields are empty until it is first used
+	}
 	var fields structCoder
 	var minBytes int64
 	for i := range t.NumField() {

@@ -59,6 +59,10 @@ func (c *mapCoder) cut(src []byte, v *byte) ([]byte, error) {
 		return nil, fmt.Errorf("a %v cannot have %d keys", c.t, n)
 	}
 	m := reflect.MakeMapWithSize(c.t, n)
+	typed.At(c.t, v).Set(m)
+	if n == 0 {
+		return src, nil // one byte must not cost an entry's variables, which may be large
+	}
 	key, value := c.newEntry()
 	for range n {
 		if src, err = c.key.coder.cut(src, typed.Address(key)); err != nil {
@@ -71,6 +75,5 @@ func (c *mapCoder) cut(src []byte, v *byte) ([]byte, error) {
 		key.SetZero()
 		value.SetZero()
 	}
-	typed.At(c.t, v).Set(m)
 	return src, nil
 }
