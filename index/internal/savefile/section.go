@@ -52,7 +52,7 @@ func (r *sectionReader) fill(n int) (complete bool, err error) {
 		r.buffer = slices.Grow(r.buffer, step)
 		got, err := io.ReadFull(r.from, r.buffer[have:have+step])
 		r.buffer, r.offset = r.buffer[:have+got], r.offset+int64(got)
-		switch err { //nolint:errorlint // a wrapped EOF is some other failure
+		switch err {
 		case nil:
 		case io.EOF, io.ErrUnexpectedEOF:
 			return false, nil

@@ -17,7 +17,7 @@ func TestDescriptions(t *testing.T) {
 		Inner struct{ Sums map[netip.Addr]big.Int }
 		_     [0]func()
 	}
-	assert.Equal(t, "struct{ID [2]uint8; at []*time; Inner struct{Sums map[binary]gob}; _ [0]}", Describe(reflect.TypeFor[row]()))
+	assert.Equal(t, "struct{ID [2]uint8; at []*time; Inner struct{Sums map[binary]gob}; _ [0]}", Describe(reflect.TypeOf(row{at: nil})))
 	assert.Equal(t, "*struct{ID [2]uint8; at []*time; Inner struct; _ [0]}", Outline(reflect.TypeFor[*row]()))
 
 	type nest []nest

@@ -73,7 +73,7 @@ func TestEdgesOfPlainData(t *testing.T) {
 		set    byteSet
 	}
 	loopback := netip.IPv6Loopback()
-	roundTrip(t, private{number: 1i, empty: map[int]int{}, big: *big.NewInt(-5), set: byteSet{1: true},
+	roundTrip(t, private{number: 1i, none: nil, empty: map[int]int{}, big: *big.NewInt(-5), set: byteSet{1: true},
 		addrs: map[netip.Addr][]netip.Addr{loopback: {{}, loopback}}})
 	roundTrip(t, [][]byte{nil, {}})
 
