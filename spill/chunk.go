@@ -18,13 +18,14 @@ const (
 	inFile              // place is an extent
 )
 
-// warm is how many passes of the clock a group survives after a write.
+// warm is the heat of a group that has just been written: the number of passes
+// of the eviction clock that it survives.
 const warm = 2
 
 // entry describes one group. It is small because a budget pays for it.
 type entry struct {
 	place uint32
-	sum   uint32 // of a cold group's bytes
+	seal
 	note  uint32 // the caller's, or the next free number
 	home  home
 	class Class
@@ -43,9 +44,9 @@ const (
 
 func (e entry) sameBytes(other entry) bool { return e.home == other.home && e.place == other.place }
 
-// chunk is a stretch of a table. Clones share it until one of them changes it,
-// and from then on hold versions of it. A group has the same number in every
-// version, so its owners are found by looking there, and need no count.
+// chunk is chunkGroups consecutive groups of a table. Clones share it until one
+// of them changes it, and from then on hold versions of it. A group has the same
+// number in every version, so its owners are found by looking there, and need no count.
 type chunk struct {
 	addresses []*byte // apart from the entries: all that a lookup reads
 	entries   []entry

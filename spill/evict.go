@@ -8,14 +8,17 @@ import (
 const (
 	// An operation rarely needs more new frames than the headroom.
 	headroomFrames = 8
-	batchFrames    = 16
+	// batchFrames more are spilled, so that not every write has to spill.
+	batchFrames = 16
 	// minFrames stay hot even when the tables have outgrown the budget.
 	minFrames = 3
 )
 
 var errTablesTooLarge = errors.New("the data is so large, or its open clones so many, that their tables fill MemoryBudget")
 
-func (p *pool) trim() {
+// keepBudget spills groups until the next operation has room, and records why
+// if it cannot.
+func (p *pool) keepBudget() {
 	ceiling := p.budget - min(p.frames.bytes(headroomFrames), p.budget/8)
 	var err error
 	if p.needed() > ceiling {
@@ -26,10 +29,6 @@ func (p *pool) trim() {
 	} else if !errors.Is(p.err, err) {
 		p.err = fmt.Errorf("%w: %w", ErrFull, err)
 	}
-	spare := min(max(p.frames.inUse()/16, 2*(headroomFrames+batchFrames)), p.frames.inUse())
-	p.frames.keepIdle(int(min(int64(spare), (p.budget-p.needed())/int64(p.frames.size)-1)))
-	p.compact()
-	p.untidy = p.err != nil
 }
 
 func (p *pool) evictDownTo(target int64) error {
@@ -42,13 +41,13 @@ func (p *pool) evictDownTo(target int64) error {
 			return err
 		}
 		victim := p.victim()
-		bytes := p.frames.view(victim)
+		f, bytes := p.frames.all[victim], p.frames.view(victim)
+		sealed := p.seal(f, bytes)
 		if err := p.file.write(to, bytes); err != nil {
 			p.file.extents.free(to)
 			return err
 		}
-		f := p.frames.all[victim]
-		p.relocate(f.group, entry{home: inFrame, place: uint32(victim), class: f.class}, to, checksum(bytes))
+		p.relocate(f.group, entry{home: inFrame, place: uint32(victim), class: f.class}, to, sealed)
 		p.spills++
 	}
 	return nil
@@ -57,14 +56,14 @@ func (p *pool) evictDownTo(target int64) error {
 // victim turns the clock to a frame that has not been written for a while.
 // Routing groups are passed over until they leave data an eighth of the frames.
 func (p *pool) victim() frameNumber {
-	routingFits := p.frames.used[Data] > max(minFrames, p.frames.inUse()/8)
+	routingFits := p.frames.inUse()-p.frames.used[Routing] > max(minFrames, p.frames.inUse()/8)
 	for {
-		if p.hand++; p.hand >= len(p.frames.all) {
-			p.hand = 0
+		if p.clockHand++; p.clockHand >= len(p.frames.all) {
+			p.clockHand = 0
 		}
-		f := p.frames.all[p.hand]
-		if f.inUse && (f.class == Data || !routingFits) && p.cool(f.group, frameNumber(p.hand)) {
-			return frameNumber(p.hand)
+		f := p.frames.all[p.clockHand]
+		if f.inUse && (f.class != Routing || !routingFits) && p.cool(f.group, frameNumber(p.clockHand)) {
+			return frameNumber(p.clockHand)
 		}
 	}
 }
@@ -80,32 +79,4 @@ func (p *pool) cool(g Group, number frameNumber) bool {
 		}
 	}
 	return cold
-}
-
-// compact shortens the file. When most of it is free, the groups at its end
-// first move into the gaps. That is an economy: if it fails, it stops.
-func (p *pool) compact() {
-	if p.file.sparse() {
-		p.file.noteCompaction(p.moveDown() == nil)
-	}
-	p.file.shrink()
-}
-
-func (p *pool) moveDown() error {
-	end := extent(p.file.extents.used)
-	for number, versions := range p.versions {
-		for _, c := range versions {
-			for i, e := range c.entries {
-				if e.home != inFile || extent(e.place) < end {
-					continue
-				}
-				to, err := p.file.duplicate(extent(e.place))
-				if err != nil {
-					return err
-				}
-				p.relocate(Group(number*chunkGroups+i), e, to, e.sum)
-			}
-		}
-	}
-	return nil
 }

@@ -21,7 +21,8 @@ const (
 
 var errAtLimit = errors.New("the spill file has reached MaxSpillBytes")
 
-// segment is a mapped stretch of the file. Where there is no mmap its bytes are nil.
+// segment is a mapped part of the file. Where it cannot be mapped its bytes are
+// nil, and its groups are read with system calls.
 type segment struct {
 	first, end extent
 	bytes      []byte
@@ -35,15 +36,14 @@ type file struct {
 	limit, size int64
 	extents     extents
 	segments    []segment
-	unmapped    bool // there is no mmap
-	// stuckAt is the number of extents in use when compaction last failed.
-	stuckAt int
+	unmapped    bool // some segment has no bytes
+	shrinking   backoff
 }
 
 func (f *file) offset(e extent) int64 { return int64(e) * int64(f.extentBytes) }
 
-// lastSize returns the size that the file may not pass.
-func (f *file) lastSize() int64 {
+// maxSize returns the size that the file may not pass.
+func (f *file) maxSize() int64 {
 	if f.limit == 0 {
 		return f.offset(1<<32 - 1)
 	}
@@ -54,10 +54,10 @@ func (f *file) lastSize() int64 {
 func (f *file) alloc() (extent, error) {
 	e := f.extents.lowestFree()
 	end := f.offset(e + 1)
-	if end > f.lastSize() {
+	if end > f.maxSize() {
 		return 0, errAtLimit
 	}
-	if end > f.size {
+	if end > f.size && !f.system.PinnedByMappings() {
 		generous := f.roundUp(end + max(minGrowthBytes, end/32))
 		if f.resize(generous) != nil {
 			if err := f.resize(end); err != nil {
@@ -76,7 +76,7 @@ func (f *file) alloc() (extent, error) {
 
 func (f *file) roundUp(size int64) int64 {
 	whole := int64(f.extentBytes)
-	return min((size+whole-1)/whole*whole, f.lastSize())
+	return min((size+whole-1)/whole*whole, f.maxSize())
 }
 
 func (f *file) resize(size int64) error {
@@ -98,17 +98,15 @@ func (f *file) addSegment() error {
 	first := f.mappedEnd()
 	// A multiple of 16 extents keeps offsets on the 64 KiB that Windows wants.
 	count := min(max(int(first), firstSegmentExtents), maxSegmentBytes/f.extentBytes&^15)
-	end := min(f.offset(first+extent(count)), f.lastSize())
-	if osmem.MapsOnlyExistingBytes && f.size < end {
-		if err := f.resize(end); err != nil {
-			return err
-		}
-	}
+	end := min(f.offset(first+extent(count)), f.maxSize())
 	bytes, err := f.system.Map(f.offset(first), int(end-f.offset(first)))
 	if err != nil {
 		return err
 	}
-	f.unmapped = bytes == nil
+	if f.system.PinnedByMappings() {
+		f.size = max(f.size, end)
+	}
+	f.unmapped = f.unmapped || bytes == nil
 	f.segments = append(f.segments, segment{first, extent(end / int64(f.extentBytes)), bytes})
 	return nil
 }
@@ -123,7 +121,10 @@ func (f *file) write(e extent, bytes []byte) error {
 // mapped returns an extent's bytes in place, or nil where there is no mmap.
 func (f *file) mapped(e extent) []byte {
 	for i := len(f.segments) - 1; i >= 0; i-- {
-		if s := &f.segments[i]; e >= s.first && s.bytes != nil {
+		if s := &f.segments[i]; e >= s.first {
+			if s.bytes == nil {
+				break
+			}
 			return s.bytes[int(e-s.first)*f.extentBytes:][:f.extentBytes]
 		}
 	}
@@ -176,44 +177,22 @@ func (f *file) maps(address uintptr) bool {
 	return false
 }
 
-// sparse reports whether compaction is due. After a failure it waits for half
-// of the extents to go.
-func (f *file) sparse() bool {
-	used, end := f.extents.used, f.extents.end()
-	return used < end*2/5 && f.offset(extent(end-used)) > 2*minGrowthBytes && (f.stuckAt == 0 || used <= f.stuckAt/2)
-}
-
-func (f *file) noteCompaction(ok bool) {
-	f.stuckAt = f.extents.used
-	if ok {
-		f.stuckAt = 0
-	}
-}
-
-// shrink cuts off the free end of the file, once there is enough of it.
-func (f *file) shrink() {
-	end := extent(f.extents.end())
-	size := f.offset(end)
-	if size == f.size || end > 0 && f.size-size <= max(2*minGrowthBytes, size/4) {
-		return
-	}
-	// A failure to give space back loses nothing but the space.
-	_ = f.unmapFrom(end)
-	if osmem.MapsOnlyExistingBytes {
-		size = f.offset(f.mappedEnd())
-	}
-	if size < f.size {
-		_ = f.resize(size)
-	}
-}
-
 func (f *file) unmapFrom(e extent) error {
 	var err error
 	for last := len(f.segments) - 1; last >= 0 && f.segments[last].first >= e; last-- {
-		err = errors.Join(err, f.system.Unmap(f.segments[last].bytes))
+		err = errors.Join(err, f.unmap(&f.segments[last]))
 		f.segments = f.segments[:last]
 	}
 	return err
+}
+
+func (f *file) unmap(s *segment) error {
+	if s.bytes == nil {
+		return nil
+	}
+	bytes := s.bytes
+	s.bytes = nil
+	return f.system.Unmap(bytes)
 }
 
 func (f *file) close() error {

@@ -6,8 +6,14 @@ import (
 	"github.com/fpbtree/fpbtree/internal/osmem"
 )
 
-// hugeAfter is the size from which a map is worth huge pages.
-const hugeAfter = 4 << 20
+const (
+	// hugeAfter is the size from which a map is worth huge pages.
+	hugeAfter = 4 << 20
+	// spareFrames may stay idle, so that a map whose size wavers makes no system calls.
+	spareFrames = 2 * (headroomFrames + batchFrames)
+	// leastSpareFrames stay even with an empty map, such as a queue that has drained.
+	leastSpareFrames = 4
+)
 
 type frameNumber uint32
 
@@ -25,12 +31,12 @@ type frames struct {
 	all      []frame
 	idle     []frameNumber // free and resident
 	released []frameNumber // free and given back to the OS
-	used     [Routing + 1]int
+	used     [Blob + 1]int
 	slabs    [][]byte
-	uncut    []byte // of the last slab
+	uncut    []byte // the part of the last slab that is not yet frames
 }
 
-func (f *frames) inUse() int { return f.used[Data] + f.used[Routing] }
+func (f *frames) inUse() int { return f.used[Data] + f.used[Routing] + f.used[Blob] }
 
 func (f *frames) bytes(count int) int64 { return int64(count) * int64(f.size) }
 
@@ -48,16 +54,18 @@ func (f *frames) next(room int64) ([]byte, error) {
 				return nil, err
 			}
 		}
-		number := pop(&f.released)
+		number := f.released[len(f.released)-1]
 		if !osmem.OffHeap {
 			f.all[number].address = heapCopy(nil, 0, f.size)
+		} else if err := osmem.Commit(f.view(number)); err != nil {
+			return nil, err
 		}
-		f.idle = append(f.idle, number)
+		f.idle = append(f.idle, pop(&f.released))
 	}
 	return f.view(f.idle[len(f.idle)-1]), nil
 }
 
-// cut adds a released frame.
+// cut makes one more frame, from the last slab or a new one. It starts as released.
 func (f *frames) cut(room int64) error {
 	var address *byte
 	if osmem.OffHeap {
@@ -72,8 +80,7 @@ func (f *frames) cut(room int64) error {
 		// A huge page is resident whole, so the budget must have room for it.
 		if f.bytes(f.inUse()) >= hugeAfter && room >= 2*osmem.HugePageBytes &&
 			len(f.uncut) >= osmem.HugePageBytes && uintptr(unsafe.Pointer(address))%osmem.HugePageBytes == 0 {
-			*address = 0 // the kernel makes no huge page where nothing is resident
-			osmem.MakeHuge(uintptr(unsafe.Pointer(address)))
+			osmem.MakeSlabHuge(f.uncut[:osmem.HugePageBytes])
 		}
 		f.uncut = f.uncut[f.size:]
 	}
@@ -95,13 +102,21 @@ func (f *frames) free(number frameNumber) {
 	f.idle = append(f.idle, number)
 }
 
-// keepIdle gives the OS all but that many of the idle frames.
-func (f *frames) keepIdle(count int) {
-	if f.inUse() == 0 {
+// surplus returns how many idle frames are not worth keeping.
+func (f *frames) surplus() int {
+	return len(f.idle) - min(max(f.inUse()/16, spareFrames), max(f.inUse(), leastSpareFrames))
+}
+
+// releaseIdle gives the OS a step's worth of the surplus, and every idle frame
+// that room, which is what the budget has left, cannot pay for.
+func (f *frames) releaseIdle(room int64) {
+	if f.inUse() == 0 && len(f.all) > spareFrames {
 		f.close()
 		return
 	}
-	for len(f.idle) > max(count, 0) {
+	affordable := int(min(room/int64(f.size)-1, int64(len(f.idle))))
+	keep := min(affordable, len(f.idle)-min(f.surplus(), releaseStepBytes/f.size))
+	for len(f.idle) > max(keep, 0) {
 		number := pop(&f.idle)
 		if osmem.OffHeap {
 			osmem.Release(f.view(number))

@@ -13,7 +13,7 @@ type hugePager struct {
 	filled int     // bytes of the groups in a row that lay there
 }
 
-// note is told of each new group, and of the size of its table.
+// note records a new group, and asks for a huge page once a large table is filling one.
 func (h *hugePager) note(address *byte, size int, tableBytes int64) {
 	// This much of a page in a row shows that the map is filling it.
 	const convincing = osmem.HugePageBytes / 16

@@ -3,7 +3,6 @@ package spill
 import (
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"slices"
 	"unsafe"
 )
@@ -22,21 +21,16 @@ type pool struct {
 
 	coldRouting int // extents of Routing groups
 
-	hand   int  // of the clock
-	untidy bool // trim has work to look for
-	err    error
+	sealer    func(g Group, class Class, bytes []byte, stamp uint32)
+	lastStamp uint32
+
+	clockHand    int // the frame that was last considered for spilling
+	compaction   compaction
+	groupsAtTrim int // frames and extents in use after the last trim
+	needsTrim    bool
+	err          error // why spilling is failing
 
 	spills, promotions uint64
-}
-
-var castagnoli = crc32.MakeTable(crc32.Castagnoli)
-
-func checksum(bytes []byte) uint32 { return crc32.Checksum(bytes, castagnoli) }
-
-func verify(g Group, bytes []byte, sum uint32) {
-	if checksum(bytes) != sum {
-		Corrupt("wrong checksum on cold group %d", g)
-	}
 }
 
 // bookkeeping is the memory that cannot spill.
@@ -48,9 +42,10 @@ func (p *pool) bookkeeping() int64 {
 func (p *pool) needed() int64 { return p.bookkeeping() + p.frames.bytes(p.frames.inUse()) }
 func (p *pool) held() int64   { return p.needed() + p.frames.bytes(len(p.frames.idle)) }
 
-// reserve makes sure that take has a frame, and returns it.
+// reserve returns the frame that the next take will use. It is the half of
+// getting a frame that can fail.
 func (p *pool) reserve(strict bool) []byte {
-	p.untidy = true
+	p.needsTrim = true
 	// The table may have to grow as well; a chunk is smaller than this.
 	const tableGrowth = 16 << 10
 	if strict && p.err != nil && p.needed()+p.frames.bytes(1)+tableGrowth > p.budget {
@@ -66,7 +61,7 @@ func (p *pool) reserve(strict bool) []byte {
 // take gives the reserved frame to the group that e describes.
 func (p *pool) take(g Group, e *entry) *byte {
 	number := p.frames.take(g, e.class)
-	e.home, e.place, e.heat = inFrame, uint32(number), 0
+	e.home, e.place, e.heat, e.seal = inFrame, uint32(number), 0, seal{}
 	return p.frames.all[number].address
 }
 
@@ -77,9 +72,9 @@ func (p *pool) makeWritable(g Group, address *byte, e entry, strict bool) (*byte
 		return address, e
 	}
 	old := e
-	// Promotion frees an extent, which another group can take if the limit is all that is wrong.
-	trades := e.home == inFile && !shared && errors.Is(p.err, errAtLimit) && p.needed() <= p.budget
-	frame := p.reserve(strict && !trades)
+	// A file at its limit need not stop a promotion: another group can spill to the extent that it frees.
+	freesRoom := e.home == inFile && !shared && errors.Is(p.err, errAtLimit) && p.needed() <= p.budget
+	frame := p.reserve(strict && !freesRoom)
 	if e.home == inFile {
 		// Verify the copy: the file could change between a check and a read.
 		copy(frame, p.file.read(extent(e.place)))
@@ -122,7 +117,7 @@ func (p *pool) release(g Group, e entry) {
 }
 
 func (p *pool) free(e entry) {
-	p.untidy = true
+	p.needsTrim = true
 	if e.home == inFrame {
 		p.frames.free(frameNumber(e.place))
 	} else {
@@ -131,14 +126,15 @@ func (p *pool) free(e entry) {
 	}
 }
 
-// relocate points every holder of g's old bytes at an extent.
-func (p *pool) relocate(g Group, old entry, to extent, sum uint32) {
+// relocate tells every table that held g at its old place that g is now in an
+// extent, and frees the old place.
+func (p *pool) relocate(g Group, old entry, to extent, s seal) {
 	i := int(g % chunkGroups)
 	address := unsafe.SliceData(p.file.mapped(to))
 	for _, c := range p.versions[g/chunkGroups] {
 		if c.holds(i, old) {
 			e := c.entries[i]
-			e.home, e.place, e.sum = inFile, uint32(to), sum
+			e.home, e.place, e.seal = inFile, uint32(to), s
 			e.owns &^= ownsBytes
 			c.set(i, address, e)
 		}
@@ -166,7 +162,7 @@ func (p *pool) addChunk(number int, c *chunk) {
 func (p *pool) recharge(c *chunk) {
 	if size := c.overhead() + c.sideBytes; size != c.charged {
 		p.tableBytes += int64(size - c.charged)
-		c.charged, p.untidy = size, true
+		c.charged, p.needsTrim = size, true
 	}
 }
 
@@ -176,7 +172,7 @@ func (p *pool) dropChunk(number int, c *chunk) {
 	}
 	p.versions[number] = slices.DeleteFunc(p.versions[number], func(v *chunk) bool { return v == c })
 	p.tableBytes -= int64(c.charged)
-	p.leastTableBytes, p.untidy = min(p.leastTableBytes, p.tableBytes), true
+	p.leastTableBytes, p.needsTrim = min(p.leastTableBytes, p.tableBytes), true
 	for i, e := range c.entries {
 		p.release(Group(number*chunkGroups+i), e)
 	}

@@ -26,9 +26,11 @@ type Group uint32
 type Class uint8
 
 // Data groups spill before Routing groups, which every search passes through.
+// Blob groups spill as Data groups do; the class lets a sealer tell the two apart.
 const (
 	Data Class = iota
 	Routing
+	Blob
 )
 
 // Side is Go data that belongs to a group. It stays in memory, and is copied

@@ -11,6 +11,21 @@ import (
 
 const canAlloc = true
 
+var shortages = []error{unix.EMFILE, unix.ENFILE, unix.ENOSPC, unix.EDQUOT, unix.ENOMEM}
+
+type scratch struct{ *os.File }
+
+func asScratch(f *os.File) File { return asScratchOn(runtime.GOOS, f) }
+
+func asScratchOn(goos string, f *os.File) File {
+	if goos == "openbsd" { // its mappings and its writes go through separate caches
+		return unmapped{f}
+	}
+	return scratch{f}
+}
+
+func (scratch) PinnedByMappings() bool { return false }
+
 func (f scratch) Map(offset int64, length int) ([]byte, error) {
 	// Where qemu emulates large pages, it cuts a mapping off at the end of the file.
 	if runtime.GOOS == "linux" && os.Getpagesize() > 4096 {
@@ -34,12 +49,9 @@ func (f scratch) lengthen(size int64) (restore func()) {
 
 func (scratch) Unmap(mapped []byte) error { return unix.Munmap(mapped) }
 
-func alloc(length int) ([]byte, error) {
+func mapAnonymous(length int) ([]byte, error) {
 	return unix.Mmap(-1, 0, length, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
 }
-
-// Release lets the OS take whole pages of a slab. They stay usable, with any contents.
-func Release(pages []byte) { _ = unix.Madvise(pages, releaseAdvice) }
 
 // WillNeed starts reading mapped pages.
 func WillNeed(pages []byte) { _ = unix.Madvise(pages, unix.MADV_WILLNEED) }

@@ -7,3 +7,6 @@ func Resident([]byte) bool { return false }
 
 // MakeHuge is advice that only Linux takes.
 func MakeHuge(uintptr) {}
+
+// MakeSlabHuge is advice that only Linux takes.
+func MakeSlabHuge([]byte) {}

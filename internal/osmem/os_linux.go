@@ -1,15 +1,11 @@
 package osmem
 
 import (
-	"bytes"
 	"os"
-	"sync"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
-
-const releaseAdvice = unix.MADV_DONTNEED
 
 func createScratch(dir string) (*os.File, error) {
 	// This file never has a name, but not every file system can make one.
@@ -26,16 +22,16 @@ func Resident(pages []byte) bool {
 	return errno == 0 && state[0]&1 != 0
 }
 
-// MADV_COLLAPSE would override an administrator who has turned huge pages off.
-var hugePagesAllowed = sync.OnceValue(func() bool {
-	setting, err := os.ReadFile("/sys/kernel/mm/transparent_hugepage/enabled")
-	return err == nil && !bytes.Contains(setting, []byte("[never]"))
-})
-
-// MakeHuge asks for one huge page at an aligned address, keeping its contents.
-// It leaves no lasting advice, so it is safe on the Go heap.
-func MakeHuge(address uintptr) {
-	if hugePagesAllowed() {
-		_, _, _ = unix.Syscall(unix.SYS_MADVISE, address, HugePageBytes, unix.MADV_COLLAPSE)
+// Reserve turns the kernel's own huge pages off. Where they are set to "always",
+// the first frame of a slab would take 2 MiB, and released frames would be refilled.
+func (system) Reserve(length int) ([]byte, error) {
+	pages, err := mapAnonymous(length)
+	if err == nil {
+		_ = unix.Madvise(pages, unix.MADV_NOHUGEPAGE)
 	}
+	return pages, err
 }
+
+func (system) Commit([]byte) error { return nil }
+
+func (system) Release(pages []byte) { _ = unix.Madvise(pages, unix.MADV_DONTNEED) }

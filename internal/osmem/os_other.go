@@ -5,6 +5,7 @@ package osmem
 import (
 	"errors"
 	"os"
+	"syscall"
 )
 
 // Without mmap, frames stay on the Go heap and cold groups are read into copies.
@@ -12,14 +13,15 @@ const canAlloc = false
 
 func createScratch(dir string) (*os.File, error) { return createUnlinked(dir) }
 
-func (scratch) Map(int64, int) ([]byte, error) { return nil, nil }
+var shortages = []error{syscall.EMFILE}
 
-func (scratch) Unmap([]byte) error { return nil }
+func asScratch(f *os.File) File { return unmapped{f} }
 
-func alloc(int) ([]byte, error) { return nil, errors.ErrUnsupported }
+func (system) Reserve(int) ([]byte, error) { return nil, errors.ErrUnsupported }
 
-// Release is advice that this system does not take.
-func Release([]byte) {}
+func (system) Commit([]byte) error { return errors.ErrUnsupported }
+
+func (system) Release([]byte) {}
 
 // WillNeed is advice that this system does not take.
 func WillNeed([]byte) {}

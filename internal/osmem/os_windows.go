@@ -11,8 +11,25 @@ import (
 
 const canAlloc = true
 
-// MapsOnlyExistingBytes reports whether a mapping must end inside its file.
-const MapsOnlyExistingBytes = true
+var shortages = []error{
+	windows.ERROR_TOO_MANY_OPEN_FILES, windows.ERROR_DISK_FULL, windows.ERROR_HANDLE_DISK_FULL,
+	windows.ERROR_NOT_ENOUGH_MEMORY, windows.ERROR_COMMITMENT_LIMIT,
+}
+
+type scratch struct{ *os.File }
+
+// asScratch maps only a local file: Windows promises of no other that a view shows a write.
+func asScratch(f *os.File) File {
+	var volume [windows.MAX_PATH + 1]uint16
+	name, err := windows.UTF16PtrFromString(f.Name())
+	if err == nil && windows.GetVolumePathName(name, &volume[0], uint32(len(volume))) == nil &&
+		windows.GetDriveType(&volume[0]) == windows.DRIVE_REMOTE {
+		return unmapped{f}
+	}
+	return scratch{f}
+}
+
+func (scratch) PinnedByMappings() bool { return true }
 
 // createScratch shares the file with nobody, and has Windows delete it with its last handle.
 func createScratch(dir string) (*os.File, error) {
@@ -31,7 +48,8 @@ func createScratch(dir string) (*os.File, error) {
 
 func (f scratch) Map(offset int64, length int) ([]byte, error) {
 	end := offset + int64(length)
-	section, err := windows.CreateFileMapping(windows.Handle(f.Fd()), nil, windows.PAGE_READONLY, uint32(end>>32), uint32(end), nil)
+	// Only a writable section lengthens its file. The view is read-only all the same.
+	section, err := windows.CreateFileMapping(windows.Handle(f.Fd()), nil, windows.PAGE_READWRITE, uint32(end>>32), uint32(end), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -42,15 +60,19 @@ func (f scratch) Map(offset int64, length int) ([]byte, error) {
 
 func (scratch) Unmap(mapped []byte) error { return windows.UnmapViewOfFile(addressOf(mapped)) }
 
-func alloc(length int) ([]byte, error) {
-	address, err := windows.VirtualAlloc(0, uintptr(length), windows.MEM_RESERVE|windows.MEM_COMMIT, windows.PAGE_READWRITE)
+func (system) Reserve(length int) ([]byte, error) {
+	address, err := windows.VirtualAlloc(0, uintptr(length), windows.MEM_RESERVE, windows.PAGE_READWRITE)
 	return bytesAt(address, length, err)
 }
 
-// Release lets the OS take whole pages of a slab. They stay usable, with any contents.
-func Release(pages []byte) {
-	_, _ = windows.VirtualAlloc(addressOf(pages), uintptr(len(pages)), windows.MEM_RESET, windows.PAGE_READWRITE)
-	_ = windows.VirtualUnlock(addressOf(pages), uintptr(len(pages))) // takes them out of the working set
+func (system) Commit(pages []byte) error {
+	_, err := windows.VirtualAlloc(addressOf(pages), uintptr(len(pages)), windows.MEM_COMMIT, windows.PAGE_READWRITE)
+	return err
+}
+
+// Release decommits, since nothing less lowers the process's commit charge.
+func (system) Release(pages []byte) {
+	_ = windows.VirtualFree(addressOf(pages), uintptr(len(pages)), windows.MEM_DECOMMIT)
 }
 
 var prefetchVirtualMemory = windows.NewLazySystemDLL("kernel32.dll").NewProc("PrefetchVirtualMemory")

@@ -3,8 +3,10 @@
 package osmem
 
 import (
+	"errors"
 	"io"
 	"os"
+	"slices"
 )
 
 // HugePageBytes is the size of the huge pages that MakeHuge asks for.
@@ -20,15 +22,24 @@ type File interface {
 	io.WriterAt
 	io.Closer
 	Truncate(size int64) error
-	// Map maps part of the file read-only. It returns nil where there is no mmap.
+	// Map maps part of the file read-only. It returns nil where there is no mmap,
+	// or where a mapping might not show what WriteAt has written.
 	Map(offset int64, length int) ([]byte, error)
 	Unmap(mapped []byte) error
+	// PinnedByMappings reports whether Truncate needs every part unmapped, as on
+	// Windows. Map then lengthens the file to the end of the part that it maps.
+	PinnedByMappings() bool
 }
 
 // Intercept wraps each new scratch file, if it is set. Tests inject faults with it.
 var Intercept func(File) File
 
-type scratch struct{ *os.File }
+// unmapped is a scratch file that is only read with system calls.
+type unmapped struct{ *os.File }
+
+func (unmapped) Map(int64, int) ([]byte, error) { return nil, nil }
+func (unmapped) Unmap([]byte) error             { return nil }
+func (unmapped) PinnedByMappings() bool         { return false }
 
 // CreateScratch returns a new file in dir that only its owner can read, and
 // that goes when it is closed or the process ends.
@@ -38,7 +49,13 @@ func CreateScratch(dir string) (File, error) {
 		return nil, err
 	}
 	if Intercept != nil {
-		return Intercept(scratch{f}), nil
+		return Intercept(asScratch(f)), nil
 	}
-	return scratch{f}, nil
+	return asScratch(f), nil
+}
+
+// IsShortage reports whether err says that descriptors, disk space or memory
+// have run out: something that closing other maps would give back.
+func IsShortage(err error) bool {
+	return slices.ContainsFunc(shortages, func(shortage error) bool { return errors.Is(err, shortage) })
 }

@@ -13,13 +13,13 @@ var spare struct {
 	slabs [][]byte
 }
 
-// AllocSlab returns page-aligned memory outside the Go heap, with any contents.
+// AllocSlab returns page-aligned addresses outside the Go heap. Commit each part before use.
 func AllocSlab() ([]byte, error) {
 	spare.Lock()
 	defer spare.Unlock()
 	last := len(spare.slabs) - 1
 	if last < 0 {
-		return alloc(SlabBytes)
+		return Pages.Reserve(SlabBytes)
 	}
 	slab := spare.slabs[last]
 	spare.slabs = spare.slabs[:last]

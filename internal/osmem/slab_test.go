@@ -13,6 +13,7 @@ func TestFreedSlabKeepsItsAddresses(t *testing.T) {
 	slab, err := AllocSlab()
 	require.NoError(t, err)
 	FreeSlab(slab)
+	require.NoError(t, Commit(slab))
 	slab[SlabBytes-1] = 1 // fatal, had it been unmapped
 
 	reused, err := AllocSlab()

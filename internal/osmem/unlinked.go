@@ -7,9 +7,6 @@ import (
 	"os"
 )
 
-// MapsOnlyExistingBytes reports whether a mapping must end inside its file.
-const MapsOnlyExistingBytes = false
-
 // createUnlinked makes a file and removes its name at once.
 func createUnlinked(dir string) (*os.File, error) {
 	f, err := os.CreateTemp(dir, "fpbtree-*.spill")

@@ -13,61 +13,92 @@ var cellsPerGroup = [...]int{
 	256, 224, 192, 160, 128, 112, 96, 80, 64, 56, 48, 40, 32, 28, 24, 20, 16, 14, 12, 10, 8, 7, 6, 5, 4, 3, 2, 1,
 }
 
-const classes = len(cellsPerGroup)
+// sizeClass is an index into cellsPerGroup.
+type sizeClass uint8
+
+// classHolding maps a number of cells to the first class with no more to a group.
+var classHolding = func() (classes [1<<cellBits + 1]sizeClass) {
+	for class, cells := range cellsPerGroup {
+		for fewer := cells; fewer < len(classes) && (class == 0 || fewer < cellsPerGroup[class-1]); fewer++ {
+			classes[fewer] = sizeClass(class)
+		}
+	}
+	return classes
+}()
+
+// classFor returns the class of the smallest cell that holds a piece of that length.
+func (h *Heap) classFor(length int) sizeClass {
+	return classHolding[min(uint32(h.groupBytes)/uint32(length+trailerBytes), 1<<cellBits)]
+}
+
+func (h *Heap) cellBytes(class sizeClass) int {
+	return int(uint32(h.groupBytes) / uint32(cellsPerGroup[class]))
+}
 
 // link is a group number plus one, or 0 for none.
 type link uint32
 
 func (l link) group() spill.Group { return spill.Group(l - 1) }
 
-// cells is the side data of a group of cells of one class.
-type cells struct {
-	taken      [4]uint64
-	prev, next link // in the class's open list
-	used       uint16
-	class      uint8
-	listed     bool
+// cellIndex finds a heap's free cells. Each cell group is being filled, or is
+// sparse (a quarter or more of it is free), or is too full to be of use.
+type cellIndex struct {
+	classes [len(cellsPerGroup)]struct {
+		filling link
+		sparse  link // the head of a list, latest first
+	}
+	groups    int
+	freeBytes int64 // in the sparse groups
 }
 
-func (c *cells) Clone() spill.Side {
+// cellGroup is the side data of a group of cells of one class.
+type cellGroup struct {
+	taken      [4]uint64
+	prev, next link // in the class's list, while sparse
+	used       uint16
+	class      sizeClass
+	sparse     bool
+}
+
+func (c *cellGroup) Clone() spill.Side {
 	clone := *c
 	return &clone
 }
 
-func (*cells) Bytes() int { return raw.Size[cells]() }
+func (*cellGroup) Bytes() int { return raw.Size[cellGroup]() }
 
-func (c *cells) capacity() int { return cellsPerGroup[c.class] }
+func (c *cellGroup) freeCells() int { return cellsPerGroup[c.class] - int(c.used) }
 
-func (h *Heap) cells(g spill.Group) *cells { return h.table.OwnSide(g).(*cells) }
+func (c *cellGroup) has(cell int) bool { return c.taken[cell/64]&(1<<(cell%64)) != 0 }
 
-// allocCell returns a cell of at least size bytes, in a writable group.
-func (h *Heap) allocCell(size int) (g spill.Group, offset int) {
-	class := 0
-	for h.groupBytes/cellsPerGroup[class] < size {
-		class++
-	}
-	g = h.openGroup(class)
-	c := h.cells(g)
+func (c *cellGroup) firstFree() int {
 	word := 0
 	for ^c.taken[word] == 0 {
 		word++
 	}
-	bit := bits.TrailingZeros64(^c.taken[word])
-	c.taken[word] |= 1 << bit
-	if c.used++; int(c.used) == c.capacity() {
-		h.unlist(c)
-	}
-	return g, (word*64 + bit) * (h.groupBytes / c.capacity())
+	return word*64 + bits.TrailingZeros64(^c.taken[word])
 }
 
-// openGroup returns a writable group with a free cell. It passes over damaged
-// groups, so that they stop no write to other keys.
-func (h *Heap) openGroup(class int) spill.Group {
-	if h.open == nil {
-		h.open = new([classes]link)
+func (h *Heap) cellGroup(g spill.Group) *cellGroup { return h.table.OwnSide(g).(*cellGroup) }
+
+// groupToFill returns a writable group with a free cell. It stays with one group
+// until that is full, and then takes a sparse one; but not a cold one unless
+// told to, since a new group costs no read and has more room. It passes over
+// damaged groups, so that they stop no write to other keys.
+func (h *Heap) groupToFill(class sizeClass, evenCold bool) spill.Group {
+	if h.index == nil {
+		h.index = new(cellIndex)
 	}
-	for h.open[class] != 0 {
-		g := h.open[class].group()
+	groups := &h.index.classes[class]
+	for {
+		if groups.filling == 0 {
+			if groups.sparse == 0 || !evenCold && h.table.IsCold(groups.sparse.group()) {
+				break
+			}
+			groups.filling = groups.sparse
+			h.unlist(h.cellGroup(groups.filling.group()))
+		}
+		g := groups.filling.group()
 		err := h.table.Attempt(func() { h.table.Writable(g) })
 		if err == nil {
 			return g
@@ -75,60 +106,76 @@ func (h *Heap) openGroup(class int) spill.Group {
 		if errors.Is(err, spill.ErrFull) {
 			spill.Fail(err)
 		}
-		h.unlist(h.cells(g))
+		groups.filling = 0
 	}
-	g := h.table.Alloc(spill.Data, h.groupBytes)
-	c := &cells{class: uint8(class)}
-	h.table.SetSide(g, c)
-	h.list(g, c)
+	g := h.table.Alloc(spill.Blob, h.groupBytes)
+	h.table.SetSide(g, &cellGroup{class: class})
+	groups.filling = link(g + 1)
+	h.index.groups++
 	return g
 }
 
-func (h *Heap) freeCell(g spill.Group, offset int) {
-	c := h.cells(g)
-	cell := offset / (h.groupBytes / c.capacity())
+// takeCell marks a cell of the group that is being filled.
+func (h *Heap) takeCell(g spill.Group, cell int) {
+	c := h.cellGroup(g)
+	c.taken[cell/64] |= 1 << (cell % 64)
+	if c.used++; c.freeCells() == 0 {
+		h.index.classes[c.class].filling = 0
+	}
+}
+
+// freeCell changes only side data, so a cold group stays cold.
+func (h *Heap) freeCell(g spill.Group, cell int) {
+	c := h.cellGroup(g)
 	c.taken[cell/64] &^= 1 << (cell % 64)
 	c.used--
-	switch {
-	case c.used == 0:
-		h.unlist(c)
-		h.table.Free(g)
-	case !c.listed && int(c.used)*4 <= c.capacity()*3: // enough room to repay a promotion
+	filling := &h.index.classes[c.class].filling
+	if c.sparse {
+		h.index.freeBytes += int64(h.cellBytes(c.class))
+	} else if *filling != link(g+1) && c.freeCells()*4 >= cellsPerGroup[c.class] {
 		h.list(g, c)
 	}
-}
-
-// list adds a group behind the one that is being filled.
-func (h *Heap) list(g spill.Group, c *cells) {
-	after := &h.open[c.class]
-	c.listed, c.prev = true, *after
-	if c.prev != 0 {
-		after = &h.cells(c.prev.group()).next
-	}
-	c.next, *after = *after, link(g+1)
-	if c.next != 0 {
-		h.cells(c.next.group()).prev = link(g + 1)
+	if c.used == 0 {
+		h.freeCellGroup(g, c)
 	}
 }
 
-func (h *Heap) unlist(c *cells) {
-	if !c.listed {
-		return
-	}
-	if c.prev == 0 {
-		h.open[c.class] = c.next
+func (h *Heap) freeCellGroup(g spill.Group, c *cellGroup) {
+	if c.sparse {
+		h.unlist(c)
 	} else {
-		h.cells(c.prev.group()).next = c.next
+		h.index.classes[c.class].filling = 0
+	}
+	h.index.groups--
+	h.table.Free(g)
+}
+
+// list makes a group sparse.
+func (h *Heap) list(g spill.Group, c *cellGroup) {
+	head := &h.index.classes[c.class].sparse
+	c.sparse, c.prev, c.next, *head = true, 0, *head, link(g+1)
+	if c.next != 0 {
+		h.cellGroup(c.next.group()).prev = link(g + 1)
+	}
+	h.index.freeBytes += int64(c.freeCells() * h.cellBytes(c.class))
+}
+
+func (h *Heap) unlist(c *cellGroup) {
+	if c.prev == 0 {
+		h.index.classes[c.class].sparse = c.next
+	} else {
+		h.cellGroup(c.prev.group()).next = c.next
 	}
 	if c.next != 0 {
-		h.cells(c.next.group()).prev = c.prev
+		h.cellGroup(c.next.group()).prev = c.prev
 	}
-	c.listed = false
+	c.sparse = false
+	h.index.freeBytes -= int64(c.freeCells() * h.cellBytes(c.class))
 }
 
 // Holds returns how many records have a piece in one of the heap's groups.
 func (h *Heap) Holds(g spill.Group) int {
-	if c, ok := h.table.Side(g).(*cells); ok {
+	if c, ok := h.table.Side(g).(*cellGroup); ok {
 		return int(c.used)
 	}
 	return 1

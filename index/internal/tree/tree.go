@@ -67,6 +67,7 @@ type Tree struct {
 	records record.Heap
 	newBox  func() Box
 	tail    tail
+	sweep   sweep
 	// watched means that Version is read without the writer's lock.
 	watched bool
 	// misplaced means that a failure has left an inner node outside its best group.
@@ -100,6 +101,7 @@ func (t *Tree) Clear() {
 
 // Trim is the table's. A spill counts as a change, since it moves nodes.
 func (t *Tree) Trim() {
+	t.repack()
 	spills := t.Table.Spills()
 	if t.Table.Trim(); t.Table.Spills() != spills {
 		t.changed()

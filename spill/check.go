@@ -1,0 +1,37 @@
+package spill
+
+import "fmt"
+
+// Check verifies the checksum of every cold group, and that each frame and
+// extent of the pool has an owner.
+func (t *Table) Check() {
+	p := t.pool
+	if p == nil {
+		return
+	}
+	for g := range Group(len(t.chunks) * chunkGroups) {
+		t.Verify(g)
+	}
+	var hot, cold int
+	for number, versions := range p.versions {
+		for v, c := range versions {
+			for i, e := range c.entries {
+				if heldBy(versions[:v], i, e) {
+					continue
+				}
+				switch g := Group(number*chunkGroups + i); {
+				case e.home == inFrame && p.frames.all[e.place].group == g:
+					hot++
+				case e.home == inFile && p.file.extents.has(extent(e.place)):
+					cold++
+				case e.home != nowhere:
+					Corrupt("group %d does not own its place", g)
+				}
+			}
+		}
+	}
+	if hot != p.frames.inUse() || cold != p.file.extents.used {
+		Fail(fmt.Errorf("%w: groups hold %d of %d frames and %d of %d extents",
+			ErrCorrupt, hot, p.frames.inUse(), cold, p.file.extents.used))
+	}
+}

@@ -1,0 +1,23 @@
+package spill
+
+// releaseStepBytes is the most memory, and the most of the file, that one trim
+// gives back, unless all of it is free.
+const releaseStepBytes = 32 << 20
+
+// trim restores the budget, and takes one bounded step of each kind of
+// housekeeping. What is left waits for the next trim.
+func (p *pool) trim() {
+	groups := p.frames.inUse() + p.file.extents.used
+	freed := p.groupsAtTrim - groups
+	p.groupsAtTrim = groups
+
+	p.keepBudget()
+	p.frames.releaseIdle(p.budget - p.needed())
+	if freed >= 0 { // a table that is growing fills the gaps by itself
+		p.compact(p.frames.bytes(freed))
+	}
+	if p.file.shrink() {
+		p.refreshAddresses()
+	}
+	p.needsTrim = p.err != nil || p.frames.surplus() > 0 || p.compactionDue() || p.file.shrinkTo() < p.file.size
+}

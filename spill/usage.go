@@ -1,0 +1,29 @@
+package spill
+
+// Usage is what a table holds. Under a budget, all but the numbers of groups
+// are those of the table and its clones together.
+type Usage struct {
+	HotGroups, ColdGroups  int
+	MemoryBytes, FileBytes int64
+	Spills, Promotions     uint64
+}
+
+// Usage returns what the table holds.
+func (t *Table) Usage() Usage {
+	var u Usage
+	for _, c := range t.chunks {
+		u.HotGroups += c.hot
+		u.ColdGroups += c.cold
+		if t.pool == nil {
+			u.MemoryBytes += c.heapBytes + int64(c.overhead())
+			for _, side := range c.sides {
+				u.MemoryBytes += int64(sideBytes(side))
+			}
+		}
+	}
+	if p := t.pool; p != nil {
+		u.MemoryBytes, u.FileBytes = p.held(), p.file.size
+		u.Spills, u.Promotions = p.spills, p.promotions
+	}
+	return u
+}
