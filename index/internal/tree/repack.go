@@ -12,18 +12,19 @@ import (
 // step after each write. It changes no key or value, so a failure only costs space.
 
 const (
-	// A step ends with its leaf, or after about this much copying. A move counts
-	// as at least leastMoveBytes, since it may have to read a page from disk.
-	sweepStepBytes = 128 << 10
-	leastMoveBytes = 4 << 10
+	// The work of a step, in bytes copied or the like. Even a small record may
+	// have to be read from disk, and so a move costs at least leastMoveCost.
+	sweepStepCost = 128 << 10
+	leastMoveCost = 4 << 10
+	visitCost     = 512
 	// sweepWorthBytes must be wasted for each entry, to repay visiting them all.
 	sweepWorthBytes = 8
 )
 
-// sweep is the progress of repacking. It runs from the last entry to the first.
-// Writes shift the ranks, so it may miss a few entries; the next sweep finds them.
+// sweep is the progress of repacking, which runs from the last entry to the first.
 type sweep struct {
-	unvisited int
+	unvisited int // entries
+	entries   int // in the tree at the last step
 	// pause is the number of steps to skip after a sweep that did not help, as
 	// when the records are damaged.
 	pause int
@@ -44,21 +45,20 @@ func (t *Tree) stepSweep() {
 		s.pause--
 		return
 	}
-	if s.unvisited == 0 || s.unvisited > t.entries {
+	if s.unvisited == 0 {
 		s.unvisited = t.entries
 	}
-	if s.unvisited == 0 {
-		return
-	}
-	t.attemptRepackLeaf()
+	// An insert may have pushed an unvisited entry up a rank.
+	s.unvisited, s.entries = min(s.unvisited+max(t.entries-s.entries, 0), t.entries), t.entries
+	t.repackLeaves()
 	if s.unvisited == 0 && t.wasteful() {
 		s.pause = t.entries / 16
 	}
 }
 
-// attemptRepackLeaf runs outside any operation, so it catches faults itself, and
+// repackLeaves runs outside any operation, so it catches faults itself, and
 // never takes the table over its budget.
-func (t *Tree) attemptRepackLeaf() {
+func (t *Tree) repackLeaves() {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	t.Table.SetStrict(true)
 	defer func() {
@@ -67,45 +67,48 @@ func (t *Tree) attemptRepackLeaf() {
 			panic(panicked)
 		}
 	}()
-	t.repackLeaf()
+	for cost := 0; cost < sweepStepCost && t.sweep.unvisited > 0; {
+		cost = t.repackLeaf(cost)
+	}
 }
 
 // repackLeaf moves the sparse records of the last unvisited entries of one leaf,
-// and those of the separators above it. The sweep passes an entry before it
-// tries it, so that a failure is not met again.
-func (t *Tree) repackLeaf() {
+// and those of the separators above it, and returns the step's cost so far. The
+// sweep passes an entry before it tries it, so that a failure is not met again.
+func (t *Tree) repackLeaf(cost int) int {
 	var p Path
 	s := &t.sweep
 	s.unvisited--
 	t.SeekRank(&p, s.unvisited)
 	for level := 1; level < t.height; level++ {
 		if slot := int(p[level].slot); slot < p[level].hint.Len() {
-			t.repackSlot(&p, level, slot)
+			cost += t.repackSlot(&p, level, slot)
 		}
 	}
 	slot := int(p[0].slot)
-	for moved := t.repackSlot(&p, 0, slot); slot > 0 && moved < sweepStepBytes; {
+	for cost += t.repackSlot(&p, 0, slot); slot > 0 && cost < sweepStepCost; {
 		slot, s.unvisited = slot-1, s.unvisited-1
-		moved += t.repackSlot(&p, 0, slot)
+		cost += t.repackSlot(&p, 0, slot)
 	}
+	return cost
 }
 
 // repackSlot moves the sparse records of one slot of a node on p, and returns
-// the bytes that this counts as. The node is promoted only if there are any.
-func (t *Tree) repackSlot(p *Path, level, slot int) (moved int) {
+// the cost. The node is promoted only if there are any.
+func (t *Tree) repackSlot(p *Path, level, slot int) (cost int) {
 	sparse := false
 	t.eachSlotRecord(p, level, slot, func(ref *record.Ref) { sparse = sparse || t.records.Sparse(ref) })
 	if !sparse {
-		return 0
+		return visitCost
 	}
 	t.changed()
 	t.own(p)
 	t.eachSlotRecord(p, level, slot, func(ref *record.Ref) {
 		if t.records.Sparse(ref) {
-			moved += max(t.records.Move(ref), leastMoveBytes)
+			cost += max(t.records.Move(ref), leastMoveCost)
 		}
 	})
-	return moved
+	return cost
 }
 
 func (t *Tree) eachSlotRecord(p *Path, level, slot int, visit func(*record.Ref)) {
