@@ -61,7 +61,7 @@ func (t *Table) Err() error {
 }
 
 // Spills returns how many groups the table and its clones have spilled. While
-// it stays the same, what was writable still is.
+// the count stays the same, no writable group has left memory.
 func (t *Table) Spills() uint64 {
 	if t.pool == nil {
 		return 0
@@ -69,9 +69,9 @@ func (t *Table) Spills() uint64 {
 	return t.pool.spills
 }
 
-// Crowded reports whether clones' tables have taken much more of the budget
-// since it last said so. The collector feels no pressure from a budget, so some
-// of them may be unreachable, and waiting for a cycle that is far off.
+// Crowded reports whether the tables of clones have grown by much of the budget
+// since it last reported true. The caller should then run a collection: some of
+// those clones may be unreachable, and a budget puts no pressure on the collector.
 func (t *Table) Crowded() bool {
 	p := t.pool
 	if p == nil || p.tables <= 2 || p.tableBytes-p.leastTableBytes < max(p.budget/8, p.leastTableBytes/4) {

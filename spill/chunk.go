@@ -56,9 +56,9 @@ type chunk struct {
 	hot, cold int
 	heapBytes int64
 
-	// Under a budget only; without one the collector does this work.
-	tables             int
-	sideBytes, charged int
+	// These are kept only under a budget; without one the collector frees chunks.
+	tables             int // that share this version
+	sideBytes, charged int // charged is what the budget counts for the chunk
 }
 
 type chunkRef struct {

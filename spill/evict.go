@@ -53,8 +53,8 @@ func (p *pool) evictDownTo(target int64) error {
 	return nil
 }
 
-// victim turns the clock to a frame that has not been written for a while.
-// Routing groups are passed over until they leave data an eighth of the frames.
+// victim chooses a frame that has not been written for a while, by the clock
+// algorithm. It spares Routing groups while other groups have over an eighth of the frames.
 func (p *pool) victim() frameNumber {
 	routingFits := p.frames.inUse()-p.frames.used[Routing] > max(minFrames, p.frames.inUse()/8)
 	for {

@@ -42,7 +42,7 @@ type file struct {
 
 func (f *file) offset(e extent) int64 { return int64(e) * int64(f.extentBytes) }
 
-// maxSize returns the size that the file may not pass.
+// maxSize returns the largest size that the file may have.
 func (f *file) maxSize() int64 {
 	if f.limit == 0 {
 		return f.offset(1<<32 - 1)

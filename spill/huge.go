@@ -15,7 +15,7 @@ type hugePager struct {
 
 // note records a new group, and asks for a huge page once a large table is filling one.
 func (h *hugePager) note(address *byte, size int, tableBytes int64) {
-	// This much of a page in a row shows that the map is filling it.
+	// Once this much of a page has gone to consecutive groups, the rest is likely to.
 	const convincing = osmem.HugePageBytes / 16
 	if tableBytes < hugeAfter {
 		return

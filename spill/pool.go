@@ -13,7 +13,7 @@ type pool struct {
 	frames frames
 	file   file
 
-	tables     int
+	tables     int        // that are open
 	versions   [][]*chunk // of each chunk number, among all the tables
 	tableBytes int64
 	// leastTableBytes is the low point since Crowded last reported true.
@@ -38,7 +38,7 @@ func (p *pool) bookkeeping() int64 {
 	return p.tableBytes + p.frames.overhead() + p.file.extents.overhead()
 }
 
-// needed is the memory in use; held also counts frames kept for reuse.
+// needed returns the bytes of memory in use; held adds the idle frames.
 func (p *pool) needed() int64 { return p.bookkeeping() + p.frames.bytes(p.frames.inUse()) }
 func (p *pool) held() int64   { return p.needed() + p.frames.bytes(len(p.frames.idle)) }
 
@@ -103,13 +103,15 @@ func (p *pool) holders(g Group, e entry) int {
 	return count
 }
 
+// holds reports whether the chunk's group i has the frame or extent that e names.
 func (c *chunk) holds(i int, e entry) bool { return i < len(c.entries) && c.entries[i].sameBytes(e) }
 
 func heldBy(versions []*chunk, i int, e entry) bool {
 	return slices.ContainsFunc(versions, func(c *chunk) bool { return c.holds(i, e) })
 }
 
-// release frees the place of a group that a table has let go, unless a clone has it.
+// release frees the frame or extent of a group that a table has let go, unless a
+// clone still holds it.
 func (p *pool) release(g Group, e entry) {
 	if e.home != nowhere && !heldBy(p.versions[g/chunkGroups], int(g%chunkGroups), e) {
 		p.free(e)
@@ -158,7 +160,7 @@ func (p *pool) addChunk(number int, c *chunk) {
 	p.recharge(c)
 }
 
-// recharge brings the budget up to date with a chunk's size.
+// recharge makes the budget count a chunk at its present size.
 func (p *pool) recharge(c *chunk) {
 	if size := c.overhead() + c.sideBytes; size != c.charged {
 		p.tableBytes += int64(size - c.charged)
@@ -166,6 +168,8 @@ func (p *pool) recharge(c *chunk) {
 	}
 }
 
+// dropChunk records that a table has let go of a chunk. With the last table, it
+// frees the groups that no other version of the chunk holds.
 func (p *pool) dropChunk(number int, c *chunk) {
 	if c.tables--; c.tables > 0 {
 		return
