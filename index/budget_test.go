@@ -120,7 +120,7 @@ func TestClonesShareGroupsAndGiveThemBack(t *testing.T) {
 	closed, dropped := m.Clone(), m.Clone()
 	require.Equal(t, before.Promotions, m.Stats().Promotions)
 	require.Equal(t, before.SpillBytes, closed.Stats().SpillBytes)
-	for k := uint64(0); k < n; k += 500 {
+	for k := uint64(0); k < n; k += 100 { // several to a group, so that each is copied
 		closed.Set(k, 1)
 		dropped.Set(k, 2)
 	}

@@ -64,6 +64,7 @@ func actionsOf[K, V any]() []func(*modelled[K, V], *rand.Rand, int) {
 	return []func(*d, *rand.Rand, int){
 		(*d).setRandom, (*d).setRandom, (*d).setRun, (*d).setRun, (*d).load, (*d).deleteRandom, (*d).deleteRun,
 		(*d).update, (*d).pop, (*d).lookUp, (*d).lookUpMany, (*d).readSpan, (*d).clearSpan, (*d).walkCursor, (*d).writeInLoop,
+		(*d).scatter, (*d).saveAndLoad,
 	}
 }
 
@@ -71,6 +72,35 @@ func (d *modelled[K, V]) setRandom(r *rand.Rand, n int) {
 	for range n {
 		d.set(d.key(r.Uint32N(keySpace)), d.value(r.Uint32()))
 	}
+}
+
+// scatter writes all over the map, as few times in a row to one group as it
+// can, so that under a budget the writes are left pending.
+func (d *modelled[K, V]) scatter(r *rand.Rand, n int) {
+	for range n {
+		if k := d.anyKey(r); r.IntN(3) == 0 {
+			d.delete(k)
+		} else {
+			d.set(k, d.value(r.Uint32()))
+		}
+	}
+	d.lookUp(r, 80)
+	d.readSpan(r, 0)
+}
+
+func (d *modelled[K, V]) saveAndLoad(r *rand.Rand, _ int) {
+	saved, err := d.m.MarshalBinary()
+	require.NoError(d.t, err)
+	if r.IntN(3) > 0 { // which keeps the shapes that other commands have made
+		return
+	}
+	d.m.Set(d.anyKey(r), d.value(0))
+	if err := d.m.UnmarshalBinary(saved); err != nil { // the smallest budgets hold only so much
+		require.ErrorContains(d.t, err, "tables fill MemoryBudget")
+		d.model = d.model[:0]
+		d.m.Clear()
+	}
+	d.verify()
 }
 
 func (d *modelled[K, V]) sortedRun(r *rand.Rand, n int) []K {

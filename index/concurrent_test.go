@@ -197,3 +197,47 @@ func TestClonesOfAPlainMapRunOnTheirOwnGoroutines(t *testing.T) {
 		require.NoError(t, group.Wait())
 	})
 }
+
+func TestClonesBesideReadersAndOtherClones(t *testing.T) {
+	for _, n := range []int{0, 10, 300, 20_000} {
+		m := loaded(t, Options[uint64, uint64]{}, n, 2)
+		var group errgroup.Group
+		for worker := range uint64(4) {
+			group.Go(func() (err error) {
+				for range 10 {
+					clone := m.Clone()
+					churnOddKeys(clone, rand.New(rand.NewPCG(worker, 3)), n+1, 20)
+					m.Stats()
+					err = errors.Join(err, scanSteadyKeys(m, n), scanSteadyKeys(clone, n), clone.Check())
+				}
+				return err
+			})
+		}
+		require.NoError(t, group.Wait())
+		require.Equal(t, n, m.Len())
+	}
+}
+
+// A comparator is a way to hold one writer in the middle of its write.
+func TestUnsynchronisedWritersAreCaught(t *testing.T) {
+	inside, resume := make(chan struct{}, 100), make(chan struct{})
+	m := NewFunc[int, int](func(a, b int) int {
+		if a+b < 0 {
+			inside <- struct{}{}
+			<-resume
+		}
+		return a - b
+	})
+	m.Set(1, 1)
+	var group errgroup.Group
+	group.Go(func() error { return Try(func() { m.Set(-5, 5) }) })
+	<-inside
+	for _, write := range []func(){
+		func() { m.Set(2, 2) }, func() { _, _, _ = m.TrySet(2, 2) }, func() { m.Delete(1) }, func() { m.PopMin() }, func() { m.Clear() },
+	} {
+		require.PanicsWithValue(t, "index: concurrent map writes: use Options.Concurrent, or a lock of your own", write)
+	}
+	close(resume)
+	require.NoError(t, group.Wait())
+	requireEntries(t, map[int]int{-5: 5, 1: 1}, m)
+}

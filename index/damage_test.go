@@ -5,15 +5,19 @@ package index
 import (
 	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/fpbtree/fpbtree/internal/osmem"
 )
 
 // damageable is a spilled map whose file a test can get at.
@@ -114,14 +118,18 @@ func TestTruncatedFileIsAnError(t *testing.T) {
 	testTruncation(t, 12_000, textEntry)
 }
 
-func TestAlteredBytesAreCaughtOnPromotion(t *testing.T) {
+func TestAlteredBytesAreCaughtByAWrite(t *testing.T) {
 	d := spilled(t, 70_000, Tuning{}, numberEntry)
-	for offset := int64(0); offset < d.Stats().SpillBytes; offset += int64(d.Stats().GroupBytes) {
+	for offset := int64(0); offset < d.Stats().SpillBytes; offset += int64(d.Stats().NodeBytes) {
 		_, err := d.file.WriteAt([]byte{0xEE}, offset+int64(d.Stats().NodeBytes)*3/4)
 		require.NoError(t, err)
 	}
 	require.ErrorIs(t, d.Check(), ErrCorrupt)
 	_, _, err := d.TrySet(5000, 1)
+	require.ErrorIs(t, err, ErrCorrupt)
+	require.ErrorIs(t, Try(func() { d.Delete(25_000) }), ErrCorrupt)
+	require.ErrorIs(t, d.TryUpdate(15_000, func(uint64, bool) (uint64, bool) { panic("called with an altered value") }), ErrCorrupt)
+	_, err = d.WriteTo(io.Discard)
 	require.ErrorIs(t, err, ErrCorrupt)
 	require.ErrorIs(t, Try(func() { d.Range(5000, 69_000).Clear() }), ErrCorrupt)
 	require.Equal(t, 70_000, d.Len())
@@ -163,4 +171,73 @@ func testGarbage[K, V comparable](t *testing.T, n int, entry func(int) (K, V)) {
 func TestGarbageInTheFileNeverCrashes(t *testing.T) {
 	testGarbage(t, 150_000, numberEntry)
 	testGarbage(t, 20_000, textEntry)
+}
+
+// forgetfulFile loses writes while told to, as a disk may after it has accepted them.
+type forgetfulFile struct {
+	osmem.File
+	forgets bool
+}
+
+func (f *forgetfulFile) WriteAt(b []byte, offset int64) (int, error) {
+	if f.forgets {
+		return len(b), nil
+	}
+	return f.File.WriteAt(b, offset)
+}
+
+func testLostWrites[K, V comparable](t *testing.T, n int, entry func(int) (K, V)) {
+	d := spilled(t, n, Tuning{}, entry)
+	disk := &forgetfulFile{File: d.file.File, forgets: true}
+	d.file.File = disk
+	for i := range n / 2 { // the extents that these free, and then take, keep their older groups
+		_, v := entry(i + 1)
+		if Try(func() { d.Set(d.keys[i], v) }) == nil {
+			d.model[d.keys[i]] = v
+		}
+	}
+	disk.forgets = false
+	d.requireRightOrCorrupt(t)
+}
+
+func TestLostWriteIsAnError(t *testing.T) {
+	testLostWrites(t, 70_000, numberEntry)
+	testLostWrites(t, 12_000, textEntry)
+}
+
+func TestWritesThatCannotBeFlushedAreKept(t *testing.T) {
+	const n = 70_000
+	d := spilled(t, n, Tuning{}, numberEntry)
+	scatter := func(value uint64) {
+		for _, i := range shuffled(n)[:2000] {
+			d.Set(uint64(i), value)
+			d.model[uint64(i)] = value
+		}
+	}
+	scatter(1)
+	sound := make([]byte, d.Stats().SpillBytes/2)
+	_, err := d.file.ReadAt(sound, 0)
+	require.NoError(t, err)
+	_, err = d.file.WriteAt(make([]byte, len(sound)), 0)
+	require.NoError(t, err)
+
+	failed := 0
+	for _, i := range shuffled(n)[2000:30_000] { // enough to flush every group several times
+		if _, _, err := d.TrySet(uint64(i), 2); err == nil {
+			d.model[uint64(i)] = 2
+		} else {
+			require.ErrorIs(t, err, ErrCorrupt)
+			failed++
+		}
+	}
+	require.Positive(t, failed)
+	// Where the file still has those zeros, the damage now turns out to have been passing.
+	group := make([]byte, d.Stats().GroupBytes)
+	for offset := 0; offset+len(group) <= len(sound); offset += len(group) {
+		if _, err = d.file.ReadAt(group, int64(offset)); err == nil && !slices.ContainsFunc(group, func(b byte) bool { return b != 0 }) {
+			_, err = d.file.WriteAt(sound[offset:][:len(group)], int64(offset))
+		}
+		require.NoError(t, err)
+	}
+	requireEntries(t, d.model, d.Map)
 }

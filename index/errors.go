@@ -1,7 +1,10 @@
 package index
 
 import (
+	"reflect"
+
 	"github.com/fpbtree/fpbtree/index/internal/engine"
+	"github.com/fpbtree/fpbtree/index/internal/savefile"
 	"github.com/fpbtree/fpbtree/spill"
 )
 
@@ -13,8 +16,12 @@ var (
 	ErrTooLarge = engine.ErrTooLarge
 	// ErrSpillFull means that neither the budget nor the spill file has room.
 	ErrSpillFull = spill.ErrFull
-	// ErrCorrupt means that the spill file cannot be read or has been altered.
+	// ErrCorrupt means that the spill file cannot be read or has been altered, or
+	// that a saved map is damaged or cut short.
 	ErrCorrupt = spill.ErrCorrupt
+	// ErrFormat means that what is being loaded is not a saved map, is in a newer
+	// version of the format, or has other types.
+	ErrFormat = savefile.ErrFormat
 )
 
 // Error is the failure of an operation on a map.
@@ -26,6 +33,7 @@ type Error struct {
 
 func init() {
 	engine.NewError = func(op string, cause error) error { return &Error{op, cause} }
+	engine.IsError = func(err error) bool { return reflect.TypeOf(err) == reflect.TypeFor[*Error]() }
 }
 
 func (e *Error) Error() string { return "index: " + e.Op + ": " + e.Err.Error() }

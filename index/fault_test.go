@@ -148,6 +148,53 @@ func TestEveryWriteGrowAndMapMayFail(t *testing.T) {
 	}
 }
 
+// runPendingWorkload leaves writes of every kind pending while calls fail.
+func runPendingWorkload(t *testing.T, f *faultyFile) {
+	page := os.Getpagesize()
+	m := openOn(t, f, Options[uint64, uint64]{MemoryBudget: int64(32<<10 + 32*page), Tuning: Tuning{NodeLines: 8, GroupBytes: page}})
+	n := uint64(4 * page)
+	model := map[uint64]uint64{}
+	r := rand.New(rand.NewPCG(6, 6))
+	for step := range n + n/3 {
+		k, err := 2*step, error(nil)
+		if step >= n {
+			k = r.Uint64N(2 * n)
+		}
+		switch {
+		case step < n:
+			m.Set(k, step)
+		case step%3 == 0:
+			_, _, err = m.TrySet(k, step)
+		case step%3 == 1:
+			err = m.TryUpdate(k, func(uint64, bool) (uint64, bool) { return step, true })
+		default:
+			m.Delete(k)
+			delete(model, k)
+			continue
+		}
+		if err == nil {
+			model[k] = step
+		} else if !errors.Is(err, ErrSpillFull) || !errors.Is(err, errInjected) {
+			require.NoError(t, err)
+		}
+	}
+	requireEntries(t, model, m)
+	require.NoError(t, m.Close())
+}
+
+func TestEveryWriteMayFailWithWritesPending(t *testing.T) {
+	healthy := &faultyFile{kind: "write"}
+	runPendingWorkload(t, healthy)
+	require.Greater(t, healthy.calls, 60)
+	stride := 1
+	if testing.Short() {
+		stride += healthy.calls / 4
+	}
+	for n := 1; n <= healthy.calls; n += stride {
+		runPendingWorkload(t, &faultyFile{kind: "write", first: n, last: n + n%2<<30})
+	}
+}
+
 func TestSpillingWithoutMmap(t *testing.T) {
 	runFaultWorkload(t, &faultyFile{noMmap: true}, 600*os.Getpagesize())
 }

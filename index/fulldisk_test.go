@@ -7,23 +7,48 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/fpbtree/fpbtree/internal/reclaim"
 )
 
-// TestFullDisk lowers RLIMIT_FSIZE, in a child process so that no other test feels it.
+// inChildProcess reports whether the test is running in a process of its own,
+// where no other test feels its limits. If not, it runs the test in one.
+func inChildProcess(t *testing.T) bool {
+	const inChild = "FPBTREE_TEST_IN_CHILD"
+	if os.Getenv(inChild) != "" {
+		return true
+	}
+	child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+	child.Env = append(os.Environ(), inChild+"=1")
+	output, err := child.CombinedOutput()
+	if child.ProcessState == nil {
+		t.Skip("cannot run the test binary, as under an emulator:", err)
+	}
+	require.NoError(t, err, "%s", output)
+	return false
+}
+
+func TestDroppedMapsDoNotUseUpDescriptors(t *testing.T) {
+	if !inChildProcess(t) {
+		return
+	}
+	debug.SetGCPercent(-1)
+	dir := t.TempDir()
+	require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_NOFILE, &syscall.Rlimit{Cur: 40, Max: 40}))
+	for range 300 {
+		_, err := Open(Options[uint64, uint64]{MemoryBudget: mib, SpillDir: dir})
+		require.NoError(t, err)
+	}
+	reclaim.Collect() // so that the directory can be opened, to be removed
+}
+
 func TestFullDisk(t *testing.T) {
-	const inChild = "FPBTREE_TEST_FULL_DISK"
-	if os.Getenv(inChild) == "" {
-		child := exec.Command(os.Args[0], "-test.run=^TestFullDisk$")
-		child.Env = append(os.Environ(), inChild+"=1")
-		output, err := child.CombinedOutput()
-		if child.ProcessState == nil {
-			t.Skip("cannot run the test binary, as under an emulator:", err)
-		}
-		require.NoError(t, err, "%s", output)
+	if !inChildProcess(t) {
 		return
 	}
 	signal.Ignore(syscall.SIGXFSZ)

@@ -48,7 +48,7 @@ func (s Span[K, V]) scan(what *engine.Scan) iter.Seq2[K, V] {
 		)
 		r.Bounds, r.Scan = s.bounds, *what
 		for r.Fill(s.m.e.ForReading(types[K, V]{}), raw.Cast[byte](&last), nil) {
-			for i, step := r.Next, int(r.Scan.Direction); ; {
+			for i, step := r.Next, r.Step; ; {
 				var scratch K
 				k := flipped(*raw.Cast[K](r.Key(i, raw.Size[K](), raw.Cast[byte](&scratch))), r.Flip)
 				if !yield(k, *raw.Cast[V](r.Value(i, raw.Size[V]()))) {

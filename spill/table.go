@@ -26,9 +26,13 @@ type Group uint32
 type Class uint8
 
 // Data groups spill before Routing groups, which every search passes through.
+// Blob groups spill as Data groups do; the class lets a sealer tell the two apart.
+// Pending groups hold writes that wait for cold groups, and spill as Routing groups do.
 const (
 	Data Class = iota
 	Routing
+	Blob
+	Pending
 )
 
 // Side is Go data that belongs to a group. It stays in memory, and is copied

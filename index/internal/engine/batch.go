@@ -2,6 +2,7 @@ package engine
 
 import (
 	"github.com/fpbtree/fpbtree/index/internal/tree"
+	"github.com/fpbtree/fpbtree/internal/typed"
 	"github.com/fpbtree/fpbtree/spill"
 )
 
@@ -26,6 +27,7 @@ type batchMemory struct {
 	// chunk has bytes that were handed out, and never change, and room for more.
 	chunk   []byte
 	fromKey []byte // backs Reader.from
+	advice  tree.RecordAdvice
 }
 
 func (r *Reader) borrowMemory() *batchMemory {
@@ -42,6 +44,8 @@ func (r *Reader) takeMemory() {
 }
 
 func (r *Reader) releaseMemory() {
+	r.scan.Release()
+	r.memory.advice = tree.RecordAdvice{}
 	if r.memory.clear(r.schema); cap(r.memory.encoded) <= maxPooledBytes {
 		r.schema.batches.Put(r.memory)
 	}
@@ -98,20 +102,35 @@ func (r *Reader) copyBatch(e *Engine, last *byte, err *error) (more bool) {
 	r.scanning = false // until all has gone well
 	e.read(&op)
 	r.resume(e, scanning)
+	r.scan.Resume()
+	m, most := r.borrowMemory(), min(r.batchSize, r.batchLimit())
+	if m.clear(r.schema); most > m.capacity {
+		m.capacity = most
+		m.keys, m.values = r.schema.keys.Allocate(most), r.schema.values.Allocate(most)
+	}
+	m.encoded, m.ends = m.encoded[:0], append(m.ends[:0], 0)
+	// A batch is one slice, unless pending writes have cut the leaf into several.
 	_, end := r.Bounds.ends(r.Scan.Direction)
-	if !r.tree.Next(&r.scan, end, min(r.batchSize, r.batchLimit()), &r.slice) {
+	for more := true; more && m.used < most && r.tree.Next(&r.scan, end, most-m.used, &r.slice); more = r.scan.Merges() {
+		r.copySlice(&op)
+	}
+	if m.used == 0 {
 		return false
 	}
-	m, count := r.borrowMemory(), r.slice.Len()
-	if m.clear(r.schema); count > m.capacity {
-		m.capacity = min(max(count, 2*m.capacity), maxBatch)
-		m.keys, m.values = r.schema.keys.Allocate(m.capacity), r.schema.values.Allocate(m.capacity)
-	}
-	m.used = count
-	r.copyValues(&op)
-	r.copyKeys()
 	r.keys, r.values, r.batchSize = m.keys, m.values, min(4*r.batchSize, maxBatch)
-	return r.filled()
+	return r.filled(m.used, Forward)
+}
+
+// copySlice adds the entries of the reader's slice to the batch, in the order of the scan.
+func (r *Reader) copySlice(op *operation) {
+	if r.scan.Verifies {
+		r.slice.VerifyRecords()
+	}
+	m := r.memory
+	at := m.used
+	m.used += r.slice.Len()
+	r.copyValues(op, at)
+	r.copyKeys(at)
 }
 
 // batchLimit keeps batches small, and codecs from running ahead of the caller.
@@ -123,37 +142,58 @@ func (r *Reader) batchLimit() int {
 	return maxBatchBytes/(s.keys.Size+s.values.Size+1) + 1
 }
 
-func (r *Reader) copyValues(op *operation) {
+// sliceIndex returns the index in the slice of its i-th entry in the order of the scan.
+func (r *Reader) sliceIndex(i int) int {
+	if r.Scan.Direction == Forward {
+		return i
+	}
+	return r.slice.Len() - 1 - i
+}
+
+// copyArray copies the slice's part of an array in a leaf, in the order of the scan.
+func (r *Reader) copyArray(t *typed.Type, dst, src *byte) {
+	if r.Scan.Direction == Forward {
+		t.Move(dst, src, r.slice.Len())
+		return
+	}
+	for i, last := 0, r.slice.Len()-1; i <= last; i++ {
+		t.Copy(t.At(dst, i), t.At(src, last-i))
+	}
+}
+
+func (r *Reader) copyValues(op *operation, at int) {
 	switch m, values := r.memory, &r.schema.values; {
 	case !r.Scan.Values:
 	case values.kind == tree.Inline:
-		values.Move(m.values, r.slice.Entry(0).Payload, m.used)
+		r.copyArray(&values.Type, values.At(m.values, at), r.slice.Entry(0).Payload)
 	default:
-		for i := range m.used {
-			values.load(op, r.tree, r.slice.Entry(i), values.At(m.values, i))
+		if op.trapping && values.kind == tree.Encoded {
+			r.slice.AdviseRecords(&m.advice, r.Scan.Direction)
+		}
+		for i := range r.slice.Len() {
+			values.load(op, &r.tree.Tree, r.slice.Entry(r.sliceIndex(i)), values.At(m.values, at+i))
 		}
 	}
 }
 
-func (r *Reader) copyKeys() {
+func (r *Reader) copyKeys(at int) {
 	switch m, keys := r.memory, &r.schema.keys; {
 	case keys.liesInLeaf():
-		keys.Move(m.keys, r.slice.FixedKeys(keys.Size), m.used)
+		r.copyArray(&keys.Type, keys.At(m.keys, at), r.slice.FixedKeys(keys.Size))
 		r.Flip = keys.flip
 	case !keys.isSlotted():
-		for i := range m.used {
-			keys.loadFixed(&r.slice, i, keys.At(m.keys, i))
+		for i := range r.slice.Len() {
+			keys.loadFixed(&r.slice, r.sliceIndex(i), keys.At(m.keys, at+i))
 		}
 	default:
 		lent, first, lends := r.slice.Lends()
-		m.encoded, m.ends = m.encoded[:0], append(m.ends[:0], 0)
-		for i := range m.used {
-			m.encoded = r.slice.AppendKey(m.encoded, i)
+		for i := range r.slice.Len() {
+			m.encoded = r.slice.AppendKey(m.encoded, r.sliceIndex(i))
 			m.ends = append(m.ends, len(m.encoded))
 			if lends {
-				r.decodeSlotted(lent.At(first+i), true, keys.At(m.keys, i))
+				r.decodeSlotted(lent.At(first+r.sliceIndex(i)), true, keys.At(m.keys, at+i))
 			} else {
-				r.decodeSlotted(m.encodedKey(i), false, keys.At(m.keys, i))
+				r.decodeSlotted(m.encodedKey(at+i), false, keys.At(m.keys, at+i))
 			}
 		}
 	}

@@ -116,24 +116,12 @@ func (e *Engine) First(name string, b *Bounds, d Direction, k, v *byte) bool {
 	return e.firstBetween(&op, from, end, d, k, v)
 }
 
-// ranks returns the number of entries before each end of b.
-func (e *Engine) ranks(b *Bounds, toWrite bool) (from, to int) {
-	to = e.tree.Len()
-	if b.lo.Set {
-		from = e.tree.RankGap(&b.lo, toWrite)
-	}
-	if b.hi.Set {
-		to = e.tree.RankGap(&b.hi, toWrite)
-	}
-	return from, max(from, to)
-}
-
 // Count returns the number of entries within b.
 func (e *Engine) Count(b *Bounds) int {
 	op := operation{name: "Len"}
 	defer e.end(&op, nil)
 	e.read(&op)
-	from, to := e.ranks(b, false)
+	from, to := e.tree.Ranks(&b.lo, &b.hi)
 	return to - from
 }
 
@@ -142,13 +130,11 @@ func (e *Engine) Nth(b *Bounds, i int, k, v *byte) bool {
 	op := operation{name: "Nth"}
 	defer e.end(&op, nil)
 	e.read(&op)
-	from, to := e.ranks(b, false)
+	from, to := e.tree.Ranks(&b.lo, &b.hi)
 	if i < 0 || i >= to-from {
 		return false
 	}
-	var p tree.Path
-	e.tree.SeekRank(&p, from+i)
-	nth := e.tree.At(&p)
+	nth := e.tree.Nth(from + i)
 	return e.loadFirst(&op, &nth, k, v)
 }
 
@@ -157,7 +143,5 @@ func (e *Engine) Clear(b *Bounds) int {
 	op := operation{name: "Clear"}
 	defer e.end(&op, nil)
 	e.write(&op)
-	from, to := e.ranks(b, true)
-	e.tree.DeleteRanks(from, to)
-	return to - from
+	return e.tree.DeleteBetween(&b.lo, &b.hi)
 }

@@ -80,7 +80,7 @@ func (c *Cursor) step(e *Engine, last *byte) bool {
 		}
 	}
 	c.At = c.Next
-	c.Next += int(c.Scan.Direction)
+	c.Next += c.Step
 	return true
 }
 

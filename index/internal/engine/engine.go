@@ -8,17 +8,18 @@ package engine
 
 import (
 	"fmt"
-	"runtime"
 
 	"github.com/fpbtree/fpbtree/index/internal/rwlock"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
+	"github.com/fpbtree/fpbtree/internal/osmem"
+	"github.com/fpbtree/fpbtree/internal/reclaim"
 	"github.com/fpbtree/fpbtree/internal/typed"
 	"github.com/fpbtree/fpbtree/spill"
 )
 
 // Engine is one map. The zero value must go through ForReading or ForWriting.
 type Engine struct {
-	tree   tree.Tree
+	tree   tree.Buffered
 	schema *Schema
 	// lock is a Concurrent map's own, or that of the family.
 	lock *rwlock.Lock
@@ -95,6 +96,10 @@ func (e *Engine) Open(types Types, c *Config) error {
 		return nil
 	}
 	table, err := spill.OpenTable(s.geometry.GroupBytes(), c.Budget)
+	if osmem.IsShortage(err) { // dropped maps may hold the descriptors
+		reclaim.Collect()
+		table, err = spill.OpenTable(s.geometry.GroupBytes(), c.Budget)
+	}
 	if err != nil {
 		return fmt.Errorf("SpillDir %q must be a directory that can be written: %w", c.Budget.Dir, err)
 	}
@@ -128,46 +133,23 @@ func (e *Engine) plainAndAlone() bool {
 
 // ReadsWords reports whether FindWord may be called.
 func (e *Engine) ReadsWords() bool {
-	return e.route == direct || e.plainAndAlone() && !e.tree.Table.HasCold()
-}
-
-// CloneInto makes the zero Engine clone a copy of e.
-func (e *Engine) CloneInto(clone *Engine) {
-	if e.route >= bareReads {
-		e.copyInto(clone)
-	} else if crowded := e.cloneInOperation(clone); crowded { // with no lock held, so that dropped clones' cleanups can run
-		runtime.GC()
-		runtime.Gosched()
-	}
-}
-
-func (e *Engine) cloneInOperation(clone *Engine) (crowded bool) {
-	op := operation{name: "Clone"}
-	defer e.end(&op, nil)
-	if e.member == nil {
-		e.read(&op)
-	} else {
-		e.write(&op)
-	}
-	e.copyInto(clone)
-	return clone.tree.Table.Crowded()
-}
-
-func (e *Engine) copyInto(clone *Engine) {
-	clone.schema, clone.concurrent = e.schema, e.concurrent
-	e.tree.CloneInto(&clone.tree)
-	if e.member == nil {
-		clone.join(nil)
-	} else {
-		clone.join(e.member.family)
-	}
+	return e.route == direct || e.plainAndAlone() && e.tree.Plain()
 }
 
 // Close empties the map, and makes later calls fail.
-func (e *Engine) Close(types Types) (err error) {
+func (e *Engine) Close(types Types) error {
 	if e.route == unready {
 		e.schema, e.route, e.closed = defaultSchema(types), viaOperation, true
 	}
+	return e.close()
+}
+
+// discard closes a clone that the engine made for itself.
+func (e *Engine) discard() {
+	_ = e.close() // only the last of a family can fail, and only at closing a scratch file
+}
+
+func (e *Engine) close() (err error) {
 	op := operation{name: "Close"}
 	defer e.end(&op, &err)
 	e.lockToWrite(&op)

@@ -128,6 +128,14 @@ func (c *keyCoder) setNumber(k *byte, word int64) {
 	raw.SetSigned(k, c.Size, word^c.flip^word>>63&c.magnitude)
 }
 
+// unflip turns an array of the words of unsigned keys into the keys.
+func (c *keyCoder) unflip(words *byte, count int) {
+	for i := range count {
+		k := c.At(words, i)
+		raw.SetSigned(k, c.Size, raw.Signed(k, c.Size)^c.flip)
+	}
+}
+
 // encode returns the tree's key for *k. It may be a view of *k, or of the operation's buffer.
 func (c *keyCoder) encode(op *operation, k *byte) node.Key {
 	switch c.form {

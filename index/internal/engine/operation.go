@@ -1,12 +1,15 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"runtime"
 	"runtime/debug"
 
 	"github.com/fpbtree/fpbtree/index/internal/rwlock"
+	"github.com/fpbtree/fpbtree/internal/osmem"
+	"github.com/fpbtree/fpbtree/internal/reclaim"
 	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/spill"
 )
@@ -17,9 +20,11 @@ var (
 	ErrTooLarge = errors.New("too large")
 )
 
-// NewError makes the error of a failed operation. Package index sets it, since
-// the type is one of its exports.
-var NewError func(op string, cause error) error
+// Package index sets these, since the type of an operation's error is one of its exports.
+var (
+	NewError func(op string, cause error) error
+	IsError  func(error) bool
+)
 
 // operation is what one call holds, and must give back however it ends:
 //
@@ -36,6 +41,8 @@ type operation struct {
 	largeKey *byte
 	// locked means that it has the write lock, and marked that it has set Engine.writing.
 	writes, locked, marked bool
+	// wantsCollection means that dropped maps or clones may hold room that is needed.
+	wantsCollection bool
 	// trapping means that faults panic; wasTrapping is the caller's own setting.
 	trapping, wasTrapping bool
 }
@@ -84,7 +91,7 @@ func (e *Engine) lockToWrite(op *operation) {
 // writeWithinBudget begins a write that fails rather than go over the budget.
 func (e *Engine) writeWithinBudget(op *operation) {
 	if e.write(op); e.member != nil {
-		e.tree.Trim() // spilling may have become possible again
+		e.tree.Spill() // spilling may have become possible again
 		e.tree.Table.SetStrict(true)
 	}
 }
@@ -131,7 +138,7 @@ func (e *Engine) end(op *operation, err *error) {
 		cause = e.cause(panicked)
 	}
 	if op.writes {
-		e.finishWrite(op)
+		e.finishWrite(op, cause)
 	}
 	if op.trapping {
 		debug.SetPanicOnFault(op.wasTrapping)
@@ -143,6 +150,9 @@ func (e *Engine) end(op *operation, err *error) {
 		op.stripe.RUnlock()
 	} else if op.locked {
 		e.lock.Unlock()
+	}
+	if op.wantsCollection { // with no lock held, so that their cleanups can run
+		reclaim.Collect()
 	}
 	runtime.KeepAlive(e) // its cleanup would unmap what the operation reads
 	switch {
@@ -156,7 +166,7 @@ func (e *Engine) end(op *operation, err *error) {
 	}
 }
 
-func (e *Engine) finishWrite(op *operation) {
+func (e *Engine) finishWrite(op *operation, failure error) {
 	if !op.marked { // Update's callback has panicked
 		e.beginWriting()
 	}
@@ -164,6 +174,9 @@ func (e *Engine) finishWrite(op *operation) {
 		e.tree.Table.SetStrict(false)
 	}
 	e.tree.Trim()
+	if err := cmp.Or(e.tree.Table.Err(), failure); err != nil && errors.Is(err, spill.ErrFull) {
+		op.wantsCollection = op.wantsCollection || e.tree.Table.Shared() || osmem.IsShortage(err)
+	}
 	e.endWriting()
 }
 
@@ -176,6 +189,14 @@ func (e *Engine) cause(panicked any) error {
 		return e.tree.Table.Recover(panicked)
 	}
 	return new(spill.Table).Recover(panicked)
+}
+
+// worthRetrying reports whether the operation failed for lack of room, which the
+// collection at its end may have made. If so, it is ready to be used again.
+func (op *operation) worthRetrying(err error) bool {
+	worth := op.wantsCollection && errors.Is(err, spill.ErrFull)
+	*op = operation{name: op.name}
+	return worth
 }
 
 // orFail passes a codec's result on, or abandons the operation with its error.

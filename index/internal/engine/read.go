@@ -22,7 +22,7 @@ func (e *Engine) Get(name string, k, v *byte, err *error) bool {
 	}
 	entry := e.tree.Find(e.schema.keys.encode(&op, k))
 	if entry.Payload != nil && v != nil {
-		e.schema.values.load(&op, &e.tree, entry, v)
+		e.schema.values.load(&op, &e.tree.Tree, entry, v)
 	}
 	return entry.Payload != nil
 }
@@ -69,7 +69,7 @@ func (e *Engine) getBatch(keys, values *byte, found []bool, from, count int) (pr
 		if v := vc.At(values, from+i); entry.Payload != nil && vc.kind == tree.Inline {
 			vc.Copy(v, entry.Payload)
 		} else if vc.Clear(v, 1); entry.Payload != nil {
-			vc.load(&op, &e.tree, entry, v)
+			vc.load(&op, &e.tree.Tree, entry, v)
 		}
 	}
 	return present
@@ -91,13 +91,15 @@ func (e *Engine) firstBetween(op *operation, from, end *tree.Gap, d Direction, k
 		first tree.Slice
 	)
 	e.tree.Start(&scan, from, d)
-	return e.tree.Next(&scan, end, 1, &first) && e.loadFirst(op, &first, k, v)
+	found := e.tree.Next(&scan, end, 1, &first) && e.loadFirst(op, &first, k, v)
+	scan.Release()
+	return found
 }
 
 // loadFirst copies out the first entry of a slice, and returns true.
 func (e *Engine) loadFirst(op *operation, s *tree.Slice, k, v *byte) bool {
 	e.schema.keys.loadFirst(op, s, k)
-	e.schema.values.load(op, &e.tree, s.Entry(0), v)
+	e.schema.values.load(op, &e.tree.Tree, s.Entry(0), v)
 	return true
 }
 
@@ -106,9 +108,7 @@ func (e *Engine) Rank(k *byte) (n int, found bool) {
 	op := operation{name: "Rank"}
 	defer e.end(&op, nil)
 	e.read(&op)
-	var p tree.Path
-	entry := e.tree.Seek(&p, e.schema.keys.encode(&op, k))
-	return e.tree.Rank(&p), entry.Payload != nil
+	return e.tree.Rank(e.schema.keys.encode(&op, k))
 }
 
 // Len returns the number of entries.

@@ -31,9 +31,9 @@ type Reader struct {
 	Bounds Bounds
 	Scan   Scan
 
-	// Len is the number of entries in the batch, which are in ascending order.
-	// Next is the first to take; the caller sets it past those that it has taken.
-	Len, Next int
+	// Len is the number of entries in the batch. Next is the first to take, and Step
+	// what leads from one to the next; the caller sets Next past those that it has taken.
+	Len, Next, Step int
 	// Flip is what to XOR an integer that Key returns with.
 	Flip int64
 
@@ -42,7 +42,7 @@ type Reader struct {
 	values      *byte // an array of values, or of indexes into boxed
 	boxed       *byte
 	schema      *Schema
-	tree        *tree.Tree
+	tree        *tree.Buffered
 	version     uint64
 
 	slice tree.Slice
@@ -139,7 +139,7 @@ func (r *Reader) Fill(e *Engine, last *byte, err *error) bool {
 		r.resume(e, r.scanning)
 	}
 	_, end := r.Bounds.ends(r.Scan.Direction)
-	if !r.tree.Next(&r.scan, end, math.MaxInt16, &r.slice) {
+	if !r.tree.Tree.Next(&r.scan, end, math.MaxInt16, &r.slice) {
 		r.dropBatch()
 		return false
 	}
@@ -154,21 +154,21 @@ func (r *Reader) Fill(e *Engine, last *byte, err *error) bool {
 		r.lent, r.firstLent, r.lends = r.slice.Lends()
 	}
 	r.inPlace = true
-	return r.filled()
+	return r.filled(r.slice.Len(), r.Scan.Direction)
 }
 
 // readsInPlace reports whether a leaf can serve as a batch: nothing can fail,
 // and only a write of the caller's own can change or move it.
 func (e *Engine) readsInPlace() bool {
 	return e.route >= bareReads ||
-		!e.needsLock() && !e.closed && !e.tree.Table.HasCold() && e.schema.keys.form != codecKey && e.schema.values.kind != tree.Encoded
+		!e.needsLock() && !e.closed && e.tree.Plain() && e.schema.keys.form != codecKey && e.schema.values.kind != tree.Encoded
 }
 
-// filled makes the slice's entries the batch, and returns true.
-func (r *Reader) filled() bool {
-	r.Len, r.Next, r.scanning = r.slice.Len(), 0, true
-	if r.Scan.Direction == Backward {
-		r.Next = r.Len - 1
+// filled begins a batch of that many entries, to be taken in that direction, and returns true.
+func (r *Reader) filled(entries int, d Direction) bool {
+	r.Len, r.Next, r.Step, r.scanning = entries, 0, int(d), true
+	if d == Backward {
+		r.Next = entries - 1
 	}
 	r.firstToTake = r.Next
 	return true
@@ -226,7 +226,7 @@ func (r *Reader) lastKey(last *byte) node.Key {
 	case r.inPlace:
 		return node.Key{Bytes: r.lastEncoded}
 	default:
-		return node.Key{Bytes: r.memory.encodedKey(r.Next - int(r.Scan.Direction))}
+		return node.Key{Bytes: r.memory.encodedKey(r.Next - 1)}
 	}
 }
 
@@ -239,7 +239,7 @@ func (r *Reader) dropBatch() {
 
 // Release gives back the reader's memory. It must not be used again.
 func (r *Reader) Release() {
-	if r.memory != nil {
+	if r.memory != nil { // as it is wherever there are pending writes
 		r.releaseMemory()
 	}
 }

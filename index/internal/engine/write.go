@@ -31,34 +31,45 @@ func (e *Engine) set(k, v, old *byte) bool {
 // TrySet is Set within the budget.
 func (e *Engine) TrySet(k, v, old *byte) (replaced bool, err error) {
 	op := operation{name: "TrySet"}
-	defer e.end(&op, &err)
-	e.writeWithinBudget(&op)
-	return e.encodeAndPut(&op, k, v, old), nil
+	if replaced, err = e.trySet(&op, k, v, old); err != nil && op.worthRetrying(err) {
+		e.schema.values.Clear(old, 1)
+		return e.trySet(&op, k, v, old)
+	}
+	return replaced, err
+}
+
+// trySet with no key only checks that the map can be written.
+func (e *Engine) trySet(op *operation, k, v, old *byte) (replaced bool, err error) {
+	defer e.end(op, &err)
+	e.writeWithinBudget(op)
+	return k != nil && e.encodeAndPut(op, k, v, old), nil
 }
 
 // Load is TrySet for a bulk load. With no key it only checks that the map can be written.
 func (e *Engine) Load(k, v *byte) error {
 	if k != nil && e.plainAndAlone() {
 		e.beginWriting()
-		keys := &e.schema.keys
-		payload := e.tree.AppendWord(keys.word(raw.Signed(k, keys.Size)))
-		if payload != nil {
-			e.schema.values.Copy(payload, v)
-		}
-		if e.endWriting(); payload != nil {
+		appended := e.appendPlain(k, v)
+		if e.endWriting(); appended {
 			return nil
 		}
 	}
-	return e.load(k, v)
+	op := operation{name: "SetAll"}
+	_, err := e.trySet(&op, k, v, nil)
+	if err != nil && op.worthRetrying(err) {
+		_, err = e.trySet(&op, k, v, nil)
+	}
+	return err
 }
 
-func (e *Engine) load(k, v *byte) (err error) {
-	op := operation{name: "SetAll"}
-	defer e.end(&op, &err)
-	if e.writeWithinBudget(&op); k != nil {
-		e.encodeAndPut(&op, k, v, nil)
+// appendPlain adds a plain entry if it continues an ascending run, and reports whether it did.
+func (e *Engine) appendPlain(k, v *byte) bool {
+	keys := &e.schema.keys
+	payload := e.tree.AppendWord(keys.word(raw.Signed(k, keys.Size)))
+	if payload != nil {
+		e.schema.values.Copy(payload, v)
 	}
-	return nil
+	return payload != nil
 }
 
 func (e *Engine) encodeAndPut(op *operation, k, v, old *byte) (replaced bool) {
@@ -67,18 +78,24 @@ func (e *Engine) encodeAndPut(op *operation, k, v, old *byte) (replaced bool) {
 	if e.schema.values.kind != tree.Encoded {
 		return e.put(op, key, v, old)
 	}
-	cell := e.schema.values.newCell(op, &e.tree, v)
+	cell := e.schema.values.newCell(op, &e.tree.Tree, v)
 	defer e.tree.FreeCell(&cell) // the new value if put fails, and else the old one
 	return e.put(op, key, raw.Cast[byte](&cell), old)
 }
 
 // put stores a value that is ready. A bulk load has no old, and does not read the old value.
 func (e *Engine) put(op *operation, key node.Key, v, old *byte) (replaced bool) {
-	entry, replaced := e.tree.Put(key, tree.Fill(old == nil))
-	if replaced && old != nil {
-		e.schema.values.loadVerified(op, &e.tree, entry, old)
+	t, values, fill := &e.tree, &e.schema.values, tree.Fill(old == nil)
+	entry, isNew := t.Append(key, fill), true
+	if entry.Payload == nil {
+		var place tree.Place
+		present := t.Locate(&place, key)
+		if replaced = present.Payload != nil; replaced && old != nil {
+			values.loadVerified(op, &t.Tree, present, old)
+		}
+		entry, isNew = t.Write(&place, key, fill)
 	}
-	e.schema.values.store(&e.tree, entry, !replaced, v)
+	values.store(&t.Tree, entry, isNew, v)
 	return replaced
 }
 
@@ -88,6 +105,10 @@ var ErrUpdateUsedMap = errors.New("the callback changed the map, or there were c
 // Update stores the key's value, if any, at v, and calls change, which leaves the
 // new value there. With an err it stays within the budget.
 func (e *Engine) Update(name string, k, v *byte, change func(found bool) (keep bool), err *error) {
+	if err != nil && e.SpillErr() != nil {
+		// The callback runs only once, so this is no time to fail and try again: an empty write looks for room first.
+		_, _ = e.trySet(&operation{name: name}, nil, nil, nil)
+	}
 	op := operation{name: name}
 	defer e.end(&op, err)
 	if err != nil {
@@ -105,7 +126,7 @@ func (e *Engine) Update(name string, k, v *byte, change func(found bool) (keep b
 	entry := t.Locate(&place, key)
 	found := entry.Payload != nil
 	if found {
-		values.loadVerified(&op, t, entry, v)
+		values.loadVerified(&op, &t.Tree, entry, v)
 	}
 	if keep := e.callBack(&op, change, found); !keep {
 		if found {
@@ -118,11 +139,12 @@ func (e *Engine) Update(name string, k, v *byte, change func(found bool) (keep b
 	}
 	var cell tree.Cell
 	if values.kind == tree.Encoded {
-		cell = values.newCell(&op, t, v)
+		cell = values.newCell(&op, &t.Tree, v)
 		defer t.FreeCell(&cell)
 		v = raw.Cast[byte](&cell)
 	}
-	values.store(t, t.Write(&place, key, tree.Full), !found, v)
+	entry, isNew := t.Write(&place, key, tree.Full)
+	values.store(&t.Tree, entry, isNew, v)
 }
 
 // callBack runs Update's callback, and fails if the map changes meanwhile.
@@ -165,7 +187,7 @@ func (e *Engine) remove(op *operation, key node.Key, old *byte) bool {
 	if entry.Payload == nil {
 		return false
 	}
-	e.schema.values.loadVerified(op, &e.tree, entry, old)
+	e.schema.values.loadVerified(op, &e.tree.Tree, entry, old)
 	e.tree.Remove(&place, key)
 	return true
 }

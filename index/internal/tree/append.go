@@ -53,8 +53,15 @@ func (t *Tree) takeFreeLeaf() {
 	tail.freeLeaves--
 }
 
-// append is a quicker SeekToWrite and Insert for a key that continues an
-// ascending run, and cannot fail. It returns no entry where it does not apply.
+// Append is a quicker Put for a key that continues an ascending run, and cannot
+// fail. It returns no entry where it does not apply.
+func (t *Tree) Append(key node.Key, fill Fill) Entry {
+	if t.tail.most == 0 {
+		return Entry{}
+	}
+	return t.append(key, fill)
+}
+
 func (t *Tree) append(key node.Key, fill Fill) Entry {
 	tail := &t.tail
 	if t.words() {

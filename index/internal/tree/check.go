@@ -22,20 +22,19 @@ type checker struct {
 func (t *Tree) Check() {
 	t.Table.Check()
 	c := checker{
-		Tree:        t,
 		leafGroups:  map[spill.Group]bool{},
 		innerGroups: map[spill.Group]occupancy{},
 		pieces:      map[spill.Group]int{},
 	}
-	entries := 0
-	if t.height > 0 {
-		entries = c.subtree(t.root, t.height-1)
+	c.tree(t)
+	if t.buffer != nil {
+		for kind := range changeKinds {
+			c.tree(&t.buffer.trees[kind])
+			t.checkPending(kind)
+		}
 	}
-	if t.height == 1 {
-		c.leafGroup([]child{t.root})
-	}
-	if entries != t.entries || c.refs != t.records.Len() {
-		spill.Corrupt("found %d entries of %d, and %d records of %d", entries, t.entries, c.refs, t.records.Len())
+	if c.refs != t.records.Len() {
+		spill.Corrupt("found %d records of %d", c.refs, t.records.Len())
 	}
 	for g, used := range c.innerGroups {
 		expect(used == t.occupancy(g)&^headed, "nodes lost or freed twice", g)
@@ -49,6 +48,31 @@ func (t *Tree) Check() {
 	}
 }
 
+// tree checks one of the trees that share the table.
+func (c *checker) tree(t *Tree) {
+	c.Tree, c.begun = t, false
+	entries := 0
+	if t.height > 0 {
+		entries = c.subtree(t.root, t.height-1)
+	}
+	if t.height == 1 {
+		c.leafGroup([]child{t.root})
+	}
+	if entries != t.entries {
+		spill.Corrupt("found %d entries of %d", entries, t.entries)
+	}
+}
+
+// checkPending checks that each pending change of one kind applies to the tree.
+func (t *Tree) checkPending(kind changeKind) {
+	for key := range t.buffer.trees[kind].each {
+		inTree := t.Find(key).Payload != nil
+		if inTree == (kind == inserted) || kind == replaced && t.buffer.trees[deleted].Find(key).Payload != nil {
+			spill.Corrupt("a pending write contradicts the tree, or another one")
+		}
+	}
+}
+
 func expect(holds bool, fault string, g spill.Group) {
 	if !holds {
 		spill.Corrupt("%s in group %d", fault, g)
@@ -59,7 +83,11 @@ func expect(holds bool, fault string, g spill.Group) {
 func (c *checker) subtree(at child, level int) int {
 	l := c.layout(level)
 	n, keys := c.locate(at, l), at.hint.Len()
-	expectSound(n, at, l)
+	if c.lone {
+		expect(l.Sound(n, keys), "damaged leaf", at.group)
+	} else {
+		c.expectSound(n, at, l)
+	}
 	c.eachKeyRecord(l, n, 0, keys, c.record)
 	if level == 0 {
 		expect(keys > 0, "empty leaf", at.group)

@@ -9,10 +9,7 @@ func (t *Tree) OwnFirst(p *Path, d Direction) Slice {
 		p[0].slot--
 	}
 	first := t.At(p)
-	if t.Table.HasCold() {
-		t.eachKeyRecord(t.layout(0), first.leaf, first.from, first.to, t.records.Verify)
-		t.VerifyValue(first.first)
-	}
+	first.VerifyRecords()
 	return first
 }
 

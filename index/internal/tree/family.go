@@ -97,7 +97,7 @@ func (t *Tree) freeLeaf(f family, group stretch) child {
 }
 
 func (t *Tree) newLeafGroup(s *scratch, size int) spill.Group {
-	g := t.Table.Alloc(spill.Data, size)
+	g := t.Table.Alloc(t.leafClass, size)
 	s.newGroups = append(s.newGroups, g)
 	if t.spec.Values == Boxed {
 		t.Table.SetSide(g, t.newBox())

@@ -8,6 +8,7 @@ import (
 	"github.com/fpbtree/fpbtree/internal/typed"
 	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/simd"
+	"github.com/fpbtree/fpbtree/spill"
 )
 
 // MaxGroupBytes is the largest group that a child's offset can address.
@@ -71,6 +72,9 @@ type Geometry struct {
 	inlineBytes    int
 	payloadBytes   int
 	sharing        sharing
+	leafClass      spill.Class
+	// pending are the geometries of a budgeted tree's buffer.
+	pending [changeKinds]*Geometry
 	// memory allocates nodes whose keys have pointers, and is nil for others.
 	memory *typedNodes
 }

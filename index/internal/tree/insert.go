@@ -1,6 +1,9 @@
 package tree
 
-import "github.com/fpbtree/fpbtree/node"
+import (
+	"github.com/fpbtree/fpbtree/node"
+	"github.com/fpbtree/fpbtree/spill"
+)
 
 // Fill says how full ascending keys leave the leaves behind them.
 type Fill bool
@@ -14,10 +17,8 @@ const (
 // Put returns a key's entry for writing, and whether the key was present. The
 // caller must fill a new entry before it next uses the tree.
 func (t *Tree) Put(key node.Key, fill Fill) (e Entry, found bool) {
-	if t.tail.most != 0 {
-		if e = t.append(key, fill); e.Payload != nil {
-			return e, false
-		}
+	if e = t.Append(key, fill); e.Payload != nil {
+		return e, false
 	}
 	var p Path
 	if t.SeekToWrite(&p, key).Payload != nil {
@@ -25,33 +26,6 @@ func (t *Tree) Put(key node.Key, fill Fill) (e Entry, found bool) {
 	}
 	return t.Insert(&p, key, fill), false
 }
-
-// Place is where a key is, or belongs. It is valid until the tree changes.
-type Place struct {
-	path  Path
-	found bool
-}
-
-// Locate finds a key's place, for Write or Remove, and returns its entry,
-// verified, for reading.
-func (t *Tree) Locate(at *Place, key node.Key) Entry {
-	e := t.SeekToWrite(&at.path, key)
-	if at.found = e.Payload != nil; at.found && t.Table.HasCold() {
-		return t.Overwrite(&at.path)
-	}
-	return e
-}
-
-// Write is Put at the place that Locate found for the key.
-func (t *Tree) Write(at *Place, key node.Key, fill Fill) Entry {
-	if at.found {
-		return t.Overwrite(&at.path)
-	}
-	return t.Insert(&at.path, key, fill)
-}
-
-// Remove removes the key that Locate found.
-func (t *Tree) Remove(at *Place, _ node.Key) { t.Delete(&at.path) }
 
 // Overwrite returns the entry that p leads to, for writing.
 func (t *Tree) Overwrite(p *Path) Entry {
@@ -110,7 +84,7 @@ func (t *Tree) insert(p *Path, stored node.Key, fill Fill) Entry {
 		t.overflow(p, stored, edge, limit)
 		payload = t.layout(0).Payload(t.node(p[0].child), int(p[0].slot))
 	}
-	if edge == Forward && t.height > 1 && !t.isLong(stored.Bytes) {
+	if edge == Forward && t.height > 1 && t.leafClass == spill.Data && !t.isLong(stored.Bytes) {
 		t.holdTail(p, fill, addsLeaf && p[0].group != group)
 	}
 	return Entry{payload, p[0].group}

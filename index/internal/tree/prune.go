@@ -5,14 +5,50 @@ import "github.com/fpbtree/fpbtree/node"
 // DeleteRanks removes the entries with ranks in [from, to), whole subtrees at a
 // time. It reads the leaves among those only if entries hold records.
 func (t *Tree) DeleteRanks(from, to int) {
-	if from >= to {
-		return
+	t.obtainRanks(from, to)
+	t.removeRanks(from, to)
+}
+
+// clearsTable reports whether removing that many entries leaves the table no group.
+func (t *Tree) clearsTable(entries int) bool { return entries == t.entries && t.buffer == nil }
+
+// obtainRanks is the part of DeleteRanks that can fail, and changes no entry.
+func (t *Tree) obtainRanks(from, to int) {
+	if from < to && !t.clearsTable(to-from) {
+		t.obtain(t.root, t.height-1, from, to)
 	}
-	if to-from == t.entries {
+}
+
+// removeRanks is the rest of DeleteRanks.
+func (t *Tree) removeRanks(from, to int) {
+	switch {
+	case from >= to:
+	case t.clearsTable(to - from):
 		t.Clear()
-		return
+	case to-from == t.entries:
+		t.dropRoot()
+	default:
+		t.pruneRanks(from, to)
 	}
-	t.obtain(t.root, t.height-1, from, to)
+}
+
+// dropRoot frees all of a tree that shares its table with others.
+func (t *Tree) dropRoot() {
+	t.changed()
+	n, l, keys := t.node(t.root), t.layout(t.height-1), t.root.hint.Len()
+	if t.height == 1 {
+		t.releaseEntries(n, t.root.group, 0, keys)
+		t.Table.Free(t.root.group)
+	} else {
+		// Only a file that was damaged since obtain can fail this, and then groups leak.
+		_ = t.Table.Attempt(func() { t.dropChildren(n, t.height-1, stretch{0, keys + 1}) })
+		t.releaseKeys(l, n, 0, keys)
+		t.freeInner(t.root)
+	}
+	t.contents = contents{Geometry: t.Geometry, store: t.store}
+}
+
+func (t *Tree) pruneRanks(from, to int) {
 	t.changed()
 	t.root.hint = t.prune(t.root, t.height-1, from, to)
 	t.entries -= to - from

@@ -38,6 +38,18 @@ func (t *Tree) RankGap(g *Gap, writing bool) int {
 	return t.Rank(&p)
 }
 
+// ranksBetween returns the number of entries before each of two gaps, the second no less than the first.
+func (t *Tree) ranksBetween(lo, hi *Gap, writing bool) (from, to int) {
+	to = t.entries
+	if lo.Set {
+		from = t.RankGap(lo, writing)
+	}
+	if hi.Set {
+		to = t.RankGap(hi, writing)
+	}
+	return from, max(from, to)
+}
+
 // SeekRank leads p to the entry that has rank others before it, and returns it.
 func (t *Tree) SeekRank(p *Path, rank int) Entry {
 	c := t.root

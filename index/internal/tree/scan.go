@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/node"
 )
 
@@ -50,20 +49,40 @@ type Scan struct {
 	direction     Direction
 	leavesCrossed int
 	ahead         *lookahead
+	// merge is set while there are pending writes to merge in.
+	merge *merge
+	// Verifies means that each cold group is verified as the scan enters it.
+	Verifies bool
 }
 
 // Start begins a scan at a gap.
 func (t *Tree) Start(s *Scan, from *Gap, d Direction) {
 	s.direction, s.leavesCrossed = d, 0
-	t.seekGap(&s.path, from, d)
+	if t.seekGap(&s.path, from, d); s.Verifies {
+		t.verifyGroups(&s.path, nil)
+	}
 }
 
-// Slice is consecutive entries of a leaf, valid until the tree changes or spills.
-type Slice struct {
-	t        *Tree
-	leaf     node.Node
-	first    Entry
-	from, to int
+// nextLeaf moves a scan into the next leaf, and reports whether there is one.
+func (t *Tree) nextLeaf(s *Scan, end *Gap) bool {
+	if s.Verifies {
+		before := s.path
+		defer t.verifyGroups(&s.path, &before)
+	}
+	if !t.stepLeaf(&s.path, s.direction) {
+		return false
+	}
+	t.lookAhead(s, end)
+	return true
+}
+
+// verifyGroups verifies the cold groups on p, but for those that are on verified too.
+func (t *Tree) verifyGroups(p, verified *Path) {
+	for level := t.height - 1; level >= 0; level-- {
+		if g := p[level].group; verified == nil || g != verified[level].group {
+			t.Table.Verify(g)
+		}
+	}
 }
 
 // Next stores the next entries of a scan, at most that many, in next. It reports
@@ -74,18 +93,19 @@ func (t *Tree) Next(s *Scan, end *Gap, most int, next *Slice) bool {
 	}
 	at := &s.path[0]
 	if s.direction.atLastSlot(*at) {
-		if !t.stepLeaf(&s.path, s.direction) {
+		if t.height == 1 || !t.nextLeaf(s, end) {
 			return false
 		}
-		t.lookAhead(s, end)
 	}
 	from, to := int(at.slot), at.hint.Len()
 	if s.direction == Backward {
 		from, to = 0, int(at.slot)
 	}
+	l := &t.layouts[0]
+	next.t, next.at, next.leaf = t, at.child, t.visit(at.child, l)
 	if end.Set {
-		stop, e := t.search(&descent{at: at.child, knots: t.leafKnots(at.child)}, 0, end.Key)
-		if e.Payload != nil && end.After {
+		stop, equal := next.search(end.Key)
+		if equal && end.After {
 			stop++
 		}
 		if s.direction == Forward {
@@ -101,75 +121,25 @@ func (t *Tree) Next(s *Scan, end *Gap, most int, next *Slice) bool {
 		from = max(from, to-most)
 		at.slot = int32(from)
 	}
-	l := &t.layouts[0]
-	next.leaf = t.visit(at.child, l)
-	next.t, next.first, next.from, next.to = t, Entry{l.Payload(next.leaf, from), at.group}, from, to
+	next.first, next.from, next.to = Entry{l.Payload(next.leaf, from), at.group}, from, to
 	return from < to
 }
 
-// leafKnots returns a leaf's own first and last word as its knots.
-func (t *Tree) leafKnots(c child) node.Knots {
-	if !t.words() {
-		return node.Knots{}
-	}
-	l := t.layout(0)
-	n := t.visit(c, l)
-	return node.Knots{Low: l.Word(n, 0) - 1, High: l.Word(n, max(c.hint.Len()-1, 0))}
-}
-
-// At returns the entry that p leads to.
-func (t *Tree) At(p *Path) Slice {
-	l, slot := &t.layouts[0], int(p[0].slot)
-	n := t.visit(p[0].child, l)
-	return Slice{t, n, Entry{l.Payload(n, slot), p[0].group}, slot, slot + 1}
-}
-
-// Len returns the number of entries.
-func (s *Slice) Len() int { return s.to - s.from }
-
-// Entry returns entry i. The payloads are contiguous.
-func (s *Slice) Entry(i int) Entry {
-	return Entry{raw.Add(s.first.Payload, i*s.t.payloadBytes), s.first.group}
-}
-
-// FixedKeys returns the first of the slice's words or held keys, each that wide.
-func (s *Slice) FixedKeys(width int) *byte {
-	return raw.Add(s.t.layouts[0].Words(s.leaf), s.from*width)
-}
-
-// Word returns word i.
-func (s *Slice) Word(i int) int64 { return s.t.layouts[0].Word(s.leaf, s.from+i) }
-
-// Lends reports whether the slice's keys can be kept as they lie in the leaf.
-// If so, key i is keys.At(first+i).
-func (s *Slice) Lends() (keys node.WholeKeys, first int, ok bool) {
-	if !s.t.lendsKeys() || s.t.records.Len() > 0 {
-		return keys, 0, false
-	}
-	return s.t.layouts[0].WholeKeys(s.leaf), s.from, true
-}
-
-// AppendKey appends the whole of slotted key i to dst.
-func (s *Slice) AppendKey(dst []byte, i int) []byte {
-	extended := s.t.layouts[0].AppendKey(dst, s.leaf, s.from+i)
-	if len(extended)-len(dst) > s.t.inlineBytes {
-		return s.t.expandKey(extended, len(dst))
-	}
-	return extended
-}
-
-// Key returns key i. A slotted one is appended to buffer, and a held one is a view of the leaf.
-func (s *Slice) Key(buffer []byte, i int) node.Key {
-	return s.t.keyAt(buffer, s.t.layout(0), s.leaf, s.from+i)
-}
-
-func (t *Tree) keyAt(buffer []byte, l *node.Layout, n node.Node, slot int) node.Key {
-	switch t.spec.Keys {
-	case node.Slotted:
-		return node.Key{Bytes: t.expandKey(l.AppendKey(buffer, n, slot), len(buffer))}
-	case node.Held:
-		return t.HeldKey(t.heldKeyAt(l, n, slot))
-	default:
-		return node.Key{Word: l.Word(n, slot)}
+// each yields every key, which is valid during the call, with its entry.
+func (t *Tree) each(yield func(node.Key, Entry) bool) {
+	var (
+		scan Scan
+		s    Slice
+		key  node.Key
+	)
+	for t.Start(&scan, &Gap{}, Forward); t.Next(&scan, &Gap{}, wholeLeaf, &s); {
+		for i := range s.Len() {
+			if key = s.Key(key.Bytes[:0], i); !yield(key, s.Entry(i)) {
+				return
+			}
+		}
 	}
 }
+
+// wholeLeaf is more entries than a leaf can have.
+const wholeLeaf = 1 << 15

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/spill"
 )
@@ -41,7 +40,9 @@ func NewGeometry(spec Spec) *Geometry {
 	full := fullGeometry(spec)
 	full.mostEntries = math.MaxInt
 	first := full
-	if !spec.Budgeted {
+	if spec.Budgeted {
+		full.pending = full.pendingGeometries()
+	} else {
 		first = full.earlierStages()
 	}
 	for g := first; g != nil; g = g.next {
@@ -195,20 +196,12 @@ func (t *Tree) restage() {
 func (t *Tree) rebuild(g *Geometry) {
 	fresh := Tree{contents: contents{store: noStore}, order: ascending{}}
 	fresh.enterStage(g)
-	var (
-		scan Scan
-		s    Slice
-		key  node.Key
-	)
-	for t.Start(&scan, &Gap{}, Forward); t.Next(&scan, &Gap{}, math.MaxInt16, &s); {
-		for i := range s.Len() {
-			key = s.Key(key.Bytes[:0], i)
-			to, _ := fresh.Put(key, Full)
-			if from := s.Entry(i); t.spec.Values == Boxed {
-				t.spec.ValueType.Copy(fresh.AddBoxed(to), t.BoxedValue(from))
-			} else {
-				copy(raw.Slice[byte](to.Payload, t.payloadBytes), raw.Slice[byte](from.Payload, t.payloadBytes))
-			}
+	for key, from := range t.each {
+		to, _ := fresh.Put(key, Full)
+		if t.spec.Values == Boxed {
+			t.spec.ValueType.Copy(fresh.AddBoxed(to), t.BoxedValue(from))
+		} else {
+			t.copyPayload(to, from)
 		}
 	}
 	t.changed()

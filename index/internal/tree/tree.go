@@ -15,6 +15,7 @@
 package tree
 
 import (
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 
@@ -92,6 +93,11 @@ type store struct {
 	Table   spill.Table
 	records record.Heap
 	tail    tail
+	sweep   sweep
+	// coldRun is the writes in a row that have gone to one cold group.
+	coldRun coldRun
+	// buffer holds the writes that wait for cold groups, and is nil while there are none.
+	buffer *buffer
 	// cloning lets clones be made at once, though each marks the table as shared.
 	cloning sync.Mutex
 }
@@ -101,8 +107,14 @@ var noStore = new(store)
 
 func newStore(table spill.Table, g *Geometry) *store {
 	s := &store{Table: table}
-	s.records = record.NewHeap(&s.Table, g.groupBytes)
+	s.forget(g)
 	return s
+}
+
+// forget starts afresh with all that refers to the table's groups.
+func (s *store) forget(g *Geometry) {
+	s.records, s.tail, s.sweep, s.buffer = record.NewHeap(&s.Table, g.groupBytes), tail{}, sweep{}, nil
+	s.records.NoReadAhead = g.spec.NoPrefetch
 }
 
 // Init makes the zero Tree an empty one without a budget. order is needed for
@@ -115,6 +127,7 @@ func (t *Tree) Init(first *Geometry, order Order, watched bool) {
 // InitBudgeted is Init for a tree that spills.
 func (t *Tree) InitBudgeted(g *Geometry, table spill.Table, watched bool) {
 	t.Geometry, t.store, t.watched = g, newStore(table, g), watched
+	t.Table.SetSealer(g.seal)
 }
 
 // CloneInto makes the zero Tree clone a copy of t that shares its nodes until
@@ -133,6 +146,9 @@ func (t *Tree) CloneInto(clone *Tree) {
 	}
 	clone.store = &store{Table: t.Table.Clone()}
 	clone.records = t.records.CloneInto(&clone.Table)
+	if t.buffer != nil {
+		clone.buffer = t.buffer.cloneInto(clone.store)
+	}
 }
 
 // Clear removes every entry, without reading any group.
@@ -144,22 +160,55 @@ func (t *Tree) Clear() {
 		return
 	}
 	t.Table.Clear()
-	t.records, t.tail = record.NewHeap(&t.Table, t.groupBytes), tail{}
+	t.forget(t.Geometry)
 	t.contents = contents{Geometry: t.Geometry, store: t.store}
 }
 
 // Trim ends a write: it spills groups until the tree is within its budget, or
 // moves it to the stage that suits its size. Either counts as a change.
 func (t *Tree) Trim() {
+	if t.records.Len() > 0 {
+		t.repack()
+	}
 	if !t.spec.Budgeted {
 		t.restage()
 		return
 	}
+	t.Spill()
+}
+
+// Spill spills groups until the table is within its budget.
+func (t *Tree) Spill() {
 	spills := t.Table.Spills()
 	if t.Table.Trim(); t.Table.Spills() != spills {
 		t.changed()
 	}
 }
+
+// tidy runs housekeeping, whose failure fails nothing else. It runs outside any
+// operation, so it catches faults itself, and never takes the table over its budget.
+func (t *Tree) tidy(work func()) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	t.Table.SetStrict(true)
+	defer func() {
+		t.Table.SetStrict(false)
+		if panicked := recover(); panicked != nil && panicked != any(node.ErrMalformed) && t.Table.Recover(panicked) == nil {
+			panic(panicked)
+		}
+	}()
+	work()
+}
+
+// Swap exchanges the entries of two trees of one geometry and order.
+func (t *Tree) Swap(other *Tree) {
+	t.changed()
+	other.changed()
+	t.contents, other.contents = other.contents, t.contents
+	other.shared.Store(t.shared.Swap(other.shared.Load()))
+}
+
+// Order returns what compares the tree's held keys, if it has such.
+func (t *Tree) Order() Order { return t.order }
 
 // Usage returns what the tree holds.
 func (t *Tree) Usage() spill.Usage {
@@ -203,46 +252,6 @@ func (t *Tree) nextVersion() {
 	} else {
 		t.version++
 	}
-}
-
-// node returns a node that is known to be sound: a hot one.
-func (t *Tree) node(c child) node.Node {
-	if t.loneLeaf != nil {
-		return node.At(t.loneLeaf, 0)
-	}
-	return node.At(t.Table.Address(c.group), c.byteOffset())
-}
-
-// visit returns a node for reading, which may be cold and so may be damaged.
-func (t *Tree) visit(c child, l *node.Layout) node.Node {
-	if t.Table.HasCold() {
-		return t.visitWarily(c, l)
-	}
-	return t.node(c)
-}
-
-func (t *Tree) visitWarily(c child, l *node.Layout) node.Node {
-	n := t.locateWarily(c, l)
-	expectSound(n, c, l)
-	return n
-}
-
-func expectSound(n node.Node, c child, l *node.Layout) {
-	if !l.Sound(n, c.hint.Len()) {
-		spill.Corrupt("node at byte %d of group %d is damaged or cut short", c.byteOffset(), c.group)
-	}
-}
-
-// locate returns a node without touching it, for a prefetch.
-func (t *Tree) locate(c child, l *node.Layout) node.Node {
-	if t.Table.HasCold() {
-		return t.locateWarily(c, l)
-	}
-	return t.node(c)
-}
-
-func (t *Tree) locateWarily(c child, l *node.Layout) node.Node {
-	return node.At(t.Table.Read(c.group, c.byteOffset(), l.Size()), c.byteOffset())
 }
 
 // childOf returns the reference in payload slot of an inner node.

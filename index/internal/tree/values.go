@@ -96,3 +96,15 @@ func (t *Tree) releaseEntries(n node.Node, g spill.Group, from, to int) {
 		}
 	}
 }
+
+func (t *Tree) copyPayload(to, from Entry) {
+	copy(raw.Slice[byte](to.Payload, t.payloadBytes), raw.Slice[byte](from.Payload, t.payloadBytes))
+}
+
+// recordBytes returns the length of the record, if any, that holds an entry's value.
+func (t *Tree) recordBytes(e Entry) int {
+	if ref := t.valueRecord(e.Payload); ref != nil {
+		return ref.Len()
+	}
+	return 0
+}

@@ -76,7 +76,7 @@ func (t *Tree) walk(p *Path, word int64, why purpose) Entry {
 func (t *Tree) entryOf(w *simd.Walk) Entry {
 	leaf := raw.Cast[child](&w.Ref)
 	if t.Table.HasCold() {
-		expectSound(t.node(*leaf), *leaf, t.layout(0))
+		t.expectSound(t.node(*leaf), *leaf, t.layout(0))
 	}
 	return Entry{w.Payload, leaf.group}
 }

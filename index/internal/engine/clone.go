@@ -1,0 +1,42 @@
+package engine
+
+import "runtime"
+
+// CloneInto makes the zero Engine clone a copy of e.
+func (e *Engine) CloneInto(clone *Engine) {
+	if clone.concurrent = e.concurrent; e.route >= bareReads {
+		e.copyInto(clone)
+	} else {
+		e.cloneInOperation("Clone", clone, nil)
+	}
+}
+
+// privateClone returns a clone that only the calling goroutine will use.
+func (e *Engine) privateClone(name string) (clone *Engine, err error) {
+	clone = new(Engine)
+	e.cloneInOperation(name, clone, &err)
+	return clone, err
+}
+
+func (e *Engine) cloneInOperation(name string, clone *Engine, err *error) {
+	defer runtime.KeepAlive(clone) // its cleanup would not wait for an operation that began without the lock
+	op := operation{name: name}
+	defer e.end(&op, err)
+	if e.member == nil {
+		e.read(&op)
+	} else {
+		e.write(&op)
+	}
+	e.copyInto(clone)
+	op.wantsCollection = clone.tree.Table.Crowded()
+}
+
+func (e *Engine) copyInto(clone *Engine) {
+	clone.schema = e.schema
+	e.tree.CloneInto(&clone.tree.Tree)
+	if e.member == nil {
+		clone.join(nil)
+	} else {
+		clone.join(e.member.family)
+	}
+}

@@ -1,0 +1,106 @@
+package tree
+
+import "github.com/fpbtree/fpbtree/index/internal/record"
+
+// Scattered deletes leave groups of records mostly empty. A record can move only
+// if its one reference is rewritten, so a sweep over the entries moves them, a
+// step after each write. It changes no key or value, so a failure only costs space.
+
+const (
+	// The work of a step, in bytes copied or the like. Even a small record may
+	// have to be read from disk, and so a move costs at least leastMoveCost.
+	sweepStepCost = 128 << 10
+	leastMoveCost = 4 << 10
+	visitCost     = 512
+	// sweepWorthBytes must be wasted for each entry, to repay visiting them all.
+	sweepWorthBytes = 8
+)
+
+// sweep is the progress of repacking, which runs from the last entry to the first.
+type sweep struct {
+	unvisited int // entries
+	entries   int // in the tree at the last step
+	// pause is the number of steps to skip after a sweep that did not help, as
+	// when the records are damaged.
+	pause int
+}
+
+// repack takes a step of the sweep, if one is under way or is due.
+func (t *Tree) repack() {
+	if t.sweep.unvisited > 0 || t.wasteful() {
+		t.stepSweep()
+	}
+}
+
+func (t *Tree) wasteful() bool { return t.records.Wasteful(int64(t.entries) * sweepWorthBytes) }
+
+func (t *Tree) stepSweep() {
+	s := &t.sweep
+	if s.pause > 0 {
+		s.pause--
+		return
+	}
+	if s.unvisited == 0 {
+		s.unvisited = t.entries
+	}
+	// An insert may have pushed an unvisited entry up a rank.
+	s.unvisited, s.entries = min(s.unvisited+max(t.entries-s.entries, 0), t.entries), t.entries
+	t.tidy(func() {
+		for cost := 0; cost < sweepStepCost && s.unvisited > 0; {
+			cost = t.repackLeaf(cost)
+		}
+	})
+	if s.unvisited == 0 && t.wasteful() {
+		s.pause = t.entries / 16
+	}
+}
+
+// repackLeaf moves the sparse records of the last unvisited entries of one leaf,
+// and those of the separators above it, and returns the step's cost so far. The
+// sweep passes an entry before it tries it, so that a failure is not met again.
+func (t *Tree) repackLeaf(cost int) int {
+	var p Path
+	s := &t.sweep
+	s.unvisited--
+	t.SeekRank(&p, s.unvisited)
+	for level := 1; level < t.height; level++ {
+		if slot := int(p[level].slot); slot < p[level].hint.Len() {
+			cost += t.repackSlot(&p, level, slot)
+		}
+	}
+	slot := int(p[0].slot)
+	for cost += t.repackSlot(&p, 0, slot); slot > 0 && cost < sweepStepCost; {
+		slot, s.unvisited = slot-1, s.unvisited-1
+		cost += t.repackSlot(&p, 0, slot)
+	}
+	return cost
+}
+
+// repackSlot moves the sparse records of one slot of a node on p, and returns
+// the cost. The node is promoted only if there are any.
+func (t *Tree) repackSlot(p *Path, level, slot int) (cost int) {
+	sparse := false
+	t.eachSlotRecord(p, level, slot, func(ref *record.Ref) { sparse = sparse || t.records.Sparse(ref) })
+	if !sparse {
+		return visitCost
+	}
+	t.changed()
+	t.own(p)
+	t.eachSlotRecord(p, level, slot, func(ref *record.Ref) {
+		if t.records.Sparse(ref) {
+			cost += max(t.records.Move(ref), leastMoveCost)
+		}
+	})
+	return cost
+}
+
+func (t *Tree) eachSlotRecord(p *Path, level, slot int, visit func(*record.Ref)) {
+	l := t.layout(level)
+	n := t.visit(p[level].child, l)
+	t.eachKeyRecord(l, n, slot, slot+1, visit)
+	if level == 0 {
+		if ref := t.valueRecord(l.Payload(n, slot)); ref != nil {
+			visit(ref)
+		}
+	}
+}

@@ -1,0 +1,156 @@
+package tree
+
+import (
+	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/index/internal/record"
+	"github.com/fpbtree/fpbtree/node"
+	"github.com/fpbtree/fpbtree/spill"
+)
+
+// Slice is consecutive entries of a leaf, valid until the tree changes or spills.
+type Slice struct {
+	t        *Tree
+	at       child
+	leaf     node.Node
+	first    Entry
+	from, to int
+}
+
+// At returns the entry that p leads to.
+func (t *Tree) At(p *Path) Slice {
+	l, slot := &t.layouts[0], int(p[0].slot)
+	n := t.visit(p[0].child, l)
+	return Slice{t, p[0].child, n, Entry{l.Payload(n, slot), p[0].group}, slot, slot + 1}
+}
+
+// Len returns the number of entries.
+func (s *Slice) Len() int { return s.to - s.from }
+
+// Entry returns entry i. The payloads are contiguous.
+func (s *Slice) Entry(i int) Entry {
+	return Entry{raw.Add(s.first.Payload, i*s.t.payloadBytes), s.first.group}
+}
+
+// FixedKeys returns the first of the slice's words or held keys, each that wide.
+func (s *Slice) FixedKeys(width int) *byte {
+	return raw.Add(s.t.layouts[0].Words(s.leaf), s.from*width)
+}
+
+// Word returns word i.
+func (s *Slice) Word(i int) int64 { return s.t.layouts[0].Word(s.leaf, s.from+i) }
+
+// Lends reports whether the slice's keys can be kept as they lie in the leaf.
+// If so, key i is keys.At(first+i).
+func (s *Slice) Lends() (keys node.WholeKeys, first int, ok bool) {
+	if !s.t.lendsKeys() || s.t.records.Len() > 0 {
+		return keys, 0, false
+	}
+	return s.t.layouts[0].WholeKeys(s.leaf), s.from, true
+}
+
+// AppendKey appends the whole of slotted key i to dst.
+func (s *Slice) AppendKey(dst []byte, i int) []byte {
+	extended := s.t.layouts[0].AppendKey(dst, s.leaf, s.from+i)
+	if len(extended)-len(dst) > s.t.inlineBytes {
+		return s.t.expandKey(extended, len(dst))
+	}
+	return extended
+}
+
+// Key returns key i. A slotted one is appended to buffer, and a held one is a view of the leaf.
+func (s *Slice) Key(buffer []byte, i int) node.Key {
+	return s.t.keyAt(buffer, s.t.layout(0), s.leaf, s.from+i)
+}
+
+func (t *Tree) keyAt(buffer []byte, l *node.Layout, n node.Node, slot int) node.Key {
+	switch t.spec.Keys {
+	case node.Slotted:
+		return node.Key{Bytes: t.expandKey(l.AppendKey(buffer, n, slot), len(buffer))}
+	case node.Held:
+		return t.HeldKey(t.heldKeyAt(l, n, slot))
+	default:
+		return node.Key{Word: l.Word(n, slot)}
+	}
+}
+
+// take moves the slice's first entries in that direction, count of them, to taken.
+func (s *Slice) take(count int, d Direction, taken *Slice) {
+	*taken = *s
+	if d == Forward {
+		s.from += count
+		s.first = s.Entry(count)
+		taken.to = s.from
+	} else {
+		s.to -= count
+		taken.from, taken.first = s.to, s.Entry(s.Len())
+	}
+}
+
+// search returns the number of keys in the slice's leaf that are less than key,
+// and whether the next one equals it.
+func (s *Slice) search(key node.Key) (slot int, equal bool) {
+	t, l, count := s.t, &s.t.layouts[0], s.at.hint.Len()
+	if !t.words() {
+		slot, e := t.search(&descent{at: s.at}, 0, key)
+		return slot, e.Payload != nil
+	}
+	last := l.Word(s.leaf, count-1)
+	if key.Word > last { // as it is for most leaves of a long scan
+		return count, false
+	}
+	slot = l.SearchWord(s.leaf, s.at.hint, key.Word, node.Knots{Low: l.Word(s.leaf, 0) - 1, High: last})
+	return slot, slot < count && l.Word(s.leaf, slot) == key.Word
+}
+
+// revisit finds the slice's leaf again, which may have moved without a change.
+func (s *Slice) revisit() {
+	if s.from < s.to {
+		l := &s.t.layouts[0]
+		s.leaf = s.t.visit(s.at, l)
+		s.first.Payload = l.Payload(s.leaf, s.from)
+	}
+}
+
+// VerifyRecords fails if a record of the slice's keys or values has been altered.
+func (s *Slice) VerifyRecords() {
+	t := s.t
+	if t.records.Len() > 0 && t.Table.HasCold() {
+		t.eachKeyRecord(t.layout(0), s.leaf, s.from, s.to, t.records.Verify)
+		for i := range s.Len() {
+			t.VerifyValue(s.Entry(i))
+		}
+	}
+}
+
+// AdviseRecords asks the OS for the value records of the entries that follow the
+// slice in its leaf, once a sample has shown that they may need the disk.
+func (s *Slice) AdviseRecords(a *RecordAdvice, d Direction) {
+	const aheadBytes = 1 << 20
+	t := s.t
+	if t.leafClass != spill.Data || t.records.Len() == 0 {
+		return
+	}
+	slot := s.from
+	if d == Backward {
+		slot = s.to - 1
+	}
+	if a.leaf != s.at.place() || (a.next-slot)*int(d) <= 0 {
+		a.leaf, a.next, a.bytes = s.at.place(), slot, 0
+	}
+	a.bytes -= t.recordBytes(s.Entry(0))
+	// The lead grows with the scan, so that a short one asks for little.
+	for a.taken++; uint(a.next) < uint(s.at.hint.Len()) && a.bytes < aheadBytes && (a.next-slot)*int(d) < 4*a.taken; a.next += int(d) {
+		if ref := t.valueRecord(t.layouts[0].Payload(s.leaf, a.next)); ref != nil {
+			a.bytes += t.records.Advise(&a.samples, ref)
+		}
+	}
+}
+
+// RecordAdvice is how far a scan has asked the OS ahead for records.
+type RecordAdvice struct {
+	samples record.ReadAhead
+	leaf    place
+	next    int // the first slot not yet asked for
+	bytes   int // asked for and not yet read
+	taken   int // slices
+}

@@ -1,0 +1,83 @@
+package index
+
+import (
+	"maps"
+	"runtime/debug"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestRandomWritesToColdGroupsAreBuffered(t *testing.T) {
+	n, writes := scaled(1_000_000), scaled(200_000)
+	m := loaded(t, Options[uint64, uint64]{MemoryBudget: max(int64(2*n), mib)}, n, 2)
+	model, before := maps.Collect(numbers(n, 2)), m.Stats()
+	for i := range uint32(writes) {
+		if k := mix(i) % uint64(2*n); i%3 == 0 {
+			m.Delete(k)
+			delete(model, k)
+		} else {
+			m.Set(k, uint64(i))
+			model[k] = uint64(i)
+		}
+		if i%64 == 0 {
+			require.LessOrEqual(t, m.Stats().MemoryBytes, max(int64(2*n), mib))
+		}
+	}
+	if after := m.Stats(); after.GroupBytes <= 16<<10 {
+		require.Less(t, int(after.Spills-before.Spills)*after.GroupBytes/writes, 600, "bytes for each write")
+	}
+	snapshot := m.Clone()
+	defer func() { require.NoError(t, snapshot.Close()) }()
+	keys := slices.Sorted(maps.Keys(model))
+	for i := 0; i < len(keys); i += 997 {
+		k, v, _ := m.Nth(i)
+		rank, found := m.Rank(keys[i])
+		require.Equal(t, []any{keys[i], model[keys[i]], i, true}, []any{k, v, rank, found})
+	}
+	for i := range 3000 {
+		least, _, _ := m.PopMin()
+		greatest, _, _ := m.PopMax()
+		require.Equal(t, [2]uint64{keys[i], keys[len(keys)-1-i]}, [2]uint64{least, greatest})
+	}
+	require.Equal(t, 50_000, m.Range(keys[10_000], keys[60_000]).Clear())
+	require.NoError(t, m.Check())
+	requireEntries(t, model, snapshot)
+}
+
+func TestDeletingAtRandomGivesTheFileBack(t *testing.T) {
+	n := scaled(400_000)
+	m := loaded(t, Options[uint64, uint64]{MemoryBudget: mib}, n, 1)
+	for _, k := range shuffled(n)[1000:] {
+		m.Delete(uint64(k))
+	}
+	s := m.Stats()
+	require.Equal(t, 1000, s.Len)
+	require.Less(t, s.HotGroups+s.ColdGroups, 12)
+}
+
+func TestClosedCloneLeavesNoLock(t *testing.T) {
+	m := loaded(t, Options[uint64, uint64]{MemoryBudget: mib}, 1000, 1)
+	clone := m.Clone()
+	require.False(t, m.e.ReadsWords())
+	require.NoError(t, clone.Close())
+	require.True(t, m.e.ReadsWords())
+}
+
+func TestDroppedClonesDoNotFillTheFile(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // as in a program with a large heap
+	const n = 150_000
+	m := loaded(t, Options[uint64, uint64]{MemoryBudget: mib, MaxSpillBytes: 6 * mib}, n, 1)
+	for round := range scaled(8) {
+		m.Clone()
+		for k := uint64(0); k < n; k += 8 {
+			if round%2 == 0 {
+				_, _, err := m.TrySet(k, 1)
+				require.NoError(t, err)
+			} else {
+				require.NoError(t, m.TryUpdate(k, func(v uint64, _ bool) (uint64, bool) { return v + 1, true }))
+			}
+		}
+	}
+}

@@ -1,0 +1,131 @@
+package index
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/fpbtree/fpbtree/internal/osmem"
+)
+
+// allocated returns the bytes that f allocates.
+func allocated(f func()) int {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	f()
+	runtime.ReadMemStats(&after)
+	return int(after.TotalAlloc - before.TotalAlloc)
+}
+
+func skipUnlessPoolsKeep(t *testing.T) {
+	if !osmem.OffHeap {
+		t.Skip("under the race detector sync.Pool drops what it is given")
+	}
+}
+
+func TestSmallMapsCostWhatTheyHold(t *testing.T) {
+	all := make([]*Map[uint64, uint64], 1000)
+	New[uint64, uint64]().Set(0, 0) // which works out what all such maps share
+	require.LessOrEqual(t, allocated(func() {
+		for i := range all {
+			all[i] = New[uint64, uint64]()
+			for n := range uint32(10) {
+				all[i].Set(mix(n), 0)
+			}
+		}
+	})/len(all), 512)
+
+	m := all[0]
+	for _, size := range []int{100, 300, 20_000, 50, 3} {
+		for n := uint32(m.Len()); m.Len() < size; n++ {
+			m.Set(mix(n), 0)
+		}
+		for m.Len() > size {
+			m.PopMin()
+		}
+		require.Less(t, m.Stats().MemoryBytes, int64(2048+size*8*16), "at %d entries", size)
+	}
+}
+
+func TestPushAndPopAtALeafsEdgeAllocateNothing(t *testing.T) {
+	skipUnlessPoolsKeep(t)
+	m := New[int, int]()
+	for size := range 1200 { // which passes the edges of leaves and of a group
+		for _, edge := range []int{size, -1} {
+			pushAndPop := func() {
+				m.Set(edge, 0)
+				m.Delete(edge)
+			}
+			pushAndPop()
+			require.Zero(t, testing.AllocsPerRun(3, pushAndPop), "key %d beside %d others", edge, size)
+		}
+		m.Set(size, 0)
+	}
+}
+
+func TestCloneCopiesLargeValuesSingly(t *testing.T) {
+	m := New[int, [4096]byte]()
+	for k := range 3000 {
+		m.Set(k, [4096]byte{byte(k)})
+	}
+	var clone *Map[int, [4096]byte]
+	require.Less(t, allocated(func() {
+		clone = m.Clone()
+		m.Set(1500, [4096]byte{})
+	}), max(96<<10, 4*m.Stats().GroupBytes))
+	v, _ := clone.Get(1500)
+	require.EqualValues(t, 1500%256, v[0])
+}
+
+func TestSmallMapsLendTheirKeys(t *testing.T) {
+	skipUnlessPoolsKeep(t)
+	type entrant struct {
+		Score int `index:"desc"`
+		Name  string
+	}
+	var board Map[entrant, int]
+	for _, concurrent := range []bool{false, true} {
+		names := mustOpen(t, Options[string, int]{Concurrent: concurrent})
+		for i := range 2000 {
+			names.Set(fmt.Sprint("name of some length ", mix(uint32(i))), i)
+			board.Set(entrant{i % 100, fmt.Sprint("name ", i)}, i)
+		}
+		scan := func() {
+			for range names.Keys() { //nolint:revive // the loop is what is measured
+			}
+			for range board.Keys() { //nolint:revive // the same
+			}
+		}
+		scan()
+		require.Less(t, allocated(scan), 2000)
+	}
+}
+
+// Keys that were handed out point into leaves, which writes split, merge and rewrite.
+func TestLentKeysNeverChange(t *testing.T) {
+	defer func() { packAt = 0 }()
+	packAt = 3000
+	m := mustOpen(t, Options[string, int]{})
+	lent, copies := []string{}, []string{}
+	r := rand.New(rand.NewPCG(7, 7))
+	for round := range scaled(16) * 2000 {
+		k := text(r.Uint32N(40_000))
+		if growing := round/8000%2 == 0; growing && r.IntN(8) > 0 {
+			m.Set(k, round)
+		} else if k, _, ok := m.Ceiling(k); ok {
+			m.Delete(k)
+		}
+		if k, _, ok := m.Floor(k); ok {
+			lent, copies = append(lent, k), append(copies, strings.Clone(k))
+		}
+		if round%5000 == 0 {
+			m = m.Clone()
+		}
+	}
+	require.True(t, slices.Equal(copies, lent))
+}
