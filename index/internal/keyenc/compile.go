@@ -14,11 +14,12 @@ import (
 
 // A place is where a value sits in a key, with what the tags above it ask for.
 type place struct {
-	name      string // the path of fields from the key; empty for the key itself
-	offset    int
-	direction direction
-	collation *collation
-	within    []reflect.Type // the enclosing structs
+	name       string // the path of fields from the key; empty for the key itself
+	offset     int
+	direction  direction
+	collation  *collation
+	within     []reflect.Type // the enclosing structs, arrays and slices
+	unexported bool           // the nearest field is not exported
 }
 
 // compile returns the columns of the key type t and, if it is a struct of
@@ -30,6 +31,9 @@ func compile(t reflect.Type) (columns []column, leading []int, err error) {
 		return place{}.structColumns(t)
 	case !ok || k == kindBool || k == kindPointer:
 		return nil, nil, errors.New("it has no built-in order, so Options.KeyCodec is needed")
+	case k == kindTuple || k == kindList:
+		columns, err = place{}.columns(t)
+		return columns, nil, err
 	case k == kindString:
 		k = kindWholeString
 	case k == kindBytes:
@@ -44,9 +48,15 @@ func kindOf(t reflect.Type) (kind, bool) {
 	case reflect.String:
 		return kindString, true
 	case reflect.Slice:
-		return kindBytes, t.Elem().Kind() == reflect.Uint8
+		if t.Elem().Kind() == reflect.Uint8 {
+			return kindBytes, true
+		}
+		return kindList, true
 	case reflect.Array:
-		return kindArray, t.Elem().Kind() == reflect.Uint8
+		if t.Elem().Kind() == reflect.Uint8 {
+			return kindArray, true
+		}
+		return kindTuple, true
 	case reflect.Bool:
 		return kindBool, true
 	case reflect.Uint, reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64, reflect.Uintptr:
@@ -74,7 +84,7 @@ func (at place) columns(t reflect.Type) ([]column, error) {
 	if !ok && t.Kind() != reflect.Struct {
 		return nil, at.needsCodec(t, "has no built-in order")
 	}
-	if at.collation != nil && t.Kind() != reflect.String && t.Kind() != reflect.Pointer {
+	if at.collation != nil && (!ok || k != kindString && k != kindPointer && k != kindTuple && k != kindList) {
 		return nil, fmt.Errorf("field %s: tag option collate needs a string, not %v", at.name, t)
 	}
 	if !ok {
@@ -84,6 +94,12 @@ func (at place) columns(t reflect.Type) ([]column, error) {
 
 	c := column{kind: k, direction: at.direction, offset: at.offset, size: int(t.Size()), name: at.name}
 	switch {
+	case k == kindTuple || k == kindList:
+		return at.listColumns(t, c)
+	case k == kindPointer && at.unexported:
+		// Its owner may rely on the address, as unique.Handle does, and
+		// decoding can only give back a copy of the target.
+		return nil, at.needsCodec(t, "is an unexported pointer")
 	case k == kindPointer:
 		at.offset = 0
 		var err error
@@ -99,11 +115,42 @@ func (at place) columns(t reflect.Type) ([]column, error) {
 	return []column{c}, nil
 }
 
-func (at place) structColumns(t reflect.Type) (columns []column, leading []int, err error) {
+// inside returns the place of the parts of a t that sits at this place.
+func (at place) inside(t reflect.Type) (place, error) {
 	if slices.Contains(at.within, t) {
-		return nil, nil, at.needsCodec(t, "is recursive")
+		return at, at.needsCodec(t, "is recursive")
 	}
 	at.within = append(slices.Clip(at.within), t)
+	return at, nil
+}
+
+// listColumns completes c, the column of the array or slice type t.
+func (at place) listColumns(t reflect.Type, c column) ([]column, error) {
+	if t.PkgPath() == "math/big" {
+		// Its numbers keep their lowest digit first.
+		return nil, at.needsCodec(t, "would not sort by value")
+	}
+	element, err := at.inside(t)
+	if err != nil {
+		return nil, err
+	}
+	element.offset = 0
+	if c.target, err = element.columns(t.Elem()); err != nil {
+		return nil, err
+	}
+	c.stride = int(t.Elem().Size())
+	if c.kind == kindList {
+		c.newElements = elementAllocator(t)
+	} else if c.length = t.Len(); c.size == 0 {
+		return nil, nil
+	}
+	return []column{c}, nil
+}
+
+func (at place) structColumns(t reflect.Type) (columns []column, leading []int, err error) {
+	if at, err = at.inside(t); err != nil {
+		return nil, nil, err
+	}
 	leading = make([]int, t.NumField()+1)
 	for i := range t.NumField() {
 		more, err := at.fieldColumns(t.Field(i))
@@ -126,20 +173,19 @@ func (at place) fieldColumns(f reflect.StructField) ([]column, error) {
 	}
 	at.direction ^= options.direction
 	at.collation = options.collation
-
-	switch {
-	case f.Name == "_":
+	at.unexported = !f.IsExported()
+	if f.Name == "_" {
 		return nil, nil // as == ignores it
-	case f.Type.Kind() == reflect.Pointer && !f.IsExported():
-		// Its owner may rely on the address, as unique.Handle does, and
-		// decoding can only give back a copy of the target.
-		return nil, at.needsCodec(f.Type, "is an unexported pointer")
 	}
 	return at.columns(f.Type)
 }
 
 func (at place) needsCodec(t reflect.Type, why string) error {
-	return fmt.Errorf("field %s (%v) %s, so Options.KeyCodec is needed", at.name, t, why)
+	part := "field " + at.name
+	if at.name == "" {
+		part = "its element"
+	}
+	return fmt.Errorf("%s (%v) %s, so Options.KeyCodec is needed", part, t, why)
 }
 
 // allocator returns a function that allocates a zero t. The commonest targets

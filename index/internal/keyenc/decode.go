@@ -53,6 +53,10 @@ func decodeColumns(src string, columns []column, base *byte) (rest string, ok bo
 				*raw.Cast[*byte](p) = target
 				src, ok = decodeColumns(src, c.target, target)
 			}
+		case kindTuple:
+			src, ok = cutTuple(src, c, p)
+		case kindList:
+			*raw.Cast[sliceHeader](p), src, ok = cutList(src, c)
 		}
 		if !ok {
 			return "", false

@@ -8,7 +8,8 @@ import (
 )
 
 // appendColumns appends the columns of the value at base. It makes no indirect
-// call, so the compiler can see that neither dst nor the value escapes.
+// call and recurs only through itself, so the compiler can see that neither dst
+// nor the value escapes.
 func appendColumns(dst []byte, columns []column, base *byte) []byte {
 	for i := range columns {
 		c := &columns[i]
@@ -51,6 +52,21 @@ func appendColumns(dst []byte, columns []column, base *byte) []byte {
 				continue // the target's columns have directions of their own
 			}
 			dst = append(dst, markNull)
+		case kindTuple:
+			for n := range c.length {
+				dst = appendColumns(dst, c.target, raw.Add(p, n*c.stride))
+			}
+			continue // as do the elements'
+		case kindList:
+			list := raw.Cast[sliceHeader](p)
+			for n := range list.length {
+				dst = append(dst, markElement^byte(c.direction))
+				dst = appendColumns(dst, c.target, raw.Add(list.first, n*c.stride))
+			}
+			if !c.open {
+				dst = append(dst, markEnd^byte(c.direction))
+			}
+			continue
 		}
 		if c.open {
 			dst = dst[:len(dst)-1]

@@ -19,7 +19,7 @@ type Encoding struct {
 	keyType reflect.Type
 	columns []column
 
-	// prefix is columns cut short after the last text column, left open.
+	// prefix is columns cut short after the last string or slice, left open.
 	prefix    []column
 	prefixErr error
 
@@ -41,6 +41,13 @@ func ForType(t reflect.Type) (*Encoding, error) {
 	return e, nil
 }
 
+// Verbatim reports whether a key is its own encoding: a string, []byte or
+// [N]byte, or a type defined from one.
+func (e *Encoding) Verbatim() bool {
+	k, ok := kindOf(e.keyType)
+	return ok && (k == kindString || k == kindBytes || k == kindArray)
+}
+
 // Append appends the encoding of the key at k to dst.
 func (e *Encoding) Append(dst []byte, k *byte) []byte { return appendColumns(dst, e.columns, k) }
 
@@ -54,8 +61,9 @@ func (e *Encoding) Decode(src string, k *byte) error {
 }
 
 // AppendPrefix appends the bytes that begin exactly those keys whose last
-// string or []byte column begins with k's, and whose columns before it equal
-// k's. If that column is NULL in k, they are the keys where it is NULL too.
+// string or slice column begins with k's, and whose columns before it equal
+// k's. A slice begins with whole elements. If that column is NULL in k, they
+// are the keys where it is NULL too.
 func (e *Encoding) AppendPrefix(dst []byte, k *byte) ([]byte, error) {
 	if e.prefixErr != nil {
 		return dst, e.prefixErr
@@ -64,13 +72,24 @@ func (e *Encoding) AppendPrefix(dst []byte, k *byte) ([]byte, error) {
 }
 
 // AppendLeading appends the bytes that begin exactly those keys whose first
-// top-level fields, as many as columns, equal k's.
+// top-level fields or array elements, as many as columns, equal k's.
 func (e *Encoding) AppendLeading(dst []byte, k *byte, columns int) ([]byte, error) {
-	if e.leading == nil {
-		return dst, fmt.Errorf("key type %v has no leading columns: it is not a struct of columns", e.keyType)
+	most := len(e.leading) - 1
+	if e.keyType.Kind() == reflect.Array && !e.Verbatim() {
+		most = e.keyType.Len()
 	}
-	if columns < 0 || columns >= len(e.leading) {
-		return dst, fmt.Errorf("columns is %d; key type %v allows 0 to %d", columns, e.keyType, len(e.leading)-1)
+	switch {
+	case most < 0:
+		return dst, fmt.Errorf("key type %v has no leading columns: it is not a struct of columns or an array of them", e.keyType)
+	case columns < 0 || columns > most:
+		return dst, fmt.Errorf("columns is %d; key type %v allows 0 to %d", columns, e.keyType, most)
+	case e.leading != nil:
+		return appendColumns(dst, e.columns[:e.leading[columns]], k), nil
+	case len(e.columns) == 0: // an array that takes no bytes
+		return dst, nil
+	default:
+		tuple := e.columns[0]
+		tuple.length = columns
+		return appendColumns(dst, []column{tuple}, k), nil
 	}
-	return appendColumns(dst, e.columns[:e.leading[columns]], k), nil
 }

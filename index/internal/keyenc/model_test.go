@@ -22,13 +22,29 @@ var (
 	addrType = reflect.TypeFor[netip.Addr]()
 )
 
-// A cell is one step in comparing keys: a scalar, or whether a pointer is set.
+// A cell is one step in comparing keys: a scalar, a slice, or whether a pointer
+// is set.
 type cell struct {
 	value  reflect.Value
 	desc   bool
 	locale string
-	field  int  // which top-level field it belongs to
-	text   bool // a string or []byte column, whether or not it is NULL
+	field  int  // which top-level field or array element it belongs to
+	text   bool // a string or slice column, whether or not it is NULL
+
+	elements [][]cell // of a list
+}
+
+// isList reports whether t is an array or slice, as kind says, and not of bytes.
+func isList(t reflect.Type, kind reflect.Kind) bool {
+	return t.Kind() == kind && t.Elem().Kind() != reflect.Uint8
+}
+
+// element returns v[i], or no value if there is none.
+func element(v reflect.Value, i int) reflect.Value {
+	if !v.IsValid() || i >= v.Len() {
+		return reflect.Value{}
+	}
+	return v.Index(i)
 }
 
 // cellsOf flattens v. The cells under a nil pointer have no value.
@@ -40,6 +56,23 @@ func cellsOf(t reflect.Type, v reflect.Value, at cell, top bool) []cell {
 			at.value, v = reflect.ValueOf(!v.IsNil()), v.Elem()
 		}
 		return append([]cell{at}, cellsOf(t.Elem(), v, at, false)...)
+	case isList(t, reflect.Array):
+		var cells []cell
+		for i := range t.Len() {
+			if top {
+				at.field = i
+			}
+			cells = append(cells, cellsOf(t.Elem(), element(v, i), at, false)...)
+		}
+		return cells
+	case isList(t, reflect.Slice):
+		list := at
+		list.text, list.locale, list.elements = true, "", [][]cell{}
+		at.desc = false // the list is reversed as a whole
+		for i := 0; element(v, i).IsValid(); i++ {
+			list.elements = append(list.elements, cellsOf(t.Elem(), v.Index(i), at, false))
+		}
+		return []cell{list}
 	case t.Kind() != reflect.Struct || t.ConvertibleTo(timeType) || t.ConvertibleTo(addrType):
 		at.text = t.Kind() == reflect.String || t.Kind() == reflect.Slice
 		return []cell{at}
@@ -71,6 +104,9 @@ func compareCells(a, b []cell) int {
 	return slices.CompareFunc(a, b, func(a, b cell) int {
 		if a.desc {
 			a, b = b, a
+		}
+		if a.elements != nil {
+			return slices.CompareFunc(a.elements, b.elements, compareCells)
 		}
 		return compareValues(a.value, b.value, a.locale)
 	})
@@ -115,12 +151,19 @@ func bytesOf(v reflect.Value) []byte {
 func matchesPrefix(key, prefix []cell) (matches, meaningful bool) {
 	for i, last := range slices.Backward(prefix) {
 		if last.text {
-			matches = compareCells(key[:i], prefix[:i]) == 0 &&
-				(!last.value.IsValid() || bytes.HasPrefix(bytesOf(key[i].value), bytesOf(last.value)))
+			matches = compareCells(key[:i], prefix[:i]) == 0 && (!last.value.IsValid() || begins(key[i], last))
 			return matches, last.locale == ""
 		}
 	}
 	return false, false
+}
+
+func begins(whole, start cell) bool {
+	if start.elements == nil {
+		return bytes.HasPrefix(bytesOf(whole.value), bytesOf(start.value))
+	}
+	n := min(len(whole.elements), len(start.elements))
+	return slices.CompareFunc(whole.elements[:n], start.elements, compareCells) == 0
 }
 
 func leadingCells(key []cell, fields int) []cell {
@@ -171,6 +214,13 @@ func drawLike(t *rapid.T, v, like reflect.Value, collated bool) {
 			if field.IsExported() {
 				drawLike(t, v.Field(i), likeField, strings.Contains(string(field.Tag), "collate"))
 			}
+		}
+	case isList(typ, reflect.Array) || isList(typ, reflect.Slice):
+		if n := rapid.IntRange(-1, 3).Draw(t, "length"); n >= 0 && typ.Kind() == reflect.Slice {
+			v.Set(reflect.MakeSlice(typ, n, n))
+		}
+		for i := range v.Len() {
+			drawLike(t, v.Index(i), element(like, i), collated)
 		}
 	case like.IsValid() && rapid.Bool().Draw(t, "same"):
 		v.Set(like)

@@ -34,6 +34,8 @@ func TestDocumentedFormats(t *testing.T) {
 	assert.Equal(t, "00 01 FF", hexOf(t, path("\x00\x01\xff")))
 	assert.Equal(t, "00 01 FF", hexOf(t, blob{0, 1, 255}))
 	assert.Equal(t, "00 01 FF", hexOf(t, digest{0, 1, 255}))
+	assert.Equal(t, "00 07 00 08", hexOf(t, [2]uint16{7, 8}))
+	assert.Equal(t, "01 61 00 01 00 00", hexOf(t, []string{"a", ""}))
 	assert.Equal(t, "7F FF FF FE", hexOf(t, int32(-2)))
 	assert.Equal(t, "BF 80 00 00", hexOf(t, float32(1)))
 	assert.Equal(t, "00 00 00 00", hexOf(t, float32(math.NaN())))
@@ -85,12 +87,14 @@ func TestEscapeAtEveryPosition(t *testing.T) {
 
 func TestDecodedPointersSurviveCollection(t *testing.T) {
 	type key struct {
-		Name *string
-		Pair *pair `index:"desc"`
-		Blob *blob
+		Name  *string
+		Pair  *pair `index:"desc"`
+		Blob  *blob
+		Names []string
+		Pairs []*pair
 	}
 	name := "\x00 is decoded into memory of its own"
-	k := key{&name, &pair{name, 1}, &blob{1, 2, 3}}
+	k := key{&name, &pair{name, 1}, &blob{1, 2, 3}, []string{name, name}, []*pair{nil, {name, 2}}}
 	var kept []key
 	for i := range 300 {
 		kept = append(kept, roundTrip(t, k))
@@ -107,6 +111,7 @@ func TestDecodeRefusesWrongLengths(t *testing.T) {
 	plan := planFor[everyKind](t)
 	encoded := string(plan.Append(nil, everyKind{
 		From: address(netip.MustParseAddr("fe80::1%a")), Pair: &pair{Name: "\x00"}, Word: "é", Blob: blob{1},
+		Pairs: []pair{{"a", 1}, {}},
 	}))
 	for n := range len(encoded) {
 		_, err := plan.Decode(encoded[:n])
@@ -143,6 +148,9 @@ func refusal[K any]() error {
 func TestUnsupportedTypesAskForCodec(t *testing.T) {
 	type list struct{ Next *list }
 	type loop *loop
+	type tree struct{ Children []tree }
+	type nest []nest
+	type ring [1]*ring
 	for _, c := range []struct {
 		err  error
 		want string
@@ -150,8 +158,15 @@ func TestUnsupportedTypesAskForCodec(t *testing.T) {
 		{refusal[bool](), "key type bool"},
 		{refusal[*int](), "key type *int"},
 		{refusal[any](), "key type interface {}"},
-		{refusal[[]int](), "key type []int"},
-		{refusal[[2]int8](), "key type [2]int8"},
+		{refusal[[]any](), "key type []interface {}: its element (interface {})"},
+		{refusal[[0]func()](), "its element (func())"},
+		{refusal[[]wrapped[[2]chan int]](), "field First (chan int)"},
+		{refusal[tree](), "field Children (keyenc.tree) is recursive"},
+		{refusal[nest](), "its element (keyenc.nest) is recursive"},
+		{refusal[wrapped[ring]](), "field First (keyenc.ring) is recursive"},
+		{refusal[struct{ owners [][1]*int }](), "field owners (*int) is an unexported pointer"},
+		{refusal[wrapped[*big.Float]](), "field First.mant (big.nat) would not sort by value"},
+		{refusal[[]big.Rat](), "field a.abs"},
 		{refusal[complex128](), "key type complex128"},
 		{refusal[list](), "field Next (keyenc.list) is recursive"},
 		{refusal[wrapped[loop]](), "field First (keyenc.loop)"},
@@ -216,12 +231,14 @@ func TestNothingMovesToTheHeap(t *testing.T) {
 		At   time.Time
 		From netip.Addr
 		Data []byte
+		Path []string
+		Cell [2]int
 	}
 	plan, from := planFor[key](t), netip.MustParseAddr("fe80::1%eth0")
 	assert.Zero(t, testing.AllocsPerRun(10, func() {
 		var buffer [128]byte
 		rank, data := 7, [3]byte{0, 1, 2}
-		k := key{string(data[:]), &rank, time.Unix(1, 2), from, data[:]}
+		k := key{string(data[:]), &rank, time.Unix(1, 2), from, data[:], []string{"a", "b"}, [2]int{}}
 		plan.Append(buffer[:0], k)
 		_, _ = plan.AppendPrefix(buffer[:0], k)
 		_, _ = plan.AppendLeading(buffer[:0], k, 2)

@@ -39,6 +39,8 @@ type (
 		Word   string `index:"collate=en-US"`
 		Path   path
 		Blob   blob
+		Point  [2]int16
+		Pairs  []pair
 		Empty  struct{}
 	}
 
@@ -56,6 +58,10 @@ type (
 		Name  string  `index:"desc,collate=en-US"`
 		Alias *string `index:"collate=sv"`
 		Note  string
+	}
+	collatedLists struct {
+		Names [2]*string `index:"collate=sv"`
+		Words []string   `index:"desc,collate=en-US"`
 	}
 )
 
@@ -82,6 +88,25 @@ func TestEncodingAgreesWithModel(t *testing.T) {
 	checkKey[row](t)
 	checkKey[everyKind](t)
 	checkKey[reversed[*everyKind]](t)
+}
+
+func TestListsAgreeWithModel(t *testing.T) {
+	checkColumn[[2]int](t)
+	checkColumn[[]int8](t)
+	checkColumn[[]string](t)
+	checkColumn[[2]path](t)
+	checkColumn[[]pair](t)
+	checkKey[[]bool](t)
+	checkKey[[]float32](t)
+	checkKey[[]blob](t)
+	checkKey[[]struct{}](t)
+	checkKey[[3]struct{}](t)
+	checkKey[[0]string](t)
+	checkKey[[2][]*uint16](t)
+	checkKey[wrapped[[2][2]pair]](t)
+	checkKey[reversed[[]reversed[[][]int16]]](t)
+	checkKey[wrapped[collatedLists]](t)
+	checkKey[reversed[[]everyKind]](t)
 }
 
 func checkColumn[T any](t *testing.T) {
@@ -124,14 +149,20 @@ func checkPair[K any](t require.TestingT, plan *Plan[K], a, b K) {
 		require.Equal(t, matches, bytes.HasPrefix(encodedB, prefix), "%v in Prefix(%v)", b, a)
 	}
 
-	if typ := reflect.TypeFor[K](); typ.Kind() == reflect.Struct && typ != timeType && typ != addrType {
-		for n := range typ.NumField() + 1 {
-			leading, err := plan.AppendLeading(nil, a, n)
-			require.NoError(t, err)
-			same := compareCells(leadingCells(cellsA, n), leadingCells(cellsB, n)) == 0
-			require.Equal(t, same, bytes.HasPrefix(encodedB, leading), "%v in Leading(%v, %d)", b, a, n)
-		}
+	most := -1
+	if typ := reflect.TypeFor[K](); isList(typ, reflect.Array) {
+		most = typ.Len()
+	} else if typ.Kind() == reflect.Struct && typ != timeType && typ != addrType {
+		most = typ.NumField()
 	}
+	for n := range most + 1 {
+		leading, err := plan.AppendLeading(nil, a, n)
+		require.NoError(t, err)
+		same := compareCells(leadingCells(cellsA, n), leadingCells(cellsB, n)) == 0
+		require.Equal(t, same, bytes.HasPrefix(encodedB, leading), "%v in Leading(%v, %d)", b, a, n)
+	}
+	_, err = plan.AppendLeading(nil, a, most+1)
+	require.Error(t, err)
 }
 
 func planFor[K any](t testing.TB) *Plan[K] {
@@ -168,9 +199,16 @@ func FuzzDecode(f *testing.F) {
 	f.Add(plan.Append(nil, k))
 	k.First.First = &everyKind{From: address(netip.MustParseAddr("fe80::1%a")), Pair: &pair{Name: "\x00"}, Word: "é"}
 	f.Add(plan.Append(nil, k))
+	k.First.First.Pairs = []pair{{"a", 1}, {}}
+	f.Add(plan.Append(nil, k))
+	lists := planFor[[][]*everyKind](f)
+	f.Add(lists.Append(nil, [][]*everyKind{{nil, k.First.First}, nil}))
 	f.Fuzz(func(t *testing.T, src []byte) {
 		if decoded, err := plan.Decode(string(src)); err == nil {
 			checkPair(t, plan, decoded, decoded)
+		}
+		if decoded, err := lists.Decode(string(src)); err == nil {
+			checkPair(t, lists, decoded, decoded)
 		}
 	})
 }

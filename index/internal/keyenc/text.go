@@ -121,7 +121,9 @@ func cutBytes(src string, d direction) (text []byte, rest string, ok bool) {
 			if i++; i == len(escaped) {
 				return nil, "", false
 			}
-			b = (escaped[i] ^ byte(d)) - 1
+			if b = (escaped[i] ^ byte(d)) - 1; b > textEscape {
+				return nil, "", false
+			}
 		}
 		text = append(text, b)
 	}

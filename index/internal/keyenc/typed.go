@@ -18,6 +18,9 @@ func For[K any]() (*Plan[K], error) {
 	return &Plan[K]{encoding}, nil
 }
 
+// Verbatim is [Encoding.Verbatim].
+func (p *Plan[K]) Verbatim() bool { return p.encoding.Verbatim() }
+
 // Append is [Encoding.Append].
 func (p *Plan[K]) Append(dst []byte, k K) []byte { return p.encoding.Append(dst, raw.Cast[byte](&k)) }
 
