@@ -1,11 +1,9 @@
 package keyenc
 
 import (
-	"fmt"
 	"sync"
 
 	"golang.org/x/text/collate"
-	"golang.org/x/text/language"
 
 	"github.com/fpbtree/fpbtree/index/internal/raw"
 )
@@ -15,6 +13,7 @@ const maxPooledText = 64 << 10
 
 // A collation orders strings by the rules of a language.
 type collation struct {
+	numeric   bool      // runs of digits sort by value
 	collators sync.Pool // of *collator, which one goroutine may use at a time
 }
 
@@ -24,12 +23,12 @@ type collator struct {
 	text    []byte
 }
 
-func newCollation(locale string) (*collation, error) {
-	tag, err := language.Parse(locale)
+func newCollation(languageTag string) (*collation, error) {
+	l, err := parseLocale(languageTag)
 	if err != nil {
-		return nil, fmt.Errorf("collate=%s does not name a language: %w", locale, err)
+		return nil, err
 	}
-	return &collation{sync.Pool{New: func() any { return &collator{rules: collate.New(tag)} }}}, nil
+	return &collation{l.numeric, sync.Pool{New: func() any { return &collator{rules: l.newCollator()} }}}, nil
 }
 
 // append appends the sort key of s and then s itself, which breaks ties and is
@@ -38,7 +37,11 @@ func (c *collation) append(dst []byte, s string) []byte {
 	w := c.collators.Get().(*collator)
 	// The collator keeps its input. Given s itself, it would force the strings
 	// of every key, collated or not, onto the heap.
-	w.text = append(w.text[:0], s...)
+	if c.numeric {
+		w.text = appendSpellingNumbers(w.text[:0], s)
+	} else {
+		w.text = append(w.text[:0], s...)
+	}
 	w.sortKey.Reset()
 	dst = appendText(dst, raw.String(w.rules.Key(&w.sortKey, w.text)))
 	if len(s) <= maxPooledText {

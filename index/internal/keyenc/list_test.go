@@ -40,6 +40,26 @@ func TestSlicesSortAsSlicesCompare(t *testing.T) {
 	assert.Nil(t, roundTrip(t, []int{}))
 }
 
+func inPrefix[K any](t *testing.T, prefix, k K) bool {
+	plan := planFor[K](t)
+	start, err := plan.AppendPrefix(nil, prefix)
+	require.NoError(t, err)
+	return bytes.HasPrefix(plan.Append(nil, k), start)
+}
+
+func TestDocumentedPrefixes(t *testing.T) {
+	type release struct {
+		Name    string
+		Version []int
+	}
+	assert.True(t, inPrefix(t, []string{"usr", "lib"}, []string{"usr", "lib", "go"}))
+	assert.False(t, inPrefix(t, []string{"usr", "lib"}, []string{"usr", "lib64"}))
+	assert.True(t, inPrefix(t, [2]string{"usr", "lib"}, [2]string{"usr", "lib64"}))
+	assert.False(t, inPrefix(t, [2]string{"usr", "lib"}, [2]string{"usr2", "lib"}))
+	assert.True(t, inPrefix(t, release{"go", []int{1}}, release{"go", []int{1, 25}}))
+	assert.False(t, inPrefix(t, release{"go", []int{1}}, release{"gopls", []int{1}}))
+}
+
 func TestDecodedSlicesShareNothing(t *testing.T) {
 	decoded := roundTrip(t, [][]int8{{1}, {2, 3}})
 	decoded[0] = append(decoded[0], 9)
