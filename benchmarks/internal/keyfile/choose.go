@@ -8,8 +8,9 @@ import (
 )
 
 // choose turns -columns into positions from 0. If it holds names, header is
-// the line on which they end.
-func (t *table) choose(list string) (chosen []int, header int, err error) {
+// the line on which they end. They may be in a comment, which only the
+// original lines still have.
+func (t *table) choose(list string, original []string) (chosen []int, header int, err error) {
 	items := strings.Split(list, ",")
 	var names []string
 	for i := range items {
@@ -23,7 +24,7 @@ func (t *table) choose(list string) (chosen []int, header int, err error) {
 	}
 	var head record
 	if len(names) > 0 {
-		if head, err = t.findHeader(names); err != nil {
+		if head, err = t.findHeader(names, original); err != nil {
 			return nil, 0, err
 		}
 	}
@@ -63,18 +64,34 @@ func (t *table) span(item string) (first, last int, ok bool) {
 
 // findHeader returns the first record that has all the names. One of full
 // width is preferred, since a title can be a column's name too.
-func (t *table) findHeader(names []string) (record, error) {
+func (t *table) findHeader(names, original []string) (record, error) {
+	hasNames := func(rec record) bool {
+		return !slices.ContainsFunc(names, func(name string) bool { return rec.named(name) == nil })
+	}
 	var top, matches []record
+	rows := 0
 	for rec, err := range t.records(0) {
-		if err != nil || len(top) == maxHeadingRecords {
+		if err != nil || rows == maxHeadingRecords {
 			break
 		}
+		if !startsWithHash(t.lines[rec.line-1]) {
+			rows++
+		}
 		top = append(top, rec)
-		if !slices.ContainsFunc(names, func(name string) bool { return rec.named(name) == nil }) {
+		if hasNames(rec) {
 			matches = append(matches, rec)
 		}
 	}
 	fullWidth := func(rec record) bool { return len(rec.cells) >= t.width && rec.filled() >= min(2, t.width) }
+	if !slices.ContainsFunc(matches, fullWidth) {
+		commented := *t
+		commented.lines = original
+		for i := t.sample[0].line - 2; i >= 0; i-- {
+			if rec, err := commented.split(i); err == nil && startsWithHash(original[i]) && hasNames(rec) {
+				matches = append(matches, rec)
+			}
+		}
+	}
 	if len(matches) > 0 {
 		return matches[max(0, slices.IndexFunc(matches, fullWidth))], nil
 	}

@@ -31,19 +31,14 @@ func (r *reader) keyCells(lines []string) ([]cells, error) {
 	if r.Skip != nil {
 		skip = *r.Skip
 	}
-	var t *table
-	if r.Separator == "" {
-		t = detectTable(lines, skip)
-	} else {
-		t = newTable(lines, r.Separator, skip)
-	}
+	t := r.tableOf(source{lines: r.withoutComments(lines, skip), skip: skip, keepsHashLines: r.Comments == KeepComments})
 	if r.Columns == "" {
-		return r.wholeLines(t, skip)
+		return r.wholeLines(t)
 	}
 	if len(t.sample) == 0 {
 		return t.collect(nil, skip) // says why there is nothing
 	}
-	chosen, header, err := t.choose(r.Columns)
+	chosen, header, err := t.choose(r.Columns, lines)
 	if err != nil {
 		return nil, err
 	}
@@ -68,16 +63,11 @@ func (r *reader) keyCells(lines []string) ([]cells, error) {
 
 // wholeLines reads one key a line. That the lines may also form the table t
 // only serves to find their heading and blank rows.
-func (r *reader) wholeLines(t *table, skip int) ([]cells, error) {
-	list := t
-	if t.separator != "" {
-		list = newTable(t.lines, "", skip)
-	}
+func (r *reader) wholeLines(t *table) ([]cells, error) {
+	t = t.orList()
+	list := t.list()
 	if len(list.sample) == 0 {
 		return nil, errNoKeys
-	}
-	if t.width < 2 || 4*t.regular < 3*len(t.sample) || list.mostlyNumbers(0) {
-		t = list
 	}
 	skip, err := r.headingLines(t)
 	if err != nil {

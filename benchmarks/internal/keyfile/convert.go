@@ -32,16 +32,29 @@ func (r *reader) convert(c cells, want Type) (Column, error) {
 		}
 	}
 	if want == undetected && !meantAsNumbers(numbers, others) {
-		if numbers > others/10 {
+		if numbers > others/10 && !isDottedQuad(c.text[firstOther]) {
 			r.notef("%s is one of %d cells that are not numbers, so the %d that are count as strings too", c.at(firstOther), others, numbers)
 		}
 		return r.toStrings(c)
 	}
+	if want == undetected {
+		if addresses, err := r.areAddresses(c); err != nil {
+			return Column{}, err
+		} else if addresses {
+			return r.toStrings(c)
+		}
+	}
+	return r.toNumbers(c, want)
+}
+
+func (r *reader) toNumbers(c cells, want Type) (Column, error) {
 	normal, err := r.normalize(c, want)
 	if err != nil {
 		return Column{}, err
 	}
-	if want == undetected {
+	r.noteThousands(c, normal)
+	given := want != undetected
+	if !given {
 		if want, err = r.numberType(c, normal); err != nil {
 			return Column{}, err
 		}
@@ -55,7 +68,16 @@ func (r *reader) convert(c cells, want Type) (Column, error) {
 	default:
 		column.Floats, err = parseAll(c, normal, want, func(s string) (float64, error) { return strconv.ParseFloat(s, 64) })
 	}
-	return column, err
+	if err != nil || want != Float {
+		return column, err
+	}
+	if merged := checkDistinctFloats(c, normal, column.Floats); merged != nil {
+		if !given {
+			return Column{}, fmt.Errorf("%w: give -type string for two keys, or -type float64 for one", merged)
+		}
+		r.notef("%v, so they are one key; -type string keeps them apart", merged)
+	}
+	return column, nil
 }
 
 func parseAll[T uint64 | int64 | float64](c cells, normal []string, t Type, parse func(string) (T, error)) ([]T, error) {
@@ -181,23 +203,5 @@ func (r *reader) checkFloats(c cells, normal []string, first int) error {
 	case whole > fractions:
 		r.notef("%s is not an integer, so all the keys are read as floats", c.at(first))
 	}
-	return nil
-}
-
-// checkLeadingZeros refuses codes such as 007 and 7, which are one key only if they are numbers.
-func (r *reader) checkLeadingZeros(c cells, normal []string) error {
-	padded := slices.IndexFunc(normal, func(s string) bool { return len(s) > 1 && s[0] == '0' })
-	if padded < 0 {
-		return nil
-	}
-	seen := make(map[string]int)
-	for i, s := range normal {
-		value := strings.TrimLeft(s, "0")
-		if j, ok := seen[value]; ok && normal[j] != s {
-			return fmt.Errorf("%s differs from line %d only in leading zeros: give -type int64 or -type string", c.at(i), c.lines[j])
-		}
-		seen[value] = i
-	}
-	r.notef("%s is read as a number; -type string keeps its leading zeros", c.at(padded))
 	return nil
 }

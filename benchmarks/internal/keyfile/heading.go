@@ -28,7 +28,7 @@ func (r *reader) headingLines(t *table) (int, error) {
 	if t.verbatim && r.givenType(0) == String {
 		return 0, nil
 	}
-	n, certain := t.headingAboveNumbers()
+	n, certain := t.headingAboveValues()
 	if !certain {
 		var err error
 		if n, err = t.headingAboveText(); err != nil {
@@ -48,34 +48,52 @@ func (r *reader) headingLines(t *table) (int, error) {
 	return t.sample[n-1].lastLine, nil
 }
 
-// mostlyNumbers judges a column by the later half of the sample, which is clear of the heading.
-func (t *table) mostlyNumbers(column int) bool {
-	numbers, others := 0, 0
+// mostly reports whether a column's cells are of one form, but for mistakes. It
+// judges by the later half of the sample, which is clear of the heading.
+func (t *table) mostly(hasForm func(cell string) bool, column int) bool {
+	matching, others := 0, 0
 	for _, rec := range t.sample[len(t.sample)/2:] {
-		if cell := rec.cell(column); isNumber(cell) {
-			numbers++
+		if cell := rec.cell(column); hasForm(cell) {
+			matching++
 		} else if cell != "" {
 			others++
 		}
 	}
-	return meantAsNumbers(numbers, others)
+	return meantAsNumbers(matching, others)
 }
 
-// headingAboveNumbers counts the leading records that have words where the
-// rest have numbers. It is not certain if the table has no such column.
-func (t *table) headingAboveNumbers() (n int, certain bool) {
-	var numeric []int
+// allOfFixedForm reports whether a column holds dates or the like from the given
+// record on. Words among them would be valid strings, so none is a mistake.
+func (t *table) allOfFixedForm(column, from int) bool {
+	hasWords := func(rec record) bool { return isWords(rec.cell(column)) }
+	return t.mostly(hasFixedForm, column) && !slices.ContainsFunc(t.sample[from:], hasWords)
+}
+
+// firstUntitled returns the first record of the sample that is not a title.
+func (t *table) firstUntitled() int {
+	n, last := 0, len(t.sample)-1
+	for n < min(maxHeadingRecords, last) && t.isTitle(n) {
+		n++
+	}
+	return n
+}
+
+// headingAboveValues counts the leading records that have words where the rest
+// have numbers, dates or the like. It is not certain if there is no such column.
+func (t *table) headingAboveValues() (n int, certain bool) {
+	var valued []int
+	belowHeader := t.firstUntitled() + 1
 	for column := range t.width {
-		if t.mostlyNumbers(column) {
-			numeric = append(numeric, column)
+		if t.mostly(isNumber, column) || t.allOfFixedForm(column, belowHeader) {
+			valued = append(valued, column)
 		}
 	}
-	if len(numeric) == 0 {
+	if len(valued) == 0 {
 		return 0, false
 	}
 	heads := func(i int) bool {
 		rec, words, data := t.sample[i], 0, 0
-		for _, column := range numeric {
+		for _, column := range valued {
 			if cell := rec.cell(column); isWords(cell) || (i > 0 && t.width > 1 && isUnit(cell)) {
 				words++
 			} else if cell != "" {
@@ -104,10 +122,7 @@ func (t *table) headingAboveNumbers() (n int, certain bool) {
 
 // headingAboveText counts the leading records that stand apart from a table of strings.
 func (t *table) headingAboveText() (int, error) {
-	n, last := 0, min(maxHeadingRecords, len(t.sample)-1)
-	for n < last && t.isTitle(n) {
-		n++
-	}
+	n := t.firstUntitled()
 	if t.isHeader(n) {
 		n++
 	}
@@ -124,9 +139,10 @@ func (t *table) headingAboveText() (int, error) {
 func (t *table) isTitle(i int) bool {
 	rec, body := t.sample[i], t.sample[len(t.sample)/2:]
 	text := strings.TrimSpace(t.lines[rec.line-1])
-	isComment := func(r record) bool { return strings.HasPrefix(r.cell(0), "#") }
-	if isComment(rec) && !slices.Contains(missingMarks, strings.ToLower(rec.cell(0))) {
-		return !slices.ContainsFunc(body, isComment)
+	if hasHash := func(r record) bool { return startsWithHash(r.cell(0)) }; hasHash(rec) {
+		// It was not plainly a comment, so it is a key if keys look like it.
+		keys := t.sample[min(maxHeadingRecords, len(t.sample)/2):]
+		return !t.keepsHashLines && !slices.ContainsFunc(keys, hasHash) && (t.width > 1 || !isOneWord(text))
 	}
 	if strings.HasPrefix(text, "sep=") || strings.Trim(text, "-=+| \t") == "" {
 		return true
@@ -213,7 +229,7 @@ func isUnit(cell string) bool {
 
 // isWords tells a name or title from a number, also a mistyped or missing one such as "12x" or "N/A".
 func isWords(cell string) bool {
-	if isNumber(cell) || slices.Contains(missingMarks, strings.ToLower(cell)) {
+	if isNumber(cell) || hasFixedForm(cell) || slices.Contains(missingMarks, strings.ToLower(cell)) {
 		return false
 	}
 	letters, digits := 0, 0

@@ -18,11 +18,12 @@ import (
 
 // Options say which file to read and how. All but Path may be left zero.
 type Options struct {
-	Path      string // "-" is standard input
-	Columns   string // names, numbers from 1, ranges such as 2-4, or "all"; empty: whole lines
-	Types     []Type // one for every column, or one for each; empty: detected
-	Separator string // between columns, or "none" for lines taken byte for byte; empty: detected
-	Skip      *int   // lines above the first key; nil: detected
+	Path      string      // "-" is standard input
+	Columns   string      // names, numbers from 1, ranges such as 2-4, or "all"; empty: whole lines
+	Types     []Type      // one for every column, or one for each; empty: detected
+	Separator string      // between columns, or "none" for lines taken byte for byte; empty: detected
+	Skip      *int        // lines above the first key; nil: detected
+	Comments  CommentRule // empty: detected
 }
 
 // noSeparator is the value of Options.Separator that turns off columns and quoting.
@@ -37,6 +38,7 @@ func Flags(fs *flag.FlagSet) *Options {
 	fs.Func("type", "the key's `TYPE`: uint64, int64, float64 or string, or one for each column (default: detected)", o.setTypes)
 	fs.Func("separator", "the `CHAR` between columns, tab, or none for lines taken byte for byte (default: detected)", o.setSeparator)
 	fs.Func("skip", "`N` lines of title and header come before the first key (default: detected)", o.setSkip)
+	fs.Func("comments", "the `RULE` for lines that start with #: skip or keep (default: detected)", o.setComments)
 	return o
 }
 
@@ -72,10 +74,17 @@ func (o *Options) setSkip(s string) error {
 	return nil
 }
 
+func (o *Options) setComments(s string) error {
+	if o.Comments = CommentRule(s); o.Comments != SkipComments && o.Comments != KeepComments {
+		return errors.New("want skip or keep")
+	}
+	return nil
+}
+
 // Validate reports flags that contradict each other, or that describe a file when none is named.
 func (o *Options) Validate() error {
-	if o.Path == "" && (o.Columns != "" || len(o.Types) > 0 || o.Separator != "" || o.Skip != nil) {
-		return errors.New("-columns, -type, -separator and -skip describe a key file: name one with -keys")
+	if o.Path == "" && (o.Columns != "" || len(o.Types) > 0 || o.Separator != "" || o.Skip != nil || o.Comments != detectComments) {
+		return errors.New("-columns, -type, -separator, -skip and -comments describe a key file: name one with -keys")
 	}
 	if o.Separator == noSeparator && o.Columns != "" {
 		return errors.New("-separator none takes whole lines, so it cannot go with -columns")

@@ -179,6 +179,7 @@ func TestDoubtfulFilesAreRefusedWithLineAndCause(t *testing.T) {
 		{"1\n", "-type int,int", "2 types"},
 		{"1\n", "-type text", "want uint64"},
 		{"1\n", "-skip -1", "0 or more"},
+		{"1\n", "-comments no", "want skip or keep"},
 		{"a\nb\x00c\n", "", "line 2: holds a zero byte"},
 		{"PK\x03\x04....", "", "Excel"},
 		{gzipped(strings.Repeat("12345\n", 99))[:30], "", "cut short"},
@@ -249,6 +250,7 @@ func TestRowsAndJoinedSortAsTheKeysDo(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	f.Add("Title\n\nid;x\n1;\"a\nb\"\n2,5;c\n", "-columns all")
 	f.Add("# c\n1,000\n-\n", "")
+	f.Add("# a,b\n#1,\"\n1.10,192.168.100.200\n", "-columns b -comments skip")
 	f.Add("a,b\n\"", "-columns b -skip 1")
 	f.Fuzz(func(t *testing.T, content, args string) {
 		if strings.Contains(args, "keys") {

@@ -41,9 +41,17 @@ func (r record) filled() int {
 	return n
 }
 
+// A source is the lines that a table is read from.
+type source struct {
+	lines          []string
+	skip           int  // lines that -skip leaves out
+	hidesHashLines bool // no record starts with #
+	keepsHashLines bool // a record that starts with # is never a title
+}
+
 // A table is a way to read lines as records.
 type table struct {
-	lines     []string
+	source
 	separator string   // empty: each line is one cell
 	verbatim  bool     // quotes mean nothing
 	spaced    bool     // a space follows each separator, as in prose
@@ -52,14 +60,25 @@ type table struct {
 	regular   int      // records of the sample that have width cells
 }
 
-// newTable samples the records below the first skip lines.
-func newTable(lines []string, separator string, skip int) *table {
-	t := &table{lines: lines, separator: separator}
+func newTable(src source, separator string) *table {
+	t := &table{source: src, separator: separator}
 	if separator == noSeparator {
 		t.separator, t.verbatim = "", true
 	}
-	widths, width := map[int]int{}, 0
-	for rec, err := range t.records(skip) {
+	// How a quote is read depends on the width, which the first sample finds.
+	t.takeSample()
+	t.takeSample()
+	body := t.sample[len(t.sample)/2:]
+	t.spaced = slices.ContainsFunc(body, func(r record) bool { return r.spaced }) &&
+		!slices.ContainsFunc(body, func(r record) bool { return r.tight })
+	return t
+}
+
+// takeSample reads the first records and sets the width that most of them have.
+func (t *table) takeSample() {
+	t.sample, t.regular = nil, 0
+	widths, width := map[int]int{}, t.width
+	for rec, err := range t.records(t.skip) {
 		if err != nil || len(t.sample) == sampleRecords {
 			break // the full read reports the error
 		}
@@ -69,25 +88,45 @@ func newTable(lines []string, separator string, skip int) *table {
 			width, t.regular = n, widths[n]
 		}
 	}
-	body := t.sample[len(t.sample)/2:]
 	t.width = width
-	t.spaced = slices.ContainsFunc(body, func(r record) bool { return r.spaced }) &&
-		!slices.ContainsFunc(body, func(r record) bool { return r.tight })
+}
+
+// tableOf reads src with the separator that -separator gives, or else the likeliest.
+func (r *reader) tableOf(src source) *table {
+	if r.Separator == "" {
+		return detectTable(src)
+	}
+	return newTable(src, r.Separator)
+}
+
+// list returns the same lines, each as one cell.
+func (t *table) list() *table {
+	if t.separator == "" {
+		return t
+	}
+	return newTable(t.source, "")
+}
+
+// orList returns the list of t's lines if they are numbers, or too ragged to be a table.
+func (t *table) orList() *table {
+	if list := t.list(); t.width < 2 || 4*t.regular < 3*len(t.sample) || list.mostly(isNumber, 0) {
+		return list
+	}
 	return t
 }
 
 // detectTable picks the separator that gives the most records one width. The
 // comma loses a tie, since it also turns up in text and in numbers.
-func detectTable(lines []string, skip int) *table {
+func detectTable(src source) *table {
 	var best *table
 	for _, separator := range []string{"\t", ";", ",", "|"} {
-		t := newTable(lines, separator, skip)
+		t := newTable(src, separator)
 		if t.width > 1 && (best == nil || t.regular*len(best.sample) > best.regular*len(t.sample)) {
 			best = t
 		}
 	}
 	if best == nil {
-		return newTable(lines, "", skip)
+		return newTable(src, "")
 	}
 	return best
 }
@@ -104,6 +143,10 @@ func (t *table) endingOn(line int) record {
 func (t *table) records(skip int) iter.Seq2[record, error] {
 	return func(yield func(record, error) bool) {
 		for i := skip; i < len(t.lines); {
+			if t.hidesHashLines && startsWithHash(t.lines[i]) {
+				i++
+				continue
+			}
 			rec, err := t.split(i)
 			if err != nil {
 				yield(rec, err)
@@ -126,12 +169,13 @@ func (t *table) split(i int) (record, error) {
 		if opened, ok := strings.CutPrefix(strings.TrimLeft(cell, " "), `"`); ok && !t.verbatim {
 			// Only comma- and semicolon-separated files promise to close their
 			// quotes. In others, one that is not closed on its line is text,
-			// unless that would leave the record short of cells.
-			strict := t.separator == "," || t.separator == ";" || (t.width > 1 && strings.Count(t.lines[i], t.separator) < t.width-1)
-			text, tail, lastLine, closed := t.unquote(rest[len(cell)-len(opened):], rec.lastLine, strict)
+			// unless that would leave a record short of cells.
+			strict := t.separator == "," || t.separator == ";" || (t.width > 1 && t.isShort(t.lines[i]))
+			text, tail, lastLine, closed := t.unquote(rest[len(cell)-len(opened):], rec.lastLine, t.separator != "")
 			junk, next, goesOn := t.cut(tail)
+			mayJoin := strict || lastLine == rec.lastLine || t.width == 0 || slices.ContainsFunc(t.lines[rec.lastLine:lastLine], t.isShort)
 			switch {
-			case closed && strings.TrimSpace(junk) == "":
+			case closed && strings.TrimSpace(junk) == "" && mayJoin:
 				cell, after, found, rec.lastLine = text, next, goesOn, lastLine
 			case strict && (!closed || lastLine != rec.lastLine):
 				return rec, fmt.Errorf("line %d: the quote that opens %s is not closed", rec.lastLine, excerpt(cell))
@@ -147,6 +191,9 @@ func (t *table) split(i int) (record, error) {
 	}
 	return rec, nil
 }
+
+// isShort reports whether line has too few separators to be a record of its own.
+func (t *table) isShort(line string) bool { return strings.Count(line, t.separator) < t.width-1 }
 
 func (t *table) cut(s string) (cell, rest string, found bool) {
 	if t.separator == "" {
