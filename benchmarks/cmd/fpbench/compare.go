@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"slices"
@@ -18,6 +19,7 @@ var compareCommand = command{
 	summary: "Measure this map beside tidwall/btree, google/btree and the built-in map, or under a budget beside bbolt and pebble.",
 	examples: []string{
 		"compare",
+		"compare -n 10,1k,100k,10M -chart sizes.svg",
 		"compare -keys ids.txt.gz -workloads get,scan,memory -chart ids.png",
 		"compare -keys sales.csv -columns county,city,locality",
 		"compare -n 10M -workloads get,get-many -contenders fpbtree,tidwall",
@@ -33,6 +35,7 @@ const defaultOps = 500_000
 func setUpCompare(flags *flag.FlagSet) action {
 	shared := measuringFlags(flags, 5)
 	source := keySourceFlags(flags)
+	sizes := sizesFlag(flags)
 	var plan compare.Plan
 	ops, budget := count(defaultOps), byteSize(0)
 	flags.Var(&ops, "ops", "`number` of lookups in a round; costlier operations are a fraction of it")
@@ -50,6 +53,7 @@ func setUpCompare(flags *flag.FlagSet) action {
 		if err := plan.Validate(); err != nil {
 			return usageError{err}
 		}
+		plan.Sizes = sizes.apply(source, plan)
 		keySets, err := source.keySets(env, shared.seed)
 		if err != nil {
 			return err
@@ -58,8 +62,13 @@ func setUpCompare(flags *flag.FlagSet) action {
 			result := report.Report{Title: "fpbench compare", Settings: planSettings(plan)}
 			for _, keys := range keySets {
 				section, err := keys.compare(ctx, runner, plan)
-				if err != nil {
+				if errors.Is(err, compare.ErrTooFewKeys) {
+					return result, usagef("-n: %w", err)
+				} else if err != nil {
 					return result, err
+				}
+				if len(plan.Sizes) > 0 {
+					keys.description = "samples of " + keys.description
 				}
 				if len(keySets) == 1 {
 					result.Title += ": " + keys.description

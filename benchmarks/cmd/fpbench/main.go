@@ -40,6 +40,7 @@ var commands = []command{
 	paperCommand,
 	tuneCommand,
 	cacheCommand,
+	compileCommand,
 	keysCommand,
 }
 

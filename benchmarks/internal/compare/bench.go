@@ -24,6 +24,7 @@ type bench[K any] struct {
 	runner  measure.Runner
 	chosen  []contender.Contender[K]
 	shared  map[contender.Name]contender.Store[K] // each holds every key
+	crowd   crowd[K]                              // nil unless maps of this size are measured many at a time
 	section report.Section
 }
 
@@ -43,14 +44,20 @@ func newBench[K any](ctx context.Context, runner measure.Runner, plan Plan, keys
 }
 
 // Run carries out a valid plan.
-func Run[K any](ctx context.Context, runner measure.Runner, plan Plan, keys Keys[K]) (_ report.Section, err error) {
-	b := newBench(ctx, runner, plan, keys)
+func Run[K any](ctx context.Context, runner measure.Runner, plan Plan, keys Keys[K]) (report.Section, error) {
+	if len(plan.Sizes) > 0 {
+		return runBySize(ctx, runner, plan, keys)
+	}
+	return newBench(ctx, runner, plan, keys).run()
+}
+
+func (b *bench[K]) run() (_ report.Section, err error) {
 	defer func() { err = errors.Join(err, b.dropShared()) }()
 	for _, w := range workloads[K]() {
-		if !plan.includes(w.name, w.use) {
+		if !b.includes(w.name, w.use) {
 			continue
 		}
-		runner.Progress.Show("%s: preparing", w.name)
+		b.runner.Progress.Show("%s: preparing", w.name)
 		err := guarded(func() error { return w.run(b, w.name) })
 		if errors.Is(err, errors.ErrUnsupported) {
 			b.notef("%s was skipped: %v", w.name, err)

@@ -20,20 +20,12 @@ func (b *bench[K]) allocs(name string) error {
 			entries := samples(round)
 			keys := keysOf(entries)
 			figures := []float64{
-				allocations(func() { answer = s.Get(keys) }) / float64(n),
-				allocations(func() { s.Delete(keys) }) / float64(n),
-				allocations(func() { s.Set(entries) }) / float64(n),
+				measure.Allocations(func() { answer = s.Get(keys) }) / float64(n),
+				measure.Allocations(func() { s.Delete(keys) }) / float64(n),
+				measure.Allocations(func() { s.Set(entries) }) / float64(n),
 			}
 			return figures, answer
 		})
-}
-
-func allocations(work func()) float64 {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	work()
-	runtime.ReadMemStats(&after)
-	return float64(after.Mallocs - before.Mallocs)
 }
 
 // memory weighs each contender's store, with its slack and the bytes of its keys.
@@ -74,7 +66,7 @@ func (b *bench[K]) memory(name string) error {
 func (b *bench[K]) weigh(c contender.Contender[K], stores int, entries []contender.Entry[K], shares ...float64) (weights []float64, err error) {
 	entrants := make([]entrant[K], stores)
 	defer func() { err = errors.Join(err, closeAll(entrants)) }()
-	empty := liveHeap()
+	empty := measure.LiveHeap()
 	for i := range entrants {
 		if entrants[i].Store, err = c.Open(); err != nil {
 			return nil, err
@@ -97,15 +89,36 @@ func (b *bench[K]) weigh(c contender.Contender[K], stores int, entries []contend
 		}
 		done = end
 		// The heap would miss frames that the map keeps outside it, or reuses from an earlier map.
-		weights = append(weights, float64(max(liveHeap()-empty, declared))/float64(stores*end))
+		weights = append(weights, float64(max(measure.LiveHeap()-empty, declared))/float64(stores*end))
 	}
 	return weights, nil
 }
 
-func liveHeap() int64 {
-	runtime.GC()
-	runtime.GC() // frees what the first one's cleanups and pools let go
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return int64(stats.HeapAlloc)
+// footprint weighs whole maps, without the harness's stores around them.
+func (b *bench[K]) footprint(name string) error {
+	if err := b.dropShared(); err != nil { // so that each collection is short
+		return err
+	}
+	maps := b.crowd
+	if maps == nil {
+		maps = slices.Repeat(crowd[K]{b.shuffled()}, max(b.crowdKeys()/b.Count, 1))
+	}
+	return b.withOwn(b.able(inMemory), filling[K]{}, func(entrants []entrant[K]) error {
+		var weights []measure.Series
+		for _, e := range entrants {
+			kept := make([]any, len(maps))
+			empty, declared := measure.LiveHeap(), int64(0)
+			for i, entries := range maps {
+				kept[i] = e.Store.(contender.Renewer).Renew()
+				e.Set(b.copies(slices.Clone(entries))) // a map that keeps a key's bytes then answers for them
+				if s, ok := e.Store.(contender.Inspector[K]); ok {
+					declared += s.Stats().MemoryBytes
+				}
+			}
+			weights = append(weights, measure.Exact(e.name, float64(max(measure.LiveHeap()-empty, declared))/float64(len(maps))))
+			runtime.KeepAlive(kept)
+		}
+		b.addRow(name, report.Unit{Name: "B/map"}, weights...)
+		return b.ctx.Err()
+	})
 }

@@ -15,6 +15,7 @@ const All = "all"
 type Plan struct {
 	Workloads  []string         // none: the usual ones
 	Contenders []contender.Name // distinct; the first is compared with the rest; none: the usual ones
+	Sizes      []Size           // if any, each workload runs on a sample of each size
 	Ops        int              // lookups in a round; costlier operations are a fraction of it
 	Seed       uint64
 	contender.Config
@@ -58,6 +59,8 @@ func (p Plan) includes(name string, use usage) bool {
 		return slices.Contains(p.Workloads, name)
 	case p.Budget != 0:
 		return use&usualUnderBudget != 0
+	case len(p.Sizes) > 0:
+		return use&usualBySize != 0
 	}
 	return use&usualInMemory != 0
 }
@@ -68,6 +71,8 @@ func (p Plan) contenders() []contender.Name {
 		return p.Contenders
 	case p.Budget != 0:
 		return []contender.Name{contender.Fpbtree, contender.Unbudgeted, contender.Bbolt, contender.Pebble}
+	case len(p.Sizes) > 0:
+		return []contender.Name{contender.Fpbtree, contender.Tidwall}
 	}
 	return []contender.Name{contender.Fpbtree, contender.Tidwall, contender.Google, contender.Builtin}
 }

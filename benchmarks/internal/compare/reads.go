@@ -24,6 +24,9 @@ func (b *bench[K]) raceLookups(name string, pool []contender.Entry[K], get func(
 }
 
 func (b *bench[K]) get(name string) error {
+	if b.crowd != nil {
+		return b.crowdGet(name)
+	}
 	return b.raceLookups(name, b.sorted(), contender.Store[K].Get)
 }
 
@@ -38,26 +41,49 @@ func (b *bench[K]) miss(name string) error {
 	return b.raceLookups(name, b.absent(), contender.Store[K].Get)
 }
 
-func (b *bench[K]) scan(name string) error {
-	const entriesPerLookup = 10 // so that a small map is scanned for long enough to time
-	passes := max(entriesPerLookup*(b.Ops/b.Count), 1)
-	return b.raceShared(name, report.NsPerEntry, b.able(ordered), func(e entrant[K], _ int) measure.Sample {
-		return measure.Time(passes*b.Count, func() (answer measure.Answer) {
-			for range passes {
-				answer += e.Scan()
-			}
-			return answer
+// A loopStyle gives stores the way in which their scans call the loop's body.
+type loopStyle[K any] func(stores ...contender.Store[K]) []contender.Store[K]
+
+// inlined leaves the compiler free to inline an iterator and the loop's body.
+func inlined[K any](stores ...contender.Store[K]) []contender.Store[K] { return stores }
+
+// shortSeek is the number of entries that the seek workloads read.
+const shortSeek = 10
+
+// scanPasses returns how often to scan so many entries for a round to be long enough to time.
+func (p Plan) scanPasses(entries int) int {
+	const entriesPerLookup = 10
+	return max(entriesPerLookup*(p.Ops/entries), 1)
+}
+
+func scan[K any](style loopStyle[K]) func(*bench[K], string) error {
+	return func(b *bench[K], name string) error {
+		if b.crowd != nil {
+			return b.crowdScan(name, style)
+		}
+		passes := b.scanPasses(b.Count)
+		return b.raceShared(name, report.NsPerEntry, b.able(ordered), func(e entrant[K], _ int) measure.Sample {
+			store := style(e.Store)[0]
+			return measure.Time(passes*b.Count, func() (answer measure.Answer) {
+				for range passes {
+					answer += store.Scan()
+				}
+				return answer
+			})
 		})
-	})
+	}
 }
 
 // seek returns the workload that reads length entries from each of Ops/parts random keys.
-func seek[K any](length, parts int) func(*bench[K], string) error {
+func seek[K any](style loopStyle[K], length, parts int) func(*bench[K], string) error {
 	return func(b *bench[K], name string) error {
+		if b.crowd != nil {
+			return b.crowdSeek(name, style, length, b.part(parts))
+		}
 		lookups := b.lookups(name, b.sorted(), b.part(parts))
 		return b.raceShared(name, report.NsPerOp, b.able(ordered), func(e entrant[K], round int) measure.Sample {
-			starts := lookups(round)
-			return measure.Time(len(starts), func() measure.Answer { return e.Seek(starts, length) })
+			store, starts := style(e.Store)[0], lookups(round)
+			return measure.Time(len(starts), func() measure.Answer { return store.Seek(starts, length) })
 		})
 	}
 }

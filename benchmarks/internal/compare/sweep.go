@@ -104,6 +104,9 @@ func filler[K any](entries []contender.Entry[K], add func(contender.Store[K], []
 }
 
 func (b *bench[K]) set(name string) error {
+	if b.crowd != nil {
+		return b.crowdSet(name)
+	}
 	w := filler(b.shuffled(), contender.Store[K].Set)
 	w.keep = b.Budget == 0
 	return b.sweep(name, w)
@@ -120,6 +123,9 @@ func (b *bench[K]) setAscending(name string) error {
 }
 
 func (b *bench[K]) delete(name string) error {
+	if b.crowd != nil {
+		return b.crowdDelete(name)
+	}
 	if _, err := b.share(b.chosen); err != nil {
 		return err
 	}

@@ -1,11 +1,17 @@
 package compare
 
+import (
+	"github.com/fpbtree/fpbtree/benchmarks/internal/contender"
+	"github.com/fpbtree/fpbtree/benchmarks/internal/scenario"
+)
+
 // A usage says when a workload runs.
 type usage uint8
 
 const (
 	usualInMemory usage = 1 << iota
 	usualUnderBudget
+	usualBySize
 	needsBudget
 
 	onRequest usage = 0
@@ -23,18 +29,20 @@ type workload[K any] struct {
 func workloads[K any]() []workload[K] {
 	return []workload[K]{
 		// These build stores, which the rest then need not.
-		{"set", usualInMemory, (*bench[K]).set},
+		{"set", usualInMemory | usualBySize, (*bench[K]).set},
 		{"set-ascending", usualInMemory, (*bench[K]).setAscending},
 		{"load", usual, (*bench[K]).load},
 
 		// These leave every value as it was, so a store that is built late still agrees with the others.
-		{"get", usual, (*bench[K]).get},
+		{"get", usual | usualBySize, (*bench[K]).get},
 		{"miss", usual, (*bench[K]).miss},
 		{"get-many", usual, (*bench[K]).getMany},
 		{"cache-miss", usual, (*bench[K]).cacheMiss},
-		{"scan", usual, (*bench[K]).scan},
-		{"seek", usual, seek[K](10, 2)},
-		{"range", usual, seek[K](1000, 100)},
+		{"scan", usual | usualBySize, scan(inlined[K])},
+		{"scan-opaque", usualBySize, scan(contender.Opaque[K])},
+		{"seek", usual | usualBySize, seek(inlined[K], shortSeek, 2)},
+		{"seek-opaque", usualBySize, seek(contender.Opaque[K], shortSeek, 2)},
+		{"range", usual, seek(inlined[K], 1000, 100)},
 		{"probes", usual, (*bench[K]).probes},
 		{"concurrent-get", usualInMemory, (*bench[K]).concurrentGet},
 		{"concurrent-mix", usualInMemory, (*bench[K]).concurrentMix},
@@ -53,16 +61,21 @@ func workloads[K any]() []workload[K] {
 
 		// These use up the shared stores.
 		{"clone", usualInMemory, (*bench[K]).clone},
-		{"delete", usualInMemory, (*bench[K]).delete},
+		{"delete", usualInMemory | usualBySize, (*bench[K]).delete},
 
 		// These have stores of their own.
 		{"memory", usualInMemory, (*bench[K]).memory},
+		{"footprint", onRequest, (*bench[K]).footprint},
 		{"gc", usualInMemory, (*bench[K]).collector},
 		{"clone-resident", onRequest, (*bench[K]).cloneResident},
 		{"update-hot", usualUnderBudget | needsBudget, (*bench[K]).updateHot},
 		{"resident", usualUnderBudget | needsBudget, (*bench[K]).resident},
 		{"scan-cold", needsBudget, (*bench[K]).scanCold},
 		{"churn", needsBudget, (*bench[K]).churn},
+
+		// These have keys and contenders of their own too.
+		{"timers", usualBySize, play[K](scenario.Timers)},
+		{"clone-bulky", onRequest, play[K](scenario.CloneBulky)},
 	}
 }
 
@@ -73,4 +86,17 @@ func WorkloadNames() []string {
 		names = append(names, w.name)
 	}
 	return names
+}
+
+// play makes a workload of a scenario.
+func play[K any](run func(*scenario.Stage) error) func(*bench[K], string) error {
+	return func(b *bench[K], name string) error {
+		if err := b.dropShared(); err != nil { // so that each collection is short
+			return err
+		}
+		return run(&scenario.Stage{
+			Context: b.ctx, Runner: b.runner, Section: &b.section,
+			Name: name, Count: b.Count, Ops: b.Ops, Seed: b.Seed, Config: b.Config,
+		})
+	}
 }

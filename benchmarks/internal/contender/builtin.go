@@ -12,6 +12,11 @@ type builtinMap[K comparable] struct {
 
 func newBuiltin[K comparable]() Store[K] { return &builtinMap[K]{values: map[K]uint64{}} }
 
+func (s *builtinMap[K]) Renew() any {
+	s.values = map[K]uint64{}
+	return s.values
+}
+
 func (s *builtinMap[K]) Get(keys []K) (answer measure.Answer) {
 	for _, key := range keys {
 		value, found := s.values[key]

@@ -120,6 +120,9 @@ func matchModel[K any](t *testing.T, c Contender[K], keys KeyType[K], sorted []K
 			kinds = append(kinds, OpScan)
 			require.Equal(t, m.read(0, len(m.entries)), store.Scan())
 			require.Equal(t, m.each(OpScan, entries), store.Seek(drawn, seekLength))
+			opaque := Opaque(store)[0]
+			require.Equal(t, m.read(0, len(m.entries)), opaque.Scan())
+			require.Equal(t, m.each(OpScan, entries), opaque.Seek(drawn, seekLength))
 		}
 		ops := make([]Op[K], len(entries))
 		for i, entry := range entries {
@@ -127,6 +130,10 @@ func matchModel[K any](t *testing.T, c Contender[K], keys KeyType[K], sorted []K
 		}
 		require.Equal(t, m.mix(ops), store.Mix(ops))
 		require.NoError(t, store.Settle())
+	}
+	if !c.OnDisk {
+		store.(Renewer).Renew()
+		require.Zero(t, store.Get(sorted), "a renewed store is empty")
 	}
 	require.NoError(t, store.Close())
 }

@@ -9,12 +9,19 @@ import (
 // googleTree is google/btree's generic tree.
 type googleTree[K any] struct {
 	inMemory
-	tree *btree.BTreeG[Entry[K]]
-	text bool
+	tree   *btree.BTreeG[Entry[K]]
+	text   bool
+	degree int
+	less   func(a, b Entry[K]) bool
 }
 
 func newGoogle[K any](keys KeyType[K], degree int) Store[K] {
-	return &googleTree[K]{tree: btree.NewG(degree, keys.less), text: keys.text}
+	return &googleTree[K]{tree: btree.NewG(degree, keys.less), text: keys.text, degree: degree, less: keys.less}
+}
+
+func (s *googleTree[K]) Renew() any {
+	s.tree = btree.NewG(s.degree, s.less)
+	return s.tree
 }
 
 func (s *googleTree[K]) Get(keys []K) (answer measure.Answer) {

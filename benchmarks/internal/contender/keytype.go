@@ -6,6 +6,8 @@ import (
 	"encoding/binary"
 	"math"
 	"strings"
+
+	"github.com/fpbtree/fpbtree/index"
 )
 
 // A Row is a key of up to six columns.
@@ -34,6 +36,7 @@ type KeyType[K any] struct {
 	text       bool                         // keys point to bytes
 	tidwallMap func(degree int, text bool) Store[K]
 	builtin    func() Store[K]
+	newMap     func() *index.Map[K, uint64] // index.New, if it takes K
 	contender  func(Name, KeyType[K], Config) (Contender[K], error)
 }
 
@@ -67,6 +70,7 @@ var (
 		text:       true,
 		tidwallMap: newTidwallMap[string],
 		builtin:    newBuiltin[string],
+		newMap:     index.New[string, uint64],
 		contender:  New[string],
 	}
 	Bytes = KeyType[[]byte]{
@@ -108,6 +112,7 @@ func number[K cmp.Ordered](name string, after func(K) K, encode func([]byte, K) 
 		encode:     encode,
 		tidwallMap: newTidwallMap[K],
 		builtin:    newBuiltin[K],
+		newMap:     index.New[K, uint64],
 		contender:  New[K],
 	}
 }

@@ -46,6 +46,13 @@ type Cloner[K any] interface {
 	CloneAndSet(entries []Entry[K]) measure.Answer
 }
 
+// A Renewer is a Store in memory.
+type Renewer interface {
+	// Renew replaces the store's map with a new, empty one. It returns that map
+	// so that a caller can keep it alive, and weigh it, without the store.
+	Renew() any
+}
+
 // A Filer is a Store with Traits.OnDisk.
 type Filer interface {
 	FileBytes() int64

@@ -16,6 +16,7 @@ type Subject[K any] struct {
 	Map  *index.Map[K, uint64]
 	dir  string
 	text bool
+	open func() *index.Map[K, uint64] // for Renew
 }
 
 func openSubject[K any](keys KeyType[K], options index.Options[K, uint64]) (_ Store[K], err error) {
@@ -28,7 +29,20 @@ func openSubject[K any](keys KeyType[K], options index.Options[K, uint64]) (_ St
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(options.SpillDir))
 	}
-	return &Subject[K]{Map: m, dir: options.SpillDir, text: keys.text}, nil
+	s := &Subject[K]{Map: m, dir: options.SpillDir, text: keys.text, open: keys.newMap}
+	if s.open == nil || options != (index.Options[K, uint64]{}) {
+		s.open = func() *index.Map[K, uint64] {
+			m, _ := index.Open(options) // it has accepted these options once
+			return m
+		}
+	}
+	return s, nil
+}
+
+// Renew implements Renewer, for a map without a budget.
+func (s *Subject[K]) Renew() any {
+	s.Map = s.open()
+	return s.Map
 }
 
 // Get implements Store.

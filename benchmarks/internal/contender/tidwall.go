@@ -9,8 +9,10 @@ import (
 // tidwallTree is tidwall/btree's BTreeG, which takes a comparator and can lock.
 type tidwallTree[K any] struct {
 	inMemory
-	tree *btree.BTreeG[Entry[K]]
-	text bool
+	tree    *btree.BTreeG[Entry[K]]
+	text    bool
+	options btree.Options
+	less    func(a, b Entry[K]) bool
 }
 
 // newTidwall prefers the faster Map wherever it can serve.
@@ -19,7 +21,12 @@ func newTidwall[K any](keys KeyType[K], degree int, locked bool) Store[K] {
 		return keys.tidwallMap(degree, keys.text)
 	}
 	options := btree.Options{Degree: degree, NoLocks: !locked}
-	return &tidwallTree[K]{tree: btree.NewBTreeGOptions(keys.less, options), text: keys.text}
+	return &tidwallTree[K]{tree: btree.NewBTreeGOptions(keys.less, options), text: keys.text, options: options, less: keys.less}
+}
+
+func (s *tidwallTree[K]) Renew() any {
+	s.tree = btree.NewBTreeGOptions(s.less, s.options)
+	return s.tree
 }
 
 func (s *tidwallTree[K]) Get(keys []K) (answer measure.Answer) {

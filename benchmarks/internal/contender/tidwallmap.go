@@ -11,12 +11,18 @@ import (
 // tidwallMap is tidwall/btree's Map, which compares keys inline.
 type tidwallMap[K cmp.Ordered] struct {
 	inMemory
-	tree *btree.Map[K, uint64]
-	text bool
+	tree   *btree.Map[K, uint64]
+	text   bool
+	degree int
 }
 
 func newTidwallMap[K cmp.Ordered](degree int, text bool) Store[K] {
-	return &tidwallMap[K]{tree: btree.NewMap[K, uint64](degree), text: text}
+	return &tidwallMap[K]{tree: btree.NewMap[K, uint64](degree), text: text, degree: degree}
+}
+
+func (s *tidwallMap[K]) Renew() any {
+	s.tree = btree.NewMap[K, uint64](s.degree)
+	return s.tree
 }
 
 func (s *tidwallMap[K]) Get(keys []K) (answer measure.Answer) {

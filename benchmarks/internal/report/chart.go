@@ -45,10 +45,14 @@ func CheckChartPath(path string) error {
 	return nil
 }
 
-// WriteChart draws a panel of bars for each row, as SVG or PNG according to path's extension.
+// WriteChart draws a panel of bars for each row, or a table by size as a grid of
+// coloured cells. It writes SVG or PNG according to path's extension.
 func (r Report) WriteChart(path string) error {
 	if err := CheckChartPath(path); err != nil {
 		return err
+	}
+	if r.bySize() {
+		return saveImage(path, r.drawGrids(path))
 	}
 	rows, mostBars := r.chartRows()
 	if len(rows) == 0 {
@@ -62,7 +66,7 @@ func (r Report) WriteChart(path string) error {
 	height := vg.Length(tiles.Rows)*(panelHeading+vg.Length(mostBars)*barPitch+margin) + chartHeading
 	image := newImage(path, width, height)
 	canvas := draw.New(image)
-	r.drawHeading(canvas)
+	r.drawHeading(canvas, "Medians. In brackets: how many times better the blue bar is.")
 	for i, row := range rows {
 		panel, err := row.panel(mostBars)
 		if err != nil {
@@ -70,6 +74,10 @@ func (r Report) WriteChart(path string) error {
 		}
 		panel.Draw(tiles.At(canvas, i%tiles.Cols, i/tiles.Cols))
 	}
+	return saveImage(path, image)
+}
+
+func saveImage(path string, image vg.CanvasWriterTo) error {
 	var encoded bytes.Buffer
 	if _, err := image.WriteTo(&encoded); err != nil {
 		return err
@@ -100,7 +108,7 @@ func sans(size vg.Length) font.Font {
 	return font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}
 }
 
-func (r Report) drawHeading(canvas draw.Canvas) {
+func (r Report) drawHeading(canvas draw.Canvas, caption string) {
 	// An SVG is otherwise transparent, and unreadable on a dark page.
 	canvas.SetColor(color.White)
 	canvas.Fill(canvas.Path())
@@ -110,7 +118,7 @@ func (r Report) drawHeading(canvas draw.Canvas) {
 	canvas.FillText(style, corner, Printable(r.Title))
 	style.Font, style.Color = sans(9), color.Gray{Y: 0x55}
 	corner.Y -= barPitch
-	canvas.FillText(style, corner, "Medians. In brackets: how many times better the blue bar is.")
+	canvas.FillText(style, corner, caption)
 }
 
 // panel plots the row from the top down, with room for the given number of bars.

@@ -37,6 +37,7 @@ type Row struct {
 	Unit      Unit
 	Series    []measure.Series
 	Published string // somebody else's figure for the same experiment, if any
+	Cell      Cell   // zero unless the section is a table of operation by size
 }
 
 // A Unit says what a row's values count.

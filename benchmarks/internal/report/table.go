@@ -33,16 +33,24 @@ func (r Report) writeTables(out *strings.Builder) {
 		if section.Title != "" {
 			fmt.Fprintln(out, Printable(section.Title))
 		}
-		var lines []line
-		for _, row := range section.Rows {
-			lines = append(lines, row.lines()...)
+		if section.bySize() {
+			section.grid().write(out)
+		} else {
+			var lines []line
+			for _, row := range section.Rows {
+				lines = append(lines, row.lines()...)
+			}
+			writeAligned(out, lines)
 		}
-		writeAligned(out, lines)
 		for _, note := range section.Notes {
 			fmt.Fprintf(out, "  %s\n", Printable(note))
 		}
 	}
-	fmt.Fprint(out, "\n", legend)
+	if r.bySize() {
+		fmt.Fprint(out, "\n", gridLegend)
+	} else {
+		fmt.Fprint(out, "\n", legend)
+	}
 }
 
 func (r Row) lines() []line {

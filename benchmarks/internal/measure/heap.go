@@ -1,0 +1,21 @@
+package measure
+
+import "runtime"
+
+// LiveHeap collects the garbage and returns the bytes that remain.
+func LiveHeap() int64 {
+	runtime.GC()
+	runtime.GC() // frees what the first one's cleanups and pools let go
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
+}
+
+// Allocations counts those that the process makes during work.
+func Allocations(work func()) float64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	work()
+	runtime.ReadMemStats(&after)
+	return float64(after.Mallocs - before.Mallocs)
+}
