@@ -34,6 +34,7 @@ func (s *study) fractal() {
 		s.operations(keys, pageBytes)
 	}
 	s.matureTrees(keys)
+	s.wideKeys()
 	s.computedWidths(keys)
 	s.scanFromDisk()
 	s.section.Notes = append(s.section.Notes,
@@ -41,7 +42,7 @@ func (s *study) fractal() {
 		"lines unasked and moves memory by vectors hides much of the baseline's cost in scans and updates.",
 		"Cache-first is this map, with groups as its pages. It also interpolates, keeps counts for Rank, merges on",
 		"delete and lets a loop change it; the other three do none of that. Keys and values take 4 bytes each.",
-		"The published trial of 20-byte keys is not repeated.",
+		"With 20-byte keys the baseline is tidwall/btree with nodes the size of a page, which calls a comparator.",
 		"Pages read are pages visited, with no buffer pool; here one more level adds a third or a half.")
 }
 
@@ -99,16 +100,7 @@ func (s *study) operations(keys []uint32, pageBytes int) {
 	f := s.plant(designs(), keys, pageBytes, 1)
 	s.race(name("search-full"), report.NsPerOp, publishedSearch, f.searches(s.probes(keys)))
 
-	// The paper's 100 scans are shared among the rounds.
-	length := len(keys) / 3
-	starts := tune.Probes(keys[:len(keys)-length], max(100/s.Runner.Rounds, 1), s.Seed)
-	s.race(name("scan"), report.NsPerEntry, "disk-first 3.5–4.2×, cache-first 3.0–3.5×",
-		f.timed(len(starts)*length, func(tree structure) (answer measure.Answer) {
-			for _, start := range starts {
-				answer = answer.With(tree.sum(start, length))
-			}
-			return answer
-		}))
+	s.scans(name("scan"), "disk-first 3.5–4.2×, cache-first 3.0–3.5×", f, keys)
 
 	// So few updates barely change how full the pages are.
 	updates := keygen.Shuffled(keys, s.Seed)[:len(keys)/50]
@@ -119,6 +111,20 @@ func (s *study) operations(keys []uint32, pageBytes int) {
 	s.race(name("insert"), report.NsPerOp, "fpB-trees up to 35×; micro-indexing none",
 		updateTrials(keys, pageBytes, 0.7, absent, structure.set))
 	s.race(name("delete"), report.NsPerOp, "up to 20×", updateTrials(keys, pageBytes, 1, updates, structure.remove))
+}
+
+// scans times range scans of a third of the keys.
+func (s *study) scans(name, published string, f forest, keys []uint32) {
+	// The paper's 100 scans are shared among the rounds.
+	length := len(keys) / 3
+	starts := tune.Probes(keys[:len(keys)-length], max(100/s.Runner.Rounds, 1), s.Seed)
+	s.race(name, report.NsPerEntry, published,
+		f.timed(len(starts)*length, func(tree structure) (answer measure.Answer) {
+			for _, start := range starts {
+				answer = answer.With(tree.sum(start, length))
+			}
+			return answer
+		}))
 }
 
 // updateTrials time an update of each key in a newly loaded tree.
@@ -166,5 +172,6 @@ func (s *study) matureTrees(keys []uint32) {
 		}
 	}
 	s.race(name("search-mature"), report.NsPerOp, "similar to full trees", f.searches(s.probes(keys)))
+	s.scans(name("scan-mature"), "similar to full trees", f, keys)
 	s.countPages(name("pages-mature"), publishedSpace, f, pagesUsed)
 }

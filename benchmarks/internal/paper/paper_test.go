@@ -37,7 +37,8 @@ func TestFractalHasEveryExperimentWithItsPublishedFigure(t *testing.T) {
 		experiment, _, _ := strings.Cut(name, "/")
 		published[experiment] = row.Published != ""
 	}
-	for _, experiment := range []string{"search", "insert", "delete", "scan", "pages-read", "pages-used", "pages-mature", "width"} {
+	for _, experiment := range []string{"search", "insert", "delete", "scan", "pages-read", "pages-used", "pages-mature", "width",
+		"scan-mature", "search-20B", "scan-20B", "insert-20B", "delete-20B"} {
 		require.True(t, published[experiment], experiment)
 	}
 	// 20,000 entries of 8 bytes fill 10 pages under a root, and a search reads two.
