@@ -36,6 +36,7 @@ func setUpCompare(flags *flag.FlagSet) action {
 	shared := measuringFlags(flags, 5)
 	source := keySourceFlags(flags)
 	sizes := sizesFlag(flags)
+	flags.Lookup("generate").Usage += "; or " + generatedWords + ", for short strings"
 	var plan compare.Plan
 	ops, budget := count(defaultOps), byteSize(0)
 	flags.Var(&ops, "ops", "`number` of lookups in a round; costlier operations are a fraction of it")
@@ -54,7 +55,7 @@ func setUpCompare(flags *flag.FlagSet) action {
 			return usageError{err}
 		}
 		plan.Sizes = sizes.apply(source, plan)
-		keySets, err := source.keySets(env, shared.seed)
+		keySets, err := source.keySetsOrWords(env, shared.seed)
 		if err != nil {
 			return err
 		}

@@ -76,6 +76,8 @@ func TestCompareWritesEachFormat(t *testing.T) {
 func TestCompareNamesEachMistake(t *testing.T) {
 	for flags, want := range map[string]string{
 		"-n 0":                        "whole number",
+		"-n 5,5":                      "named twice",
+		"-keys - -n 1,5":              "only 2 distinct keys",
 		"-rounds -1":                  "whole number",
 		"-workloads get,fetch":        `unknown workload "fetch"`,
 		"-workloads churn":            "churn needs a budget",
@@ -110,5 +112,17 @@ func TestCompareReportsAKeyThatTheMapRefuses(t *testing.T) {
 		got := fpbench(t, "a\n"+strings.Repeat("k", 40_000)+"\n", "compare -keys - -skip 0 -ops 1 -workloads "+workload)
 		assert.Equal(t, exitFailed, got.status)
 		assert.Contains(t, got.stderr, "40000")
+	}
+}
+
+func TestCompareBySize(t *testing.T) {
+	chart := filepath.Join(t.TempDir(), "sizes.svg")
+	for _, source := range []string{"", "-generate words", "-keys -"} {
+		got := fpbench(t, "1\n2\n3\n4\n5\n", quickCompare+"-n 2,5 "+source, "-chart", chart)
+		require.Zero(t, got.status, got.stderr)
+		assert.Regexp(t, `unit +n=2 +n=5\n  set +tidwall ns/op .*× .* / .*× .* / `, got.stdout)
+		drawn, err := os.ReadFile(chart)
+		require.NoError(t, err)
+		assert.Contains(t, string(drawn), "5 keys")
 	}
 }

@@ -191,14 +191,19 @@ func (b *bench[K]) raceFigures(name string, unit report.Unit, labels []string,
 		return err
 	}
 	for i, label := range labels {
-		series := make([]measure.Series, len(entrants))
-		for j, e := range entrants {
-			series[j].Name = e.name
-			for _, values := range figures[e.name] {
-				series[j].Values = append(series[j].Values, values[i])
-			}
-		}
-		b.addRow(name+"/"+label, unit, series...)
+		b.addRow(name+"/"+label, unit, figureSeries(entrants, figures, i)...)
 	}
 	return nil
+}
+
+// figureSeries picks the ith figure of each round, from figures by entrant and round.
+func figureSeries[K any](entrants []entrant[K], figures map[string][][]float64, i int) []measure.Series {
+	series := make([]measure.Series, len(entrants))
+	for j, e := range entrants {
+		series[j].Name = e.name
+		for _, values := range figures[e.name] {
+			series[j].Values = append(series[j].Values, values[i])
+		}
+	}
+	return series
 }

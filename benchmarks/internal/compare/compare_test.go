@@ -192,3 +192,22 @@ func TestScriptsFollowTheirMix(t *testing.T) {
 		assert.Equal(t, !mix.latest, onHottest > n/20)
 	}
 }
+
+func TestATableBySizeHasEveryCell(t *testing.T) {
+	plan := Plan{Ops: 300, Sizes: []Size{{10, "10"}, {1000, "1k"}}}
+	section := run(t, plan, keysFrom(contender.String, keygen.Words(plan.KeysWanted(), 1)))
+	for _, operation := range []string{"set", "get", "scan", "scan-opaque", "seek", "seek-opaque", "delete", "timers"} {
+		for _, size := range plan.Sizes {
+			assert.Positive(t, medians(t, section, operation+"/n="+size.Label)["tidwall"])
+		}
+	}
+}
+
+func TestEachMapOfACrowdHasKeysOfItsOwn(t *testing.T) {
+	keys := keygen.Ints[uint64](keygen.Random, 300, 1)
+	b := newBench(t.Context(), measure.Runner{}, Plan{Ops: len(keys)}, Keys[uint64]{Type: contender.Uint64, Count: 10})
+	sampler := keygen.NewSampler(keys, 1)
+	maps := b.newCrowd(func() *keygen.Sampler[uint64] { return sampler })
+	assert.Len(t, maps, 30)
+	assert.ElementsMatch(t, keys, keysOf(slices.Concat(maps...)))
+}

@@ -26,14 +26,14 @@ const mostCrowdKeys = 30_000
 func (p Plan) crowdKeys() int { return min(p.Ops, mostCrowdKeys) }
 
 // newCrowd returns nil if one map is large enough, or if each would need a file.
-func (b *bench[K]) newCrowd(keys *keygen.Sampler[K]) crowd[K] {
+func (b *bench[K]) newCrowd(keys func() *keygen.Sampler[K]) crowd[K] {
 	maps := b.crowdKeys() / b.Count
 	if maps < 2 || b.Budget != 0 {
 		return nil
 	}
 	c := make(crowd[K], maps)
 	for i := range c {
-		c[i] = b.copies(keygen.Shuffled(withValues(keys.Sample(b.Count)), b.Seed+uint64(i)))
+		c[i] = b.copies(keygen.Shuffled(withValues(keys().Sample(b.Count)), b.Seed+uint64(i)))
 	}
 	return c
 }

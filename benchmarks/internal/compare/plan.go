@@ -70,7 +70,7 @@ func (p Plan) contenders() []contender.Name {
 	case len(p.Contenders) > 0:
 		return p.Contenders
 	case p.Budget != 0:
-		return []contender.Name{contender.Fpbtree, contender.Unbudgeted, contender.Bbolt, contender.Pebble}
+		return []contender.Name{contender.Fpbtree, contender.Unbudgeted, contender.Bbolt, contender.Pebble, contender.PebbleCached}
 	case len(p.Sizes) > 0:
 		return []contender.Name{contender.Fpbtree, contender.Tidwall}
 	}

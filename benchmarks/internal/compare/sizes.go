@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/fpbtree/fpbtree/benchmarks/internal/keygen"
 	"github.com/fpbtree/fpbtree/benchmarks/internal/measure"
@@ -36,10 +37,10 @@ func runBySize[K any](ctx context.Context, runner measure.Runner, plan Plan, key
 			return table, fmt.Errorf("%w: a sample of %s, from only %d distinct keys", ErrTooFewKeys, size.Label, keys.Count)
 		}
 	}
-	all := keys.Sorted()
+	all := sync.OnceValue(keys.Sorted) // a workload that streams its keys never needs them
 	for _, size := range plan.Sizes {
-		sampler := keygen.NewSampler(all, plan.Seed)
-		b := newBench(ctx, runner, plan, Keys[K]{keys.Type, size.Count, func() []K { return sampler.Sample(size.Count) }})
+		sampler := sync.OnceValue(func() *keygen.Sampler[K] { return keygen.NewSampler(all(), plan.Seed) })
+		b := newBench(ctx, runner, plan, Keys[K]{keys.Type, size.Count, func() []K { return sampler().Sample(size.Count) }})
 		b.crowd = b.newCrowd(sampler)
 		section, err := b.run()
 		if err != nil {

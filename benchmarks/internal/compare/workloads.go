@@ -51,6 +51,7 @@ func workloads[K any]() []workload[K] {
 
 		// These write the same to every chosen contender.
 		{"update", usualUnderBudget, (*bench[K]).update},
+		{"modify", onRequest, (*bench[K]).modify},
 		{"ycsb-a", usualInMemory, ycsb[K](ycsbA)},
 		{"ycsb-b", usualInMemory, ycsb[K](ycsbB)},
 		{"ycsb-c", usualInMemory, ycsb[K](ycsbC)},
@@ -72,10 +73,20 @@ func workloads[K any]() []workload[K] {
 		{"resident", usualUnderBudget | needsBudget, (*bench[K]).resident},
 		{"scan-cold", needsBudget, (*bench[K]).scanCold},
 		{"churn", needsBudget, (*bench[K]).churn},
+		{"full-buffer", needsBudget, (*bench[K]).fullBuffer},
+		{"cold-writes", needsBudget, (*bench[K]).coldWrites},
 
 		// These have keys and contenders of their own too.
 		{"timers", usualBySize, play[K](scenario.Timers)},
 		{"clone-bulky", onRequest, play[K](scenario.CloneBulky)},
+		{"versions", onRequest, play[K](scenario.Versions)},
+		{"leaderboard", onRequest, play[K](scenario.Leaderboard)},
+		{"cursor", onRequest, play[K](scenario.Cursor)},
+		{"clone-tiny", onRequest, play[K](scenario.CloneTiny)},
+		{"uuid-updates", needsBudget, play[K](scenario.UUIDUpdates)},
+		{"reclaim", needsBudget, play[K](scenario.Reclaim)},
+		{"drain", needsBudget, play[K](scenario.Drain)},
+		{"scan-records", needsBudget, play[K](scenario.ScanRecords)},
 	}
 }
 

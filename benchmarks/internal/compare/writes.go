@@ -8,10 +8,19 @@ import (
 	"github.com/fpbtree/fpbtree/benchmarks/internal/report"
 )
 
+// timeSettled times work and the flushes and compactions that it leaves behind.
+func timeSettled[K any](s contender.Store[K], ops int, work func() measure.Answer) measure.Sample {
+	return measure.Time(ops, func() measure.Answer {
+		answer := work()
+		_ = s.Settle() // a store keeps its error for the Settle that ends the turn
+		return answer
+	})
+}
+
 // timeWrites times work, which sets or deletes the entries. Not every contender
 // says what a write replaced, so the answer comes from reading some of them afterwards.
 func timeWrites[K any](s contender.Store[K], entries []contender.Entry[K], work func()) measure.Sample {
-	sample := measure.Time(len(entries), func() measure.Answer { work(); return 0 })
+	sample := timeSettled(s, len(entries), func() measure.Answer { work(); return 0 })
 	const checked = 500
 	var keys []K
 	for i := 0; i < len(entries); i += 1 + len(entries)/checked {
@@ -57,5 +66,18 @@ func (b *bench[K]) setNew(name string) error {
 		entries := additions(round)
 		defer e.Delete(keysOf(entries))
 		return timeSets(e.Store, entries)
+	})
+}
+
+// modify adds to the values of uniformly random keys: by Update, or a peer's Get and Set.
+func (b *bench[K]) modify(name string) error {
+	additions := perRound(b, name, func(rng *rand.Rand) []contender.Entry[K] { return b.draw(rng, b.sorted(), b.writes()) })
+	return b.raceShared(name, report.NsPerOp, b.chosen, func(e entrant[K], round int) measure.Sample {
+		entries := additions(round)
+		ops := make([]contender.Op[K], len(entries))
+		for i, entry := range entries {
+			ops[i] = contender.Op[K]{Entry: entry, Kind: contender.OpAdd}
+		}
+		return timeWrites(e.Store, entries, func() { e.Mix(ops) })
 	})
 }

@@ -87,7 +87,7 @@ func ycsb[K any](mix ycsbMix) func(*bench[K], string) error {
 		return b.raceShared(name, report.NsPerOp, contenders, func(e entrant[K], round int) measure.Sample {
 			s := scripts(round)
 			defer e.Delete(keysOf(s.inserted))
-			return measure.Time(n, func() measure.Answer { return e.Mix(s.ops) })
+			return timeSettled(e.Store, n, func() measure.Answer { return e.Mix(s.ops) })
 		})
 	}
 }

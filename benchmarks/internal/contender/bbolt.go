@@ -19,16 +19,21 @@ const (
 	RandomWritesPerTx    = 8_000
 )
 
+// smallTx is how many times smaller BboltSmall's transactions are. A transaction
+// holds every page that it writes in memory.
+const smallTx = 16
+
 var bucketName = []byte("entries")
 
 type bboltStore[K any] struct {
 	onDisk[K]
 	db     *bbolt.DB
+	shrink int    // divides the writes in a transaction
 	values []byte // bbolt refers to a transaction's values until it commits
 }
 
-func openBbolt[K any](keys KeyType[K], config Config) (Store[K], error) {
-	disk, err := newOnDisk(keys, config, Bbolt)
+func openBbolt[K any](name Name, keys KeyType[K], config Config) (Store[K], error) {
+	disk, err := newOnDisk(keys, config, name)
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +43,10 @@ func openBbolt[K any](keys KeyType[K], config Config) (Store[K], error) {
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(disk.dir))
 	}
-	s := &bboltStore[K]{onDisk: disk, db: db}
+	s := &bboltStore[K]{onDisk: disk, db: db, shrink: 1}
+	if name == BboltSmall {
+		s.shrink = smallTx
+	}
 	err = db.Update(func(tx *bbolt.Tx) error {
 		_, err := tx.CreateBucket(bucketName)
 		return err
@@ -88,7 +96,7 @@ func (s *bboltStore[K]) Set(entries []Entry[K]) {
 func (s *bboltStore[K]) Load(entries []Entry[K]) { s.putAll(entries, AscendingWritesPerTx, 1) }
 
 func (s *bboltStore[K]) putAll(entries []Entry[K], perTx int, fill float64) {
-	for batch := range slices.Chunk(entries, perTx) {
+	for batch := range slices.Chunk(entries, perTx/s.shrink) {
 		s.update(func(bucket *bbolt.Bucket) {
 			bucket.FillPercent = fill
 			for _, entry := range batch {
@@ -99,7 +107,7 @@ func (s *bboltStore[K]) putAll(entries []Entry[K], perTx int, fill float64) {
 }
 
 func (s *bboltStore[K]) Delete(keys []K) {
-	for batch := range slices.Chunk(keys, RandomWritesPerTx) {
+	for batch := range slices.Chunk(keys, RandomWritesPerTx/s.shrink) {
 		s.update(func(bucket *bbolt.Bucket) {
 			for _, key := range batch {
 				s.keep(bucket.Delete(s.encodeKey(key)))
@@ -138,7 +146,7 @@ func (s *bboltStore[K]) read(cursor *bbolt.Cursor, start []byte, length int) mea
 }
 
 func (s *bboltStore[K]) Mix(ops []Op[K]) (answer measure.Answer) {
-	for batch := range slices.Chunk(ops, RandomWritesPerTx) {
+	for batch := range slices.Chunk(ops, RandomWritesPerTx/s.shrink) {
 		s.update(func(bucket *bbolt.Bucket) {
 			for i := range batch {
 				switch op := &batch[i]; op.Kind {

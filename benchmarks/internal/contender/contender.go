@@ -26,13 +26,15 @@ const (
 	Google        Name = "google"
 	Builtin       Name = "builtin"
 	Bbolt         Name = "bbolt"
+	BboltSmall    Name = "bbolt-small"
 	Pebble        Name = "pebble"
+	PebbleCached  Name = "pebble-cached"
 )
 
 // Names lists every contender.
 var Names = []Name{
 	Fpbtree, Unbudgeted, Concurrent, NoInterpolation, NoPrefixSkip, NoPrefetch,
-	Tidwall, TidwallLocked, Google, Builtin, Bbolt, Pebble,
+	Tidwall, TidwallLocked, Google, Builtin, Bbolt, BboltSmall, Pebble, PebbleCached,
 }
 
 const (
@@ -100,16 +102,16 @@ func New[K any](name Name, keys KeyType[K], config Config) (Contender[K], error)
 		}
 		c.Traits = Traits{}
 		c.Open = func() (Store[K], error) { return keys.builtin(), nil }
-	case Bbolt, Pebble:
+	case Bbolt, BboltSmall, Pebble, PebbleCached:
 		if config.Budget == 0 {
 			return c, fmt.Errorf("%s runs only under a budget", name)
 		}
 		open := openBbolt[K]
-		if base == Pebble {
+		if base == Pebble || base == PebbleCached {
 			open = openPebble[K]
 		}
 		c.Traits = Traits{Ordered: true, OnDisk: true}
-		c.Open = func() (Store[K], error) { return open(keys, config) }
+		c.Open = func() (Store[K], error) { return open(base, keys, config) }
 	default:
 		options := variantOptions[K](base, config)
 		c.OnDisk = options.MemoryBudget != 0

@@ -152,7 +152,7 @@ func testKeyType[K any](t *testing.T, keys KeyType[K], generator *rapid.Generato
 	}
 	slices.SortFunc(sorted, func(a, b K) int { return compare(keys, a, b) })
 	sorted = slices.CompactFunc(sorted, func(a, b K) bool { return compare(keys, a, b) == 0 })
-	for _, name := range []Name{Fpbtree, Unbudgeted, Concurrent, "tidwall:2", TidwallLocked, "google:3", Builtin, Bbolt, Pebble} {
+	for _, name := range []Name{Fpbtree, Unbudgeted, Concurrent, "tidwall:2", TidwallLocked, "google:3", Builtin, Bbolt, BboltSmall, Pebble, PebbleCached} {
 		if name == Builtin && keys.builtin == nil {
 			continue
 		}

@@ -8,13 +8,17 @@ import (
 	"time"
 
 	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/bloom"
 
 	"github.com/fpbtree/fpbtree/benchmarks/internal/measure"
 )
 
 const (
-	writesPerBatch = 1000
-	compactionPoll = 2 * time.Millisecond
+	writesPerBatch  = 1000
+	compactionPoll  = 2 * time.Millisecond
+	bloomBitsPerKey = 10
+	// ampleCache holds all of PebbleCached's data, as the page cache holds the map's file. It is allocated as it fills.
+	ampleCache = 16 << 30
 )
 
 type pebbleStore[K any] struct {
@@ -29,12 +33,18 @@ type quietLogger struct{ pebble.Logger }
 
 func (quietLogger) Infof(string, ...any) {}
 
-func openPebble[K any](keys KeyType[K], config Config) (Store[K], error) {
-	disk, err := newOnDisk(keys, config, Pebble)
+func openPebble[K any](name Name, keys KeyType[K], config Config) (Store[K], error) {
+	disk, err := newOnDisk(keys, config, name)
 	if err != nil {
 		return nil, err
 	}
 	options := &pebble.Options{DisableWAL: true, CacheSize: config.Budget, Logger: quietLogger{pebble.DefaultLogger}}
+	if name == PebbleCached {
+		options.CacheSize = ampleCache
+	}
+	for i := range options.Levels {
+		options.Levels[i].FilterPolicy = bloom.FilterPolicy(bloomBitsPerKey)
+	}
 	// The others do not compress, and each miss in pebble's cache would pay for it.
 	options.ApplyCompressionSettings(func() pebble.DBCompressionSettings { return pebble.DBCompressionNone })
 	db, err := pebble.Open(disk.dir, options)

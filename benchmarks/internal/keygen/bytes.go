@@ -39,6 +39,21 @@ func Paths(n int, seed uint64) []string {
 	return keys
 }
 
+// Words returns n distinct keys like "belimu", of 4 to 10 letters, in ascending order.
+func Words(n int, seed uint64) []string {
+	words, rng := make([]string, 0, n), NewRand(seed, 0)
+	for len(words) < n {
+		for len(words) < n {
+			word := appendWord(nil, rng.Uint64())
+			ending := appendWord(nil, rng.Uint64())[:rng.IntN(3)]
+			words = append(words, string(word)+string(ending))
+		}
+		slices.Sort(words)
+		words = slices.Compact(words)
+	}
+	return words
+}
+
 // Rows returns n distinct rows of six columns in ascending order. The leading
 // columns repeat, as those of an address do.
 func Rows(n int, seed uint64) [][6]string {

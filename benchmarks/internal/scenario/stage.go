@@ -5,6 +5,7 @@ package scenario
 
 import (
 	"context"
+	"errors"
 	"math/rand/v2"
 	"runtime"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/fpbtree/fpbtree/benchmarks/internal/keygen"
 	"github.com/fpbtree/fpbtree/benchmarks/internal/measure"
 	"github.com/fpbtree/fpbtree/benchmarks/internal/report"
+	"github.com/fpbtree/fpbtree/index"
 )
 
 // A Stage is the settings of one scenario, and the place for its results.
@@ -26,7 +28,7 @@ type Stage struct {
 	contender.Config
 }
 
-const kibibyte = 1 << 10
+const kibibyte, mebibyte = 1 << 10, 1 << 20
 
 var kib = report.Unit{Name: "KiB"}
 
@@ -60,4 +62,17 @@ func (s *Stage) once(suffix string, unit report.Unit, trials ...measure.Trial) e
 // trial returns a trial that fails only by panicking, as the map does.
 func trial[Name ~string](name Name, run func(round int) measure.Sample) measure.Trial {
 	return measure.Trial{Name: string(name), Run: func(round int) (measure.Sample, error) { return run(round), nil }}
+}
+
+// withBudgeted opens so many maps under the stage's budget, which last as long as use.
+func withBudgeted[K, V any](s *Stage, n int, use func(maps []*index.Map[K, V]) error) (err error) {
+	maps := make([]*index.Map[K, V], n)
+	for i := range maps {
+		if maps[i], err = index.Open(index.Options[K, V]{MemoryBudget: s.Budget, SpillDir: s.Dir, Tuning: s.Tuning}); err != nil {
+			return err
+		}
+		// A map that could not spill has gone over its budget, which would flatter it.
+		defer func() { err = errors.Join(err, maps[i].SpillErr(), maps[i].Close()) }()
+	}
+	return use(maps)
 }

@@ -26,7 +26,7 @@ func Timers(s *Stage) error {
 		theirs.Set(deadline, uint64(i))
 	}
 	delays := make([]uint64, s.Ops)
-	timed := func(name contender.Name, fire func() measure.Answer) measure.Trial {
+	queue := func(name contender.Name, fire func() measure.Answer) measure.Trial {
 		return trial(name, func(round int) measure.Sample {
 			rng := s.rand(round)
 			for i := range delays {
@@ -36,7 +36,7 @@ func Timers(s *Stage) error {
 		})
 	}
 	return s.race("", report.NsPerOp,
-		timed(contender.Fpbtree, func() (answer measure.Answer) {
+		queue(contender.Fpbtree, func() (answer measure.Answer) {
 			for _, delay := range delays {
 				now, timer, _ := ours.PopMin()
 				ours.Set(now+delay, timer)
@@ -44,7 +44,7 @@ func Timers(s *Stage) error {
 			}
 			return answer
 		}),
-		timed(contender.Tidwall, func() (answer measure.Answer) {
+		queue(contender.Tidwall, func() (answer measure.Answer) {
 			for _, delay := range delays {
 				now, timer, _ := theirs.PopMin()
 				theirs.Set(now+delay, timer)
