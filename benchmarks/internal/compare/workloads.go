@@ -87,6 +87,8 @@ func workloads[K any]() []workload[K] {
 		{"reclaim", needsBudget, play[K](scenario.Reclaim)},
 		{"drain", needsBudget, play[K](scenario.Drain)},
 		{"scan-records", needsBudget, play[K](scenario.ScanRecords)},
+		{"func-bigint", onRequest, play[K](scenario.FuncBigInt)},
+		{"func-struct", onRequest, play[K](scenario.FuncStruct)},
 	}
 }
 
