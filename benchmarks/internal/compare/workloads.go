@@ -89,6 +89,11 @@ func workloads[K any]() []workload[K] {
 		{"scan-records", needsBudget, play[K](scenario.ScanRecords)},
 		{"func-bigint", onRequest, play[K](scenario.FuncBigInt)},
 		{"func-struct", onRequest, play[K](scenario.FuncStruct)},
+		{"save", onRequest, play[K](scenario.Save)},
+		{"save-load", onRequest, play[K](scenario.SaveLoad)},
+		{"save-structs", onRequest, play[K](scenario.SaveStructs)},
+		{"save-wait", onRequest, play[K](scenario.SaveWait)},
+		{"save-spilled", needsBudget, play[K](scenario.SaveSpilled)},
 	}
 }
 
