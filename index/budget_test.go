@@ -43,7 +43,13 @@ func TestInnerGroupsSpillWhenTheyDoNotFit(t *testing.T) {
 	const n = 600_000
 	m := loaded(t, Options[uint64, uint64]{MemoryBudget: mib, Tuning: Tuning{NodeLines: 1}}, n, 1)
 	require.LessOrEqual(t, m.Stats().MemoryBytes, int64(mib))
-	require.Greater(t, m.Explain(n/3).ColdGroups, 1)
+	underColdParents := 0
+	for k := uint64(0); k < n; k += n / 100 {
+		if m.Explain(k).ColdGroups > 1 {
+			underColdParents++
+		}
+	}
+	require.Greater(t, underColdParents, 20)
 	require.Equal(t, n/2, m.Range(n/4, n/4*3).Clear())
 	require.NoError(t, m.Check())
 }

@@ -21,8 +21,17 @@ type tail struct {
 	freeLeaves int
 }
 
+// drop invalidates the tail, which must keep no old copy of a node, or its keys, alive.
+func (t *tail) drop() {
+	t.most, t.leaf, t.link, t.parentLink = 0, node.Node{}, nil, nil
+	for i := range t.counts {
+		t.counts[i] = nil
+	}
+}
+
 // holdTail follows an insert at the end, which may have started a new group.
 func (t *Tree) holdTail(p *Path, fill Fill, newGroup bool) {
+	t.tail.drop()
 	counts := t.tail.counts[:0]
 	for level := 1; level < t.height-1; level++ {
 		counts = append(counts, &raw.Cast[branch](t.link(p, level)).entries)

@@ -141,7 +141,7 @@ func (t *Tree) CloneInto(clone *Tree) {
 	}
 	t.cloning.Lock()
 	defer t.cloning.Unlock()
-	if t.tail.most = 0; t.Table.Budgeted() {
+	if t.tail.drop(); t.Table.Budgeted() {
 		t.changed() // from now on the clone may spill t's groups
 	}
 	clone.store = &store{Table: t.Table.Clone()}
@@ -241,7 +241,7 @@ func (t *Tree) Version() uint64 { return atomic.LoadUint64(&t.version) }
 
 func (t *Tree) changed() {
 	if t.tail.most != 0 {
-		t.tail.most = 0
+		t.tail.drop()
 	}
 	t.nextVersion()
 }
