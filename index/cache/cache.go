@@ -2,6 +2,9 @@ package cache
 
 import (
 	"fmt"
+	"iter"
+	"math"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -16,23 +19,36 @@ import (
 type Cache[K, V any] struct {
 	// These do not change after New.
 	keys   *keyCoder[K]
-	cost   func(V) int64
-	values index.Codec[V] // nil without a disk
-	disk   *disk[V]       // nil without a disk
+	cost   func(K, V) int64 // nil: 1 each
+	values index.Codec[V]   // nil if V has no encoding, which only a disk and saving need
+	disk   *disk[V]         // nil without a disk
+	all    tier[V]          // the disk if there is one, and else memory
 	clock  clock
 
 	memory memory[V]
 
-	mu         sync.RWMutex
-	generation generation // of the latest write
-	loads      index.Map[string, *load[V]]
-	closed     bool
+	mu     sync.RWMutex
+	writes atomic.Uint64 // the latest generation; changed only under mu
+	ledger ledger[V]
+	loads  map[string]*load[V]
+	closed bool
 
-	closing     chan struct{}
-	janitorDone chan struct{}
+	closing    chan struct{}
+	goroutines sync.WaitGroup
 
 	// The front counts its own hits.
 	indexHits, diskHits, misses atomic.Uint64
+	loadCalls, loadErrors       atomic.Uint64
+}
+
+// A tier is what the cache needs of the part that has every entry.
+type tier[V any] interface {
+	len() int
+	stats() index.Stats
+	list(r keyRange, want detail) iter.Seq2[string, held[V]]
+	remove(key string, why Reason)
+	clear(r keyRange) (unexpired int)
+	expireOne(now instant) (more bool)
 }
 
 // Stats counts what a cache has done.
@@ -44,6 +60,17 @@ type Stats struct {
 	// Evictions counts the entries that the cache gave up before they expired.
 	// With a Disk, an entry that only leaves memory is not one of them.
 	Evictions uint64
+
+	// Expirations counts the entries that were removed after their TTL had passed.
+	Expirations uint64
+
+	// Loads counts the loads that GetOrLoad started, and LoadErrors those of
+	// them that returned an error or panicked.
+	Loads, LoadErrors uint64
+
+	// Cost is the total cost of the values now in memory. Until Wait, it
+	// includes those that await admission.
+	Cost int64
 
 	// DiskErrors counts failed reads and writes, damaged records, and the
 	// errors of ValueCodec.
@@ -63,45 +90,60 @@ func New[K, V any](cfg Config[K, V]) (*Cache[K, V], error) {
 		return nil, err
 	}
 	c := &Cache[K, V]{
-		keys:        keys,
-		cost:        cfg.Cost,
-		clock:       clock{time.Now()},
-		closing:     make(chan struct{}),
-		janitorDone: make(chan struct{}),
+		keys:    keys,
+		cost:    cfg.cost(),
+		clock:   clock{time.Now()},
+		loads:   make(map[string]*load[V]),
+		closing: make(chan struct{}),
 	}
+	c.ledger.clock = c.clock
+	c.all, c.memory.onLeave = &c.memory, c.ledger.record
 	if cfg.Disk.MaxBytes > 0 {
 		if c.values, err = cfg.valueCodec(); err != nil {
 			return nil, err
 		}
-		if c.disk, err = openDisk(cfg.Disk, &c.memory); err != nil {
+		if c.disk, err = openDisk(cfg.Disk, &c.memory, &c.ledger); err != nil {
 			return nil, err
 		}
+		c.all, c.memory.onLeave = c.disk, c.disk.noteLeftMemory
 	}
+	c.memory.hash = keys.hash
 	c.memory.front.clock, c.memory.front.hashIsKey = c.clock, keys.kind == integerKeys
-	c.memory.start(cfg.MaxCost, cfg.Cost != nil)
-	go c.janitor()
+	c.memory.start(cfg.MaxCost, c.cost != nil)
+	if cfg.OnRemove != nil {
+		c.ledger.notifier = newNotifier[V]()
+		c.goroutines.Go(func() { c.notify(cfg.OnRemove) })
+	}
+	c.goroutines.Go(c.janitor)
 	return c, nil
 }
 
 // exclusively runs f under the write lock, unless the cache is closed.
-func (c *Cache[K, V]) exclusively(f func()) {
+func (c *Cache[K, V]) exclusively(f func()) (ran bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !c.closed {
-		f()
+	if c.closed {
+		return false
+	}
+	f()
+	return true
+}
+
+// inBatches runs a long job under the write lock, and lets other callers have
+// the lock between its batches.
+func (c *Cache[K, V]) inBatches(batch func() (more bool)) {
+	var more bool
+	for c.exclusively(func() { more = batch() }) && more {
+		runtime.Gosched()
 	}
 }
 
-// Len returns the number of unexpired entries. It waits as Wait does.
+func closedError(op string) error { return &index.Error{Op: op, Err: index.ErrClosed} }
+
+// Len returns the number of unexpired entries. It waits as Wait does, but not
+// for OnRemove.
 func (c *Cache[K, V]) Len() (n int) {
-	c.exclusively(func() {
-		c.settle()
-		if c.disk != nil {
-			n = c.disk.entries
-		} else {
-			n = c.memory.entries.Len()
-		}
-	})
+	c.settleThen(func() { n = c.all.len() })
 	return n
 }
 
@@ -109,30 +151,36 @@ func (c *Cache[K, V]) Len() (n int) {
 func (c *Cache[K, V]) Stats() Stats {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	s := Stats{DiskHits: c.diskHits.Load(), Misses: c.misses.Load()}
+	s := Stats{
+		DiskHits: c.diskHits.Load(), Misses: c.misses.Load(),
+		Evictions: c.ledger.evictions, Expirations: c.ledger.expirations,
+		LoadErrors: c.loadErrors.Load(), Loads: c.loadCalls.Load(),
+		Cost: int64(min(c.memory.cost, math.MaxInt64)), Index: c.all.stats(),
+	}
 	s.Hits = c.memory.front.readers.hits() + c.indexHits.Load() + s.DiskHits
 	if c.disk != nil {
-		s.Evictions, s.DiskErrors, s.Index = c.disk.evictions, c.disk.faults.Load(), c.disk.stats()
-	} else {
-		s.Evictions, s.Index = c.memory.evictions, c.memory.entries.Stats()
+		s.DiskErrors = c.disk.faults.Load()
 	}
 	return s
 }
 
 // Close empties the cache, ends its goroutines, cancels its loads and removes
-// its file. It may be called more than once, and during other calls. Afterwards
+// its file. It waits for OnRemove to learn of earlier removals, but reports none
+// of its own. It may be called more than once, and during other calls. Afterwards
 // Get misses, Set returns false and GetOrLoad returns [index.ErrClosed].
 func (c *Cache[K, V]) Close() (err error) {
 	c.exclusively(func() {
-		c.closed = true
+		c.closed, c.loads = true, nil
 		close(c.closing)
-		c.loads.Clear()
 		c.memory.close()
 		if c.disk != nil {
 			err = c.disk.close()
 		}
+		if c.ledger.notifier != nil {
+			c.ledger.notifier.close()
+		}
 	})
-	<-c.janitorDone
+	c.goroutines.Wait()
 	if err != nil {
 		return fmt.Errorf("cache: closing the disk tier: %w", err)
 	}

@@ -2,6 +2,7 @@ package cache
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/fpbtree/fpbtree/index"
@@ -17,6 +18,16 @@ type Config[K, V any] struct {
 	// MaxCost is a number of entries. A cost of 0 counts as 1, and a value of
 	// negative cost is not stored.
 	Cost func(V) int64
+
+	// EntryCost is Cost for a cost that also depends on the key. At most one of
+	// the two may be set.
+	EntryCost func(K, V) int64
+
+	// OnRemove is called once for each value that was stored, when it has left
+	// the cache altogether. Calls come in order, from one goroutine and under no
+	// lock, and may use any method but Wait and Close. The values that Close
+	// discards or a disk fault destroys are not reported.
+	OnRemove func(K, V, Reason)
 
 	// Disk keeps entries after they leave memory. If it is zero, an evicted
 	// entry is gone.
@@ -53,6 +64,8 @@ func (cfg *Config[K, V]) validate() error {
 	switch d := cfg.Disk; {
 	case cfg.MaxCost <= 0:
 		return fmt.Errorf("cache: Config.MaxCost is %d; it must be positive", cfg.MaxCost)
+	case cfg.Cost != nil && cfg.EntryCost != nil:
+		return errors.New("cache: Config.Cost and Config.EntryCost are both set; at most one may be")
 	case d.MaxBytes < 0:
 		return fmt.Errorf("cache: Config.Disk.MaxBytes is %d; it must be positive, or 0 for no disk tier", d.MaxBytes)
 	case d.MemoryBudget != 0 && d.MemoryBudget < minMemoryBudget:
@@ -61,6 +74,14 @@ func (cfg *Config[K, V]) validate() error {
 		return fmt.Errorf("cache: Config.Disk.MaxBytes is 0; it must be positive for Disk.Dir (%q) or Disk.MemoryBudget (%d) to apply", d.Dir, d.MemoryBudget)
 	}
 	return nil
+}
+
+// cost returns whichever cost function is set, or nil.
+func (cfg *Config[K, V]) cost() func(K, V) int64 {
+	if cost := cfg.Cost; cost != nil {
+		return func(_ K, v V) int64 { return cost(v) }
+	}
+	return cfg.EntryCost
 }
 
 func (cfg *Config[K, V]) valueCodec() (index.Codec[V], error) {
@@ -76,9 +97,27 @@ func (cfg *Config[K, V]) valueCodec() (index.Codec[V], error) {
 
 func (d Disk) options() index.Options[string, []byte] {
 	defaultBudget := min(max(d.MaxBytes/8, minMemoryBudget), maxDefaultMemoryBudget)
+	budget := cmp.Or(d.MemoryBudget, defaultBudget)
 	return index.Options[string, []byte]{
-		MemoryBudget:  cmp.Or(d.MemoryBudget, defaultBudget),
+		MemoryBudget:  budget,
 		SpillDir:      d.Dir,
 		MaxSpillBytes: d.MaxBytes,
+		Tuning:        index.Tuning{GroupBytes: groupBytes(d.MaxBytes, budget)},
 	}
+}
+
+// groupBytes returns the least size of group, or 0 for the usual one, at which
+// the map's tables for a full file take no more than half the budget. Larger
+// groups would make each write to a cold one slower.
+func groupBytes(fileBytes, budget int64) (size int) {
+	const (
+		tableBytesPerGroup = 96
+		usual, largest     = 16 << 10, 1 << 20 // largest and minGroups are limits of index.Tuning
+		minGroups          = 8
+	)
+	for n := int64(usual); fileBytes/n*tableBytesPerGroup > budget/2 && 2*n <= min(largest, budget/minGroups); {
+		n *= 2
+		size = int(n)
+	}
+	return size
 }

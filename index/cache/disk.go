@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"iter"
@@ -9,61 +10,61 @@ import (
 	"github.com/fpbtree/fpbtree/index"
 )
 
-// One map holds two kinds of key, so that both share its budget and its file:
+// One map holds three kinds of key, so that they share its budget and its file:
 //
-//	timerTag + timer → the entry's key
-//	entryTag + key   → a record
+//	timerTag + deadline + generation → the key of an entry that has a TTL
+//	entryTag + key                   → a locator
+//	blockTag + number                → a block of the log of records
 const (
 	timerTag = "a"
 	entryTag = "b"
-	endTag   = "c"
+	blockTag = "c"
 )
 
 // disk is the tier of encoded values. It has every entry of the cache, and what
 // it loses it also takes out of memory.
 //
 // Its lower-level methods panic with an *index.Error on a fault, as the map's
-// do; change and read are where that stops.
+// do; change is where that stops.
 type disk[V any] struct {
 	options index.Options[string, []byte]
 	stored  *index.Map[string, []byte]
+	log     recordLog
 	memory  *memory[V]
+	ledger  *ledger[V]
 	usage   usage
-	hand    string // the next key that a sweep looks at
+	evictor
 
-	entries, timers int // the keys of each kind
+	entries, timers int   // the keys of each kind
+	liveBytes       int64 // of the records that a locator names; the rest of the log is garbage
 
-	evictions uint64
-	faults    atomic.Uint64
+	faults  atomic.Uint64
+	damaged atomic.Bool // a read of this file has failed
 }
 
-func openDisk[V any](cfg Disk, m *memory[V]) (*disk[V], error) {
-	options := cfg.options()
-	stored, err := index.Open(options)
+func openDisk[V any](cfg Disk, m *memory[V], l *ledger[V]) (*disk[V], error) {
+	d := &disk[V]{options: cfg.options(), memory: m, ledger: l, usage: newUsage(cfg.MaxBytes)}
+	stored, err := index.Open(d.options)
 	if err != nil {
 		return nil, fmt.Errorf("cache: Config.Disk.Dir is %q and Config.Disk.MaxBytes is %d: %w", cfg.Dir, cfg.MaxBytes, err)
 	}
-	d := &disk[V]{options: options, stored: stored, memory: m, usage: newUsage(cfg.MaxBytes)}
-	m.onEvict = d.noteLeftMemory
+	d.startEmpty(stored)
 	return d, nil
 }
 
-func timerKey(l lifetime) string {
-	t := l.timer()
-	return timerTag + string(t[:])
-}
-
-func (d *disk[V]) span(r keyRange) index.Span[string, []byte] {
-	if r.bounded {
-		return d.stored.Range(entryTag+r.lo, entryTag+r.hi)
-	}
-	return d.stored.Range(entryTag+r.lo, endTag)
+func (d *disk[V]) startEmpty(stored *index.Map[string, []byte]) {
+	d.stored, d.log, d.evictor = stored, recordLog{blocks: stored}, evictor{credit: maxCredit}
+	d.entries, d.timers, d.liveBytes = 0, 0, 0
+	d.damaged.Store(false)
 }
 
 func (d *disk[V]) close() error {
-	d.entries, d.timers = 0, 0
+	d.startEmpty(d.stored)
+	d.usage.reads = nil
 	return d.stored.Close()
 }
+
+func (d *disk[V]) len() int { return d.entries }
 
 func (d *disk[V]) stats() index.Stats {
 	stats := d.stored.Stats()
@@ -71,36 +72,60 @@ func (d *disk[V]) stats() index.Stats {
 	return stats
 }
 
-// read returns the record of key. A fault is a miss.
-func (d *disk[V]) read(key string) (record, bool) {
-	b, found, err := d.stored.TryGet(entryTag + key)
-	if err == nil && !found {
-		return record{}, false
-	}
-	return d.parse(key, b, err)
+func timerKey(l lifetime) string {
+	key := binary.BigEndian.AppendUint64([]byte(timerTag), uint64(l.deadline))
+	return string(binary.BigEndian.AppendUint64(key, uint64(l.written)))
 }
 
-// parse checks what a read returned, and counts a fault.
-func (d *disk[V]) parse(key string, b []byte, err error) (r record, ok bool) {
-	if err == nil {
-		r, err = parseRecord(key, b)
+// untag tolerates an empty key, which a damaged file can produce.
+func untag(stored string) string { return stored[min(len(entryTag), len(stored)):] }
+
+func (d *disk[V]) span(r keyRange) index.Span[string, []byte] {
+	if r.bounded {
+		return d.stored.Range(entryTag+r.lo, entryTag+r.hi)
 	}
+	return d.stored.Range(entryTag+r.lo, blockTag)
+}
+
+// find returns what the disk has for key. A fault is a miss.
+func (d *disk[V]) find(key string, want detail) (held[V], bool) {
+	b, found, err := d.stored.TryGet(entryTag + key)
 	if err != nil {
 		d.faults.Add(1)
 	}
-	return r, err == nil
+	if !found {
+		return held[V]{}, false
+	}
+	return d.follow(key, b, want)
 }
 
-// records yields the intact records in r, up to the first that is unreadable.
-func (d *disk[V]) records(r keyRange) iter.Seq2[string, record] {
-	return func(yield func(string, record) bool) {
+// follow reads what a marshalled locator names, or counts a fault.
+func (d *disk[V]) follow(key string, b []byte, want detail) (h held[V], ok bool) {
+	l, err := parseLocator(key, b)
+	if err == nil && want == withValue {
+		var r record
+		if r, err = d.log.read(l.at, l.size); err == nil {
+			h.encoded = r.value()
+		}
+	}
+	if err != nil {
+		d.faults.Add(1)
+		d.damaged.Store(true)
+	}
+	h.lifetime = l.lifetime
+	return h, err == nil
+}
+
+// list yields the intact entries in r, up to the first key that is unreadable.
+func (d *disk[V]) list(r keyRange, want detail) iter.Seq2[string, held[V]] {
+	return func(yield func(string, held[V]) bool) {
 		var cursor *index.Cursor[string, []byte]
 		if index.Try(func() { cursor = d.span(r).Cursor() }) != nil {
 			return // the map is closed
 		}
 		for cursor.Next() {
 			key := untag(cursor.Key())
-			if rec, ok := d.parse(key, cursor.Value(), nil); ok && !yield(key, rec) {
+			if h, ok := d.follow(key, cursor.Value(), want); ok && !yield(key, h) {
 				return
 			}
 		}
@@ -110,9 +135,6 @@ func (d *disk[V]) records(r keyRange) iter.Seq2[string, record] {
 	}
 }
 
-// untag tolerates an empty key, which a damaged file can produce.
-func untag(stored string) string { return stored[min(len(entryTag), len(stored)):] }
-
 // change runs f, which alters the map. If a fault stops it, an entry that was
 // meant to go may remain, and be served once the fault has passed. The only
 // safe state is then an empty cache with a new file.
@@ -121,55 +143,101 @@ func (d *disk[V]) change(f func()) {
 		return
 	}
 	d.faults.Add(1)
-	d.evictions += uint64(d.entries)
+	d.ledger.evictions += uint64(d.entries)
 	d.memory.clear(keyRange{})
-	_ = d.close() // the fault is counted, and nothing in the file is wanted
+	_ = d.stored.Close() // the fault is counted, and nothing in the file is wanted
 	// If this fails the closed map stays, and the next change tries again.
 	if stored, err := index.Open(d.options); err == nil {
 		d.stored = stored
 	}
+	d.startEmpty(d.stored)
 }
 
-func mustParse(key string, b []byte) record {
-	r, err := parseRecord(key, b)
-	if err != nil {
-		panic(&index.Error{Op: "cache", Err: err})
-	}
-	return r
-}
+// sound returns v, or hands err to the change that is running.
+func sound[T any](v T, err error) T { return must("cache", v, err) }
 
-// put stores r under key, or else removes key from both tiers.
-func (d *disk[V]) put(key string, r record) (stored bool) {
+// put stores an entry, or else removes its key from both tiers.
+func (d *disk[V]) put(key string, life lifetime, value []byte, mayEvict bool) (stored bool) {
 	d.change(func() {
-		d.usage.now = r.written
-		old, replaced, ok := d.store(entryTag+key, r.marshal(key))
-		if replaced {
-			d.stopTimer(mustParse(key, old).lifetime)
-		} else if ok {
-			d.entries++
+		d.usage.now = life.written
+		d.forget(key, Replaced)
+		// No one value is worth most of the cache.
+		d.beginWrite(mayEvict && int64(len(value)) <= d.options.MaxSpillBytes/2+blockBytes)
+		if len(value) > maxValueBytes || !d.insert(key, life, value) {
+			d.memory.remove(key, Replaced)
+			d.endWrite(0)
+			return
 		}
-		if ok && r.deadline != never {
-			if _, _, ok = d.store(timerKey(r.lifetime), []byte(key)); ok {
-				d.timers++
-			}
-		}
-		if !ok {
-			d.drop(key)
-		}
-		stored = ok
+		d.endWrite(recordHeaderBytes + len(key) + len(value))
+		stored = true
 	})
 	return stored
 }
 
-func (d *disk[V]) remove(key string) { d.change(func() { d.drop(key) }) }
-
-// drop removes key from both tiers.
-func (d *disk[V]) drop(key string) {
-	d.memory.remove(key)
-	if old, found := d.stored.Delete(entryTag + key); found {
-		d.entries--
-		d.stopTimer(mustParse(key, old).lifetime)
+func (d *disk[V]) insert(key string, life lifetime, value []byte) bool {
+	if life.deadline != never {
+		if !d.store(timerKey(life), []byte(key)) {
+			return false
+		}
+		d.timers++
 	}
+	r := newRecord(key, value)
+	if !d.write(key, life, r) {
+		d.stopTimer(life)
+		return false
+	}
+	d.entries++
+	d.liveBytes += int64(len(r))
+	return true
+}
+
+// write appends r to the log, and points the locator of key at it.
+func (d *disk[V]) write(key string, life lifetime, r record) bool {
+	at, ok := d.log.append(r, d.store)
+	return ok && d.store(entryTag+key, locator{life, at, int64(len(r))}.marshal(key))
+}
+
+func (d *disk[V]) remove(key string, why Reason) {
+	d.change(func() {
+		d.forget(key, why)
+		d.memory.remove(key, why)
+	})
+}
+
+// forget removes key from the disk alone.
+func (d *disk[V]) forget(key string, why Reason) {
+	b, found := d.stored.Delete(entryTag + key)
+	if !found {
+		return
+	}
+	l := sound(parseLocator(key, b))
+	var r record
+	// The tail cannot pass a damaged record. Starting a new file now loses less
+	// than doing so once the cache has been filled again.
+	if d.damaged.Load() {
+		r = sound(d.log.read(l.at, l.size))
+	}
+	d.retire(key, l, r, why)
+}
+
+// retire accounts for an entry whose locator is deleted, and returns the reason
+// as reported. r is its record, if the caller has that.
+func (d *disk[V]) retire(key string, l locator, r record, why Reason) Reason {
+	d.entries--
+	d.liveBytes -= l.size
+	why = d.ledger.count(l.deadline, why)
+	if d.ledger.notifier != nil {
+		var h held[V]
+		if h.entry, _ = d.memory.entries.Get(key); h.entry == nil {
+			if r == nil {
+				r = sound(d.log.read(l.at, l.size))
+			}
+			h.encoded = r.value()
+		}
+		d.ledger.notifier.add(removal[V]{key, h, why})
+	}
+	d.stopTimer(l.lifetime)
+	return why
 }
 
 func (d *disk[V]) stopTimer(l lifetime) {
@@ -181,22 +249,27 @@ func (d *disk[V]) stopTimer(l lifetime) {
 	}
 }
 
+// clear removes the entries in r, and returns how many had not expired.
 func (d *disk[V]) clear(r keyRange) (n int) {
 	d.change(func() {
-		d.memory.clear(r)
-		span := d.span(r)
-		switch {
-		case r == keyRange{}:
-			d.stored.Clear()
-			n, d.entries, d.timers = d.entries, 0, 0
-			return
-		case d.timers > 0:
-			for key, b := range span.All() {
-				d.stopTimer(mustParse(untag(key), b).lifetime)
+		everything := r == keyRange{}
+		if everything && d.ledger.notifier == nil { // no entry need be read
+			expired := d.stored.Range(timerTag, timerKey(lifetime{deadline: d.ledger.clock.now() + 1})).Len()
+			d.ledger.expirations += uint64(expired)
+			n, d.entries = d.entries-expired, 0
+		} else {
+			for stored, b := range d.span(r).All() {
+				if key := untag(stored); d.retire(key, sound(parseLocator(key, b)), nil, Deleted) == Deleted {
+					n++
+				}
 			}
 		}
-		n = span.Clear()
-		d.entries -= n
+		if d.memory.clear(r); d.entries > 0 {
+			d.span(r).Clear()
+			return
+		}
+		d.stored.Clear()
+		d.startEmpty(d.stored)
 	})
 	return n
 }
@@ -208,14 +281,13 @@ func (d *disk[V]) expireOne(now instant) (expired bool) {
 	}
 	d.change(func() {
 		first, key, _ := d.stored.Min()
-		var t timer
-		copy(t[:], untag(first))
-		if t.lifetime().deadline > now {
+		if first >= timerKey(lifetime{deadline: now + 1}) {
 			return
 		}
 		before := d.timers
-		d.drop(string(key))
-		if expired = d.timers < before; !expired { // the timer and its record disagree
+		d.forget(string(key), Expired)
+		d.memory.remove(string(key), Expired)
+		if expired = d.timers < before; !expired { // the timer and its locator disagree
 			panic(&index.Error{Op: "cache", Err: errBadRecord})
 		}
 	})

@@ -155,21 +155,28 @@ func TestWriteDuringDecodeWins(t *testing.T) {
 	requireMiss(t, c, "k")
 }
 
-func TestAlteredRecordIsDetected(t *testing.T) {
-	want := record{lifetime{written: 300, deadline: 1 << 40}, []byte("value")}
-	b := want.marshal("key")
-	got, err := parseRecord("key", b)
+func requireDamageIsDetected[T any](t *testing.T, want T, b []byte, parse func([]byte) (T, error)) {
+	got, err := parse(b)
 	require.NoError(t, err)
 	require.Equal(t, want, got)
-
-	_, err = parseRecord("other", b)
-	require.ErrorIs(t, err, index.ErrCorrupt)
 	for i := range b {
-		_, err = parseRecord("key", b[:i])
+		_, err = parse(b[:i])
 		require.ErrorIs(t, err, index.ErrCorrupt)
 		b[i] ^= 1
-		_, err = parseRecord("key", b)
+		_, err = parse(b)
 		require.ErrorIs(t, err, index.ErrCorrupt)
 		b[i] ^= 1
 	}
+}
+
+func TestAlteredRecordIsDetected(t *testing.T) {
+	r := newRecord("key", []byte("value"))
+	require.Equal(t, "key", r.key())
+	require.Equal(t, "value", string(r.value()))
+	requireDamageIsDetected(t, r, bytes.Clone(r), parseRecord)
+
+	l := locator{lifetime{written: 300, deadline: 1 << 40}, 1 << 35, 18}
+	requireDamageIsDetected(t, l, l.marshal("key"), func(b []byte) (locator, error) { return parseLocator("key", b) })
+	_, err := parseLocator("other", l.marshal("key"))
+	require.ErrorIs(t, err, index.ErrCorrupt)
 }

@@ -14,11 +14,12 @@ package cache
 //
 //	Cache   the API, and the one lock that guards all that follows
 //	loads   the running calls of GetOrLoad, by key
-//	disk    a spilling map of encoded values; if there is one, it has every entry
+//	ledger  counts the values that leave, and queues them for OnRemove
+//	disk    a spilling map with a log of encoded values; if there is one, it has every entry
 //	memory  an in-memory map of decoded entries
 //	front   ristretto: chooses memory's entries, and answers hits without the lock
 //
 // All of them work on encoded keys, whose byte order is the order of the keys.
-// Whatever the front holds is in memory, and whatever is in memory is on the
-// disk, so a change goes to the disk first and a lookup to the front first. The
-// caller's Cost, codecs and loads never run under the lock.
+// Whatever the front serves is in memory, and whatever is in memory is on the
+// disk, so a change goes to the disk first and a lookup to the front first. No
+// function of the caller's ever runs under the lock.

@@ -3,72 +3,112 @@ package cache
 import (
 	"errors"
 	"io/fs"
-	"math/rand/v2"
 	"syscall"
 
 	"github.com/fpbtree/fpbtree/index"
 )
 
-// The disk tier makes room by sweeping a hand through the keys, in order, and
-// dropping the entries that have been idle for long. Neighbours in key order
-// share groups, so a sweep touches few of them and frees whole ones; dropping
-// the single oldest entries would thin out every leaf and free none.
+// The disk tier makes room at the tail of its log. A record there is garbage, if
+// its key has since been removed or set again; or it is rescued, which appends it
+// again; or its entry is evicted.
 
 const (
-	// One sweep ends at the first of these limits.
-	sweepEntries   = 128
-	sweepReadBytes = 4 << 20
-	sweepDropBytes = 16 << 10
+	// Work is counted in bytes of records, and at least this much for each.
+	minRecordWork = 256
+	// maxRescueWork is the most that one write spends on rescues.
+	maxRescueWork = 2 << 20
 
-	// A stay in memory is long after 1/longStayShare as many writes as there are entries.
+	// Rescues of entries that were read are paid for by what is freed, at this
+	// rate, so that a disk on which everything is read still makes progress.
+	creditRate = 4
+	maxCredit  = maxRescueWork / 2
+
+	// While room is short, a write frees up to freeAhead times its own size, and
+	// rescues up to rescueAhead times. Few writes then find the map full.
+	freeAhead   = 2
+	rescueAhead = 8
+
+	// The log is compacted when more than 1/compactShare of it is garbage. When
+	// the disk is full, more than 1/fullShare is enough to rescue every entry.
+	compactShare    = 2
+	fullShare       = 4
+	minGarbageBytes = 64 * blockBytes
+
+	// Entries in memory are rescued while 1/othersShare of all entries are not.
+	othersShare = 8
+	// A stay in memory is long after 1/longStayShare as many offers as there are entries.
 	longStayShare = 8
 )
 
-// A rule says which entries a sweep drops: those idle for more writes than
-// 1/idleShare of the number of entries.
-type rule struct {
-	idleShare int
-	inMemory  bool // even if ristretto thinks them worth keeping
+// evictor is the state of making room.
+type evictor struct {
+	credit int64
+
+	// These belong to the write in progress.
+	mayEvict, faulted bool
+	limit             position // of the tail: the head when the write began
+	freed, rescueWork int64
+	rescued           []rescue // popped from the log, and not yet appended again
 }
 
-// rules are tried in turn, each for a few sweeps, while sweeps drop nothing.
-var rules = [...]rule{{3, false}, {16, false}, {3, true}, {1 << 30, true}}
-
-const sweepsPerRule = 4
-
-// noteLeftMemory credits an entry with the hits that it had in memory, which
-// the disk never saw. One that leaves soon after its write has had few.
-func (d *disk[V]) noteLeftMemory(e *entry[V]) {
-	if uint64(d.usage.now-e.written) > uint64(d.entries/longStayShare) {
-		d.usage.noteRead(e.key.encoded)
-	}
+type rescue struct {
+	key     string
+	locator locator
+	record  record
 }
 
-// store sets a key of the map, dropping entries until it fits.
-func (d *disk[V]) store(key string, value []byte) (old []byte, replaced, ok bool) {
-	for faulted := false; ; {
-		old, replaced, err := d.stored.TrySet(key, value)
-		switch {
-		case err == nil:
-			return old, replaced, true
-		case errors.Is(err, index.ErrTooLarge):
-			return nil, false, false
-		case !errors.Is(err, index.ErrSpillFull):
-			panic(&index.Error{Op: "cache", Err: err})
-		case fromSystem(err):
-			// Evicting helps if the disk is full but not if it is broken, so
-			// one Set tries only once.
-			if faulted {
-				return nil, false, false
-			}
-			faulted = true
-			d.faults.Add(1)
-		}
-		// No one value is worth most of the cache.
-		if int64(len(value)) > d.options.MaxSpillBytes/2+sweepDropBytes || !d.evict() {
-			return nil, false, false
+func (d *disk[V]) beginWrite(mayEvict bool) {
+	d.evictor = evictor{credit: d.credit, mayEvict: mayEvict, limit: d.log.head}
+}
+
+// endWrite does the share of tidying that is due for a record of this size.
+func (d *disk[V]) endWrite(size int) {
+	share := int64(min(size, blockBytes))
+	d.tidy(freeAhead*share, rescueAhead*max(share, minRecordWork))
+}
+
+// compact does a batch of tidying, and reports whether more is needed.
+func (d *disk[V]) compact() (more bool) {
+	const batchWork = 64 << 10
+	if d.wasteful(compactShare) {
+		d.change(func() {
+			d.beginWrite(true)
+			d.tidy(batchWork, batchWork)
+			more = d.wasteful(compactShare)
+		})
+	}
+	return more
+}
+
+// tidy advances the tail while that is useful, up to either limit, and then
+// appends what was rescued.
+func (d *disk[V]) tidy(freed, rescueWork int64) {
+	for d.mayEvict && d.freed < freed && d.rescueWork < rescueWork && (d.wasteful(compactShare) || d.shortOfRoom()) {
+		if !d.advance() {
+			break
 		}
 	}
+	for i := 0; i < len(d.rescued); i++ { // writing one may rescue more
+		if r := d.rescued[i]; !d.write(r.key, r.locator.lifetime, r.record) {
+			d.evict(r)
+		}
+	}
+	d.rescued = nil
+}
+
+func (d *disk[V]) wasteful(share int64) bool {
+	return d.log.size()-d.liveBytes > max(d.log.size()/share, minGarbageBytes)
+}
+
+// shortOfRoom reports whether the map can spill no more. It then still has a
+// little of its budget left.
+func (d *disk[V]) shortOfRoom() bool {
+	err := d.stored.SpillErr()
+	if err != nil && !d.faulted && fromSystem(err) {
+		d.faulted = true
+		d.faults.Add(1)
+	}
+	return err != nil
 }
 
 // fromSystem tells a failed write from a file that has reached MaxBytes.
@@ -76,43 +116,98 @@ func fromSystem(err error) bool {
 	return errors.As(err, new(*fs.PathError)) || errors.As(err, new(syscall.Errno))
 }
 
-// evict drops some entries, and reports whether it found any to drop.
-func (d *disk[V]) evict() bool {
-	for i := range len(rules) * sweepsPerRule {
-		if d.entries == 0 {
-			break
-		}
-		if d.sweep(rules[i/sweepsPerRule]) {
+// store sets a key of the map, making room until it fits.
+func (d *disk[V]) store(key string, value []byte) bool {
+	for retried := false; ; retried = true {
+		_, _, err := d.stored.TrySet(key, value)
+		if err == nil {
 			return true
 		}
-		// The hand is among useful entries, and there may be millions in a row.
-		key, _, _ := d.span(keyRange{}).Nth(rand.IntN(d.entries))
-		d.hand = untag(key)
+		if !errors.Is(err, index.ErrSpillFull) {
+			panic(&index.Error{Op: "cache", Err: err})
+		}
+		wanted := int64(blockBytes)
+		// Evicting helps if the file system is full but not if it is broken, so
+		// this frees enough for a group, and tries only once more.
+		if fromSystem(err) {
+			if retried {
+				return false
+			}
+			d.faults.Add(1)
+			wanted = 2 * int64(d.stored.Stats().GroupBytes)
+		}
+		if !d.mayEvict || !d.advanceBy(wanted) {
+			return false
+		}
+	}
+}
+
+// advanceBy moves the tail about so far, and reports whether it moved at all.
+func (d *disk[V]) advanceBy(bytes int64) bool {
+	from := d.log.tail
+	for d.log.tail < from+position(bytes) {
+		if !d.advance() {
+			break
+		}
+	}
+	return d.log.tail > from
+}
+
+// advance takes one record off the tail, unless this write appended it.
+func (d *disk[V]) advance() bool {
+	if d.log.tail >= d.limit {
+		return false
+	}
+	first := rescue{record: d.log.first()}
+	first.key = first.record.key()
+	b, live := d.stored.Get(entryTag + first.key)
+	if live {
+		first.locator = sound(parseLocator(first.key, b))
+		live = first.locator.at == d.log.tail
+	}
+	d.log.pop(first.record)
+
+	work := max(int64(len(first.record)), minRecordWork)
+	if live && d.worthRescuing(first, work) {
+		d.rescued = append(d.rescued, first)
+		d.rescueWork += work
+		return true
+	}
+	if live {
+		d.evict(first)
+	}
+	d.freed += int64(len(first.record))
+	d.credit = min(d.credit+creditRate*work, maxCredit)
+	return true
+}
+
+func (d *disk[V]) worthRescuing(r rescue, work int64) bool {
+	switch {
+	case d.rescueWork >= maxRescueWork || d.ledger.clock.passed(r.locator.deadline):
+		return false
+	case d.wasteful(fullShare):
+		return true
+	case d.entries-d.memory.len() >= d.entries/othersShare && d.memory.entries.Contains(r.key):
+		return true
+	case d.credit > 0 && d.usage.readWithin(r.key, readWeight*uint64(d.entries)):
+		d.credit -= work
+		return true
 	}
 	return false
 }
 
-// sweep moves the hand on, and reports whether it dropped anything.
-func (d *disk[V]) sweep(r rule) bool {
-	var seen, readBytes, droppedBytes int
-	for stored, b := range d.span(keyRange{lo: d.hand}).All() {
-		key := untag(stored)
-		if seen == sweepEntries || readBytes >= sweepReadBytes || droppedBytes >= sweepDropBytes {
-			d.hand = key
-			return droppedBytes > 0
-		}
-		seen++
-		readBytes += len(b)
-		written := mustParse(key, b).written
-		if written == d.usage.now { // the entry for whose timer room is being made
-			continue
-		}
-		if d.usage.idle(key, written) >= uint64(d.entries/r.idleShare) && (r.inMemory || !d.memory.entries.Contains(key)) {
-			d.drop(key)
-			d.evictions++
-			droppedBytes += len(key) + len(b)
-		}
+// evict removes from both tiers an entry whose record has left the log.
+func (d *disk[V]) evict(r rescue) {
+	d.stored.Delete(entryTag + r.key)
+	d.retire(r.key, r.locator, r.record, Evicted)
+	d.memory.remove(r.key, Deleted) // not by ristretto, so noteLeftMemory ignores it
+}
+
+// noteLeftMemory credits an entry with the hits that it had in memory, which
+// the disk never saw. One that leaves soon after its admission has had few.
+func (d *disk[V]) noteLeftMemory(e *entry[V], why Reason) Reason {
+	if why == Evicted && uint64(d.memory.front.offers-e.offered) > uint64(d.entries/longStayShare) {
+		d.usage.noteRead(e.key)
 	}
-	d.hand = ""
-	return droppedBytes > 0
+	return why
 }

@@ -1,32 +1,39 @@
 package cache
 
 import (
+	"runtime"
 	"sync"
 	"sync/atomic"
 )
 
-// maxQueued keeps the table of pending entries small, and ristretto's own queue,
-// which drops Sets when it is full, nearly empty.
-const maxQueued = 256
+// maxQueued keeps ristretto's queue, which drops Sets when it is full, nearly empty.
+const maxQueued = 1024
 
-// front makes ristretto's removals immediate and its evictions known.
+// An offerNumber counts the entries offered to ristretto. It wraps around.
+type offerNumber uint32
+
+// front answers hits from ristretto, and collects ristretto's evictions.
 //
-// Ristretto applies a Del at once but queues a Set, so an entry deleted while
-// its Set is queued would come back. The front therefore knows which hashes are
-// pending, and waits for the queue before it touches one of them again. Nothing
-// removed can then be found, and a hit need not ask whether its entry is dead.
+// Ristretto applies a Del or an update at once but queues an admission, so an
+// entry removed while it is queued comes back for a moment. Removed entries are
+// therefore marked dead, and a hit ignores them.
 //
 // Only get may be called without the cache's lock.
 type front[V any] struct {
-	readers   gate
-	running   atomic.Bool // readers may use store
-	mortal    atomic.Bool // some entry has had a TTL, so hits must look at deadlines
+	readers gate
+	running atomic.Bool // readers may use store
+	// mustCheck is set while store may yield an entry that is dead or expired.
+	mustCheck atomic.Bool
 	store     store[V]
 	clock     clock
 	hashIsKey bool
 
-	pending map[keyHash]struct{}
-	queued  int // operations since the last flush
+	_ [128]byte // writes to what follows must not slow the readers of the above
+
+	hadTTL          bool
+	offers, decided offerNumber // the latest offer, and the latest before the last flush
+	queued          int         // operations since the last flush
+	updating        *entry[V]   // what the Put in progress may overwrite
 
 	evictedMu sync.Mutex
 	evicted   []*entry[V]
@@ -34,18 +41,17 @@ type front[V any] struct {
 
 // start makes an empty ristretto, with counters for so many entries.
 func (f *front[V]) start(maxCost, entries int64) {
-	f.store = newStore(storeConfig[V]{maxCost, entries, f.hashIsKey, f.onExit})
-	f.pending = make(map[keyHash]struct{})
+	f.store = newStore(storeConfig[V]{maxCost, entries, f.hashIsKey, f.mayUpdate, f.onExit})
 	f.running.Store(true)
 }
 
-// stop ends ristretto's goroutines and forgets what it held.
+// stop ends ristretto's goroutines and lets go of its memory.
 func (f *front[V]) stop() {
 	f.running.Store(false)
 	f.readers.drain()
 	f.store.Close()
+	f.store, f.queued = nil, 0
 	f.takeEvicted()
-	f.queued = 0
 }
 
 // get returns the unexpired value of key if ristretto has it, and counts the
@@ -54,7 +60,9 @@ func (f *front[V]) stop() {
 func (f *front[V]) get(key cacheKey) (v V, ok bool) {
 	lane := f.readers.enter()
 	if f.running.Load() {
-		if v, e := f.store.Find(key); e != nil && (!f.mortal.Load() || !f.clock.passed(e.deadline)) {
+		// If this holds before the lookup, what that finds was valid during this call.
+		trusted := f.hashIsKey && !f.mustCheck.Load()
+		if v, e := f.store.Find(key.hash); e != nil && (trusted || f.answers(e, key)) {
 			lane.hits.Add(1)
 			return v, true
 		}
@@ -63,25 +71,54 @@ func (f *front[V]) get(key cacheKey) (v V, ok bool) {
 	return v, false
 }
 
-// offer asks ristretto to admit e, in place of whatever has the same hash.
-func (f *front[V]) offer(e *entry[V]) {
-	// A Set over a present hash would be an update, which evicts nothing
-	// however much the cost grows.
-	f.remove(e.key.hash)
-	if e.deadline != never && !f.mortal.Load() {
-		f.mortal.Store(true)
+func (f *front[V]) answers(e *entry[V], key cacheKey) bool {
+	return (f.hashIsKey || e.key == key.encoded) && !e.dead.Load() && !f.clock.passed(e.deadline)
+}
+
+// setMustCheck avoids needless stores, which would take the line from readers.
+func (f *front[V]) setMustCheck(must bool) {
+	if f.mustCheck.Load() != must {
+		f.mustCheck.Store(must)
 	}
-	if !f.store.Put(e) {
+}
+
+// pending reports whether e may still be in ristretto's queue.
+func (f *front[V]) pending(e *entry[V]) bool { return f.offers-e.offered < f.offers-f.decided }
+
+// offer asks ristretto to admit e. If old is not nil it must not be pending,
+// and if ristretto still has it, e takes its place at once and evicts nothing.
+func (f *front[V]) offer(hash keyHash, e, old *entry[V]) {
+	if e.deadline != never {
+		f.hadTTL = true
+		f.setMustCheck(true)
+	}
+	f.updating = old
+	if !f.store.Put(hash, e, e.cost) {
 		f.onExit(e)
 	}
-	f.pending[e.key.hash] = struct{}{}
+	if updated := f.updating != old; updated {
+		e.offered = old.offered
+	} else {
+		f.offers++
+		e.offered = f.offers
+	}
+	f.updating = nil
 	f.queued++
 }
 
-// remove makes sure that no later get finds what has this hash now.
+// mayUpdate runs inside Put, on the caller's goroutine.
+func (f *front[V]) mayUpdate(present *entry[V]) bool {
+	if present == nil || present != f.updating {
+		return false
+	}
+	f.updating = nil
+	return true
+}
+
+// remove takes whatever has this hash out of ristretto.
 func (f *front[V]) remove(hash keyHash) {
-	if _, pending := f.pending[hash]; pending {
-		f.flush()
+	if f.offers != f.decided {
+		f.setMustCheck(true)
 	}
 	f.store.Del(hash)
 	f.queued++
@@ -91,12 +128,39 @@ func (f *front[V]) remove(hash keyHash) {
 func (f *front[V]) flush() {
 	if f.queued > 0 {
 		f.store.Wait()
-		clear(f.pending)
-		f.queued = 0
+		f.decided, f.queued = f.offers, 0
+		f.setMustCheck(f.hadTTL)
 	}
 }
 
-// onExit runs on ristretto's goroutine, for which the holder of the cache's
+// shrink lowers ristretto's limit and makes it evict down to that.
+//
+// Ristretto evicts only to admit something more popular than its victims, so a
+// placeholder is read, admitted and removed. Reads are counted in the background
+// and may be lost, hence the attempts, and the result: whether it worked.
+func (f *front[V]) shrink(maxCost int64) bool {
+	const (
+		placeholder = keyHash(0x9E3779B97F4A7C15)
+		attempts    = 16
+	)
+	for range attempts {
+		for range readBatch {
+			f.store.Find(placeholder)
+		}
+		runtime.Gosched()
+		f.store.UpdateMaxCost(maxCost + 1)
+		f.store.Put(placeholder, nil, 1)
+		f.remove(placeholder)
+		f.flush()
+		f.store.UpdateMaxCost(maxCost)
+		if f.store.RemainingCost() >= 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// onExit may run on ristretto's goroutine, for which the holder of the cache's
 // lock may be waiting, so it only takes a note.
 func (f *front[V]) onExit(e *entry[V]) {
 	if e == nil || e.dead.Load() {

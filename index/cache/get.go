@@ -1,86 +1,116 @@
 package cache
 
-import (
-	"strings"
-	"sync/atomic"
-
-	"github.com/fpbtree/fpbtree/index/internal/raw"
-)
+import "time"
 
 // Get returns the value of k, if the cache has one that has not expired. A value
 // found in memory is the one that was set, not a copy.
-func (c *Cache[K, V]) Get(k K) (v V, ok bool) {
-	var key cacheKey
-	switch c.keys.kind {
-	case integerKeys:
-		key.hash = integerHash(k)
-	case stringKeys:
-		key = c.keys.hashed(*raw.Cast[string](&k))
-	case bytesKeys:
-		key = c.keys.hashed(raw.String(*raw.Cast[[]byte](&k)))
-	default:
-		return c.getEncoded(k)
-	}
-	if v, ok = c.memory.front.get(key); ok {
+func (c *Cache[K, V]) Get(k K) (V, bool) {
+	if v, ok := c.hit(k); ok {
 		return v, true
 	}
-	return c.getEncoded(k)
+	return c.getIndexed(k)
 }
 
-// getEncoded is the part of Get that needs k to be encoded.
-func (c *Cache[K, V]) getEncoded(k K) (v V, ok bool) {
+// hit asks ristretto alone, and takes no lock.
+func (c *Cache[K, V]) hit(k K) (v V, ok bool) {
+	switch c.keys.kind {
+	case integerKeys:
+		return c.memory.front.get(cacheKey{hash: integerHash(k)})
+	case verbatimKeys:
+		return c.memory.front.get(c.keys.hashed(verbatim(k)))
+	}
+	key, buffer, err := c.keys.borrow(k)
+	if err == nil {
+		v, ok = c.memory.front.get(key)
+	}
+	c.keys.release(buffer)
+	return v, ok
+}
+
+// getIndexed asks the indexes, which also know the entries that await admission
+// and those on the disk. It counts the hit or miss.
+func (c *Cache[K, V]) getIndexed(k K) (v V, ok bool) {
+	key, buffer, err := c.keys.borrow(k)
+	defer c.keys.release(buffer)
+	var h held[V]
+	if err == nil {
+		v, h, ok = c.lookUp(key.encoded)
+	}
+	switch {
+	case !ok:
+		c.misses.Add(1)
+	case h.entry != nil:
+		c.indexHits.Add(1)
+	default:
+		c.diskHits.Add(1)
+		c.readmit(k, key, h.lifetime, v)
+	}
+	return v, ok
+}
+
+// TTL returns how long k has left, or 0 if it never expires. It counts no hit,
+// and does not make the entry more likely to stay.
+func (c *Cache[K, V]) TTL(k K) (left time.Duration, found bool) {
 	key, buffer, err := c.keys.borrow(k)
 	defer c.keys.release(buffer)
 	if err != nil {
-		c.misses.Add(1)
-		return v, false
+		return 0, false
 	}
-	if c.keys.kind == encodedKeys {
-		if v, ok = c.memory.front.get(key); ok {
-			return v, true
-		}
-	}
-	v, outcome := c.lookUp(key)
-	outcome.Add(1)
-	return v, outcome != &c.misses
-}
-
-// lookUp asks the indexes, which also know the entries that await admission. It
-// returns the counter that the outcome belongs in. The key may be borrowed.
-func (c *Cache[K, V]) lookUp(key cacheKey) (v V, outcome *atomic.Uint64) {
-	e, r, found := c.find(key.encoded)
-	switch {
-	case !found:
-		return v, &c.misses
-	case e != nil:
-		return e.value, &c.indexHits
-	}
-	if v, found = c.decode(r); !found {
-		return v, &c.misses
-	}
-	c.readmit(key, r.lifetime, v)
-	return v, &c.diskHits
-}
-
-// find returns the unexpired entry of key or, if it is not in memory, its record.
-func (c *Cache[K, V]) find(key string) (e *entry[V], r record, found bool) {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	if e, found = c.memory.entries.Get(key); found {
-		return e, r, !c.clock.passed(e.deadline)
+	h, found := c.find(key.encoded, withoutValue)
+	if !found || h.deadline == never {
+		return 0, found
 	}
-	if c.disk == nil || c.closed {
-		return nil, r, false
-	}
-	if r, found = c.disk.read(key); !found || c.clock.passed(r.deadline) {
-		return nil, r, false
-	}
-	c.disk.usage.noteRead(key)
-	return nil, r, true
+	return max(time.Duration(h.deadline-c.clock.now()), 1), true
 }
 
-func (c *Cache[K, V]) decode(r record) (v V, ok bool) {
-	decoded, err := c.values.Decode(r.value)
+// A held value is one as a tier holds it: an entry in memory, or else the bytes
+// from the disk, to be decoded once the lock is released.
+type held[V any] struct {
+	lifetime
+	entry   *entry[V]
+	encoded []byte
+}
+
+func inMemory[V any](e *entry[V]) held[V] {
+	return held[V]{lifetime: lifetime{deadline: e.deadline}, entry: e}
+}
+
+// A detail says whether a read of the disk needs the value's bytes.
+type detail bool
+
+const withValue, withoutValue detail = true, false
+
+// lookUp returns the unexpired value of key, which may be borrowed.
+func (c *Cache[K, V]) lookUp(key string) (v V, h held[V], ok bool) {
+	c.mu.RLock()
+	if h, ok = c.find(key, withValue); ok && h.entry == nil {
+		c.disk.usage.noteRead(key)
+	}
+	c.mu.RUnlock()
+	if ok {
+		v, ok = c.decode(h)
+	}
+	return v, h, ok
+}
+
+// find returns what the cache holds for key, unless it has expired. The caller
+// holds the lock.
+func (c *Cache[K, V]) find(key string, want detail) (h held[V], found bool) {
+	if e, ok := c.memory.entries.Get(key); ok {
+		h, found = inMemory(e), true
+	} else if c.disk != nil && !c.closed {
+		h, found = c.disk.find(key, want)
+	}
+	return h, found && !c.clock.passed(h.deadline)
+}
+
+func (c *Cache[K, V]) decode(h held[V]) (v V, ok bool) {
+	if h.entry != nil {
+		return h.entry.value, true
+	}
+	decoded, err := c.values.Decode(h.encoded)
 	if err != nil {
 		c.disk.faults.Add(1)
 		return v, false
@@ -90,15 +120,14 @@ func (c *Cache[K, V]) decode(r record) (v V, ok bool) {
 
 // readmit offers memory a value that was read from the disk, unless its key has
 // changed while it was being decoded.
-func (c *Cache[K, V]) readmit(key cacheKey, life lifetime, v V) {
-	cost, ok := c.costOf(v)
-	if !ok || cost > c.memory.maxCost {
+func (c *Cache[K, V]) readmit(k K, key cacheKey, life lifetime, v V) {
+	e := c.entryFor(k, key, v, life.deadline)
+	if e == nil {
 		return
 	}
-	key.encoded = strings.Clone(key.encoded)
 	c.exclusively(func() {
-		if r, found := c.disk.read(key.encoded); found && r.lifetime == life {
-			c.memory.put(&entry[V]{key: key, lifetime: life, cost: cost, value: v})
+		if h, found := c.find(e.key, withoutValue); found && h.lifetime == life {
+			c.memory.put(key.hash, e)
 		}
 	})
 }

@@ -56,63 +56,69 @@ func requireKeys[K any](t require.TestingT, keys iter.Seq[K], want ...K) {
 	require.Equal(t, append([]K(nil), want...), slices.Collect(keys))
 }
 
-type inspector[V any] interface {
-	Contents() (entries []*entry[V], remainingCost int64)
-}
-
-func (s *residents[V, Copy]) Contents() (entries []*entry[V], remainingCost int64) {
-	s.IterValues(func(r resident[V, Copy]) bool {
-		entries = append(entries, r.entry)
-		return false
-	})
-	return entries, s.RemainingCost()
+// residents returns the entries that ristretto holds.
+func residents[V any](s store[V]) (entries []*entry[V]) {
+	switch s := s.(type) {
+	case entryStore[V]:
+		s.IterValues(func(e *entry[V]) bool { entries = append(entries, e); return false })
+	case valueStore[V]:
+		s.IterValues(func(r valueAndEntry[V]) bool { entries = append(entries, r.entry); return false })
+	}
+	return entries
 }
 
 // requireAgreement checks that, after Wait, ristretto, the indexes and the
 // timers all describe the same entries, within MaxCost.
 func requireAgreement[K, V any](t require.TestingT, c *Cache[K, V]) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.settle()
+	c.settleThen(func() {
+		requireMemoryAgreement(t, &c.memory)
+		if c.disk != nil {
+			requireDiskAgreement(t, c.disk)
+		}
+	})
+}
 
-	m := &c.memory
+func requireMemoryAgreement[V any](t require.TestingT, m *memory[V]) {
 	var mortal int
 	var cost int64
-	entries, remainingCost := m.front.store.(inspector[V]).Contents()
+	entries := residents(m.front.store)
 	for _, e := range entries {
-		indexed, _ := m.entries.Get(e.key.encoded)
+		indexed, _ := m.entries.Get(e.key)
 		require.Same(t, e, indexed, "ristretto holds what the index does not")
 		cost += e.cost
 		if e.deadline != never {
 			mortal++
+			require.Same(t, e, m.timers[e.timer].entry)
+			require.LessOrEqual(t, m.timers[e.timer].due, e.deadline)
 		}
 	}
 	require.Equal(t, len(entries), m.entries.Len(), "the index holds what ristretto does not")
-	require.Equal(t, mortal, m.timers.Len())
+	require.Len(t, m.timers, mortal)
 	require.LessOrEqual(t, cost, m.maxCost)
-	require.Equal(t, m.maxCost-cost, remainingCost)
+	require.EqualValues(t, cost, m.cost)
+	require.Equal(t, m.maxCost-cost, m.front.store.RemainingCost())
 	require.NoError(t, m.entries.Check())
-	if c.disk != nil {
-		requireDiskAgreement(t, c.disk)
-	}
 }
 
 func requireDiskAgreement[V any](t require.TestingT, d *disk[V]) {
 	for key, e := range d.memory.entries.All() {
-		r, _ := d.read(key)
-		require.Equal(t, e.lifetime, r.lifetime, "memory holds what the disk does not")
+		h, found := d.find(key, withValue)
+		require.True(t, found, "memory holds what the disk does not")
+		require.Equal(t, e.deadline, h.deadline)
 	}
-	var entries, mortal int
-	for _, r := range d.records(keyRange{}) {
+	var entries, mortal, liveBytes int
+	for key, h := range d.list(keyRange{}, withValue) {
 		entries++
-		if r.deadline != never {
+		liveBytes += recordHeaderBytes + len(key) + len(h.encoded)
+		if h.deadline != never {
 			mortal++
-			require.True(t, d.stored.Contains(timerKey(r.lifetime)))
+			require.True(t, d.stored.Contains(timerKey(h.lifetime)))
 		}
 	}
 	require.Equal(t, entries, d.entries)
 	require.Equal(t, mortal, d.timers)
-	require.Equal(t, entries+mortal, d.stored.Len())
+	require.EqualValues(t, liveBytes, d.liveBytes)
+	require.Equal(t, entries+mortal+int(d.log.head.block()-d.log.tail.block()), d.stored.Len())
 	require.NoError(t, d.stored.Check())
 }
 

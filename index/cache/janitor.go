@@ -5,45 +5,38 @@ import "time"
 const (
 	janitorPeriod = 250 * time.Millisecond
 
-	// expiryBatch is how many entries the janitor removes before it lets other
-	// callers have the lock.
+	// expiryBatch is how many entries are expired before other callers get the lock.
 	expiryBatch = 256
 )
 
-// Wait returns once pending admissions and evictions have been applied, and
-// expired entries removed. Nothing needs it in order to be correct: a Get sees
-// a Set at once.
-func (c *Cache[K, V]) Wait() { c.exclusively(c.settle) }
-
-func (c *Cache[K, V]) settle() {
-	c.expireAll()
-	c.memory.settle()
-}
-
-func (c *Cache[K, V]) expireAll() {
-	for more := true; more; {
-		more = c.expireBatch()
+// Wait returns once pending admissions and evictions have been applied, expired
+// entries removed, and OnRemove called for every removal so far. Nothing needs
+// it in order to be correct: a Get sees a Set at once.
+func (c *Cache[K, V]) Wait() {
+	c.settleThen(func() {})
+	if c.ledger.notifier != nil {
+		c.ledger.notifier.wait()
 	}
 }
 
-// expireBatch removes some expired entries, and reports whether more may remain.
-func (c *Cache[K, V]) expireBatch() bool {
-	expireOne := c.memory.expireOne
-	if c.disk != nil {
-		expireOne = c.disk.expireOne
-	}
+// settleThen removes the expired entries and applies ristretto's decisions. It
+// calls settled under the lock, unless the cache is closed.
+func (c *Cache[K, V]) settleThen(settled func()) {
 	now := c.clock.now()
-	for range expiryBatch {
-		if !expireOne(now) {
-			return false
+	c.inBatches(func() (more bool) {
+		for range expiryBatch {
+			if !c.all.expireOne(now) {
+				c.memory.settle()
+				settled()
+				return false
+			}
 		}
-	}
-	return true
+		return true
+	})
 }
 
-// janitor does the work of Wait for a cache that no one is calling.
+// janitor settles and compacts a cache that no one is calling.
 func (c *Cache[K, V]) janitor() {
-	defer close(c.janitorDone)
 	ticker := time.NewTicker(janitorPeriod)
 	defer ticker.Stop()
 	for {
@@ -52,12 +45,10 @@ func (c *Cache[K, V]) janitor() {
 			return
 		case <-ticker.C:
 		}
-		for more := true; more; {
-			more = false
-			c.exclusively(func() {
-				more = c.expireBatch()
-				c.memory.settle()
-			})
+		c.settleThen(func() {})
+		// Compaction stops at the next tick, so that it cannot hold up expiry.
+		if until := c.clock.deadline(janitorPeriod); c.disk != nil {
+			c.inBatches(func() bool { return c.disk.compact() && !c.clock.passed(until) })
 		}
 	}
 }

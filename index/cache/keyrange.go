@@ -25,6 +25,8 @@ func (r keyRange) above(key string) keyRange {
 	return r
 }
 
+func (r keyRange) contains(key string) bool { return r.lo <= key && (!r.bounded || key < r.hi) }
+
 // within returns the part of m that is in r.
 func within[T any](m *index.Map[string, T], r keyRange) index.Span[string, T] {
 	if r.bounded {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/maphash"
 	"reflect"
+	"strings"
 	"sync"
 
 	"github.com/fpbtree/fpbtree/index"
@@ -28,10 +29,9 @@ type cacheKey struct {
 type keyKind uint8
 
 const (
-	encodedKeys keyKind = iota // by encoding it
-	integerKeys                // the key is its hash, as in bare ristretto, so none collide
-	stringKeys                 // the key is its encoding
-	bytesKeys                  // likewise
+	encodedKeys  keyKind = iota // by encoding it
+	integerKeys                 // by scrambling its bits, so that no two collide
+	verbatimKeys                // a string or []byte is its own encoding
 )
 
 // keyCoder converts between a K and a cacheKey, by a plan or else by a codec.
@@ -57,26 +57,33 @@ func newKeyCoder[K any](codec index.Codec[K]) (*keyCoder[K], error) {
 	switch zero := reflect.Zero(reflect.TypeFor[K]()); {
 	case zero.CanInt(), zero.CanUint():
 		c.kind = integerKeys
-	case zero.Kind() == reflect.String:
-		c.kind = stringKeys
-	case zero.Kind() == reflect.Slice:
-		c.kind = bytesKeys
+	case zero.Kind() == reflect.String, zero.Kind() == reflect.Slice:
+		c.kind = verbatimKeys
 	}
 	return c, nil
 }
 
-// integerHash returns the bits of an integer key.
+// integerHash spreads every bit of an integer key over the hash, because
+// ristretto picks counters and locks by the low bits alone. Each step can be
+// undone, so distinct keys keep distinct hashes.
 func integerHash[K any](k K) keyHash {
-	switch raw.Size[K]() {
-	case 1:
-		return keyHash(*raw.Cast[uint8](&k))
-	case 2:
-		return keyHash(*raw.Cast[uint16](&k))
-	case 4:
-		return keyHash(*raw.Cast[uint32](&k))
-	default:
-		return keyHash(*raw.Cast[uint64](&k))
+	const odd = 0x9E3779B97F4A7C15
+	h := keyHash(raw.Signed(k))
+	h = (h ^ h>>32) * odd
+	h = (h ^ h>>32) * odd
+	return h ^ h>>32
+}
+
+// verbatim views a string or []byte as a string. The two begin alike in memory.
+func verbatim[K any](k K) string { return *raw.Cast[string](&k) }
+
+// hash returns the hash of a key that was encoded earlier.
+func (c *keyCoder[K]) hash(encoded string) keyHash {
+	if c.kind == integerKeys {
+		k, _ := c.plan.Decode(encoded) // every encoding of an integer decodes
+		return integerHash(k)
 	}
+	return c.hashed(encoded).hash
 }
 
 func (c *keyCoder[K]) hashed(encoded string) cacheKey {
@@ -86,6 +93,9 @@ func (c *keyCoder[K]) hashed(encoded string) cacheKey {
 // borrow returns the cacheKey of k without allocating. It is valid until the
 // buffer is given back with release, which is due even after an error.
 func (c *keyCoder[K]) borrow(k K) (key cacheKey, buffer *[]byte, err error) {
+	if c.kind == verbatimKeys {
+		return c.hashed(verbatim(k)), nil, nil
+	}
 	buffer = c.buffers.Get().(*[]byte)
 	if c.codec == nil {
 		*buffer = c.plan.Append((*buffer)[:0], k)
@@ -99,17 +109,16 @@ func (c *keyCoder[K]) borrow(k K) (key cacheKey, buffer *[]byte, err error) {
 }
 
 func (c *keyCoder[K]) release(buffer *[]byte) {
-	if cap(*buffer) <= 2*maxKeyBytes {
+	if buffer != nil && cap(*buffer) <= 2*maxKeyBytes {
 		c.buffers.Put(buffer)
 	}
 }
 
-// encode returns the cacheKey of k, in memory of its own.
-func (c *keyCoder[K]) encode(k K) (cacheKey, error) {
+// encode returns the encoding of k, in memory of its own.
+func (c *keyCoder[K]) encode(k K) (string, error) {
 	key, buffer, err := c.borrow(k)
-	key.encoded = string(*buffer)
-	c.release(buffer)
-	return key, err
+	defer c.release(buffer)
+	return strings.Clone(key.encoded), err
 }
 
 func (c *keyCoder[K]) decode(encoded string) (K, error) {

@@ -159,7 +159,7 @@ func TestHitAllocatesNothing(t *testing.T) {
 	checkHitAllocatesNothing(t, row{1, "key"})
 }
 
-// checkCollidingKeys covers keys that fit beside the value, and those that do not.
+// checkCollidingKeys covers keys that share their entry's allocation, and those that do not.
 func checkCollidingKeys[V any](t *testing.T, maxCost int64, v V) {
 	c := open(t, Config[string, V]{MaxCost: maxCost})
 	c.keys.hashMask = 0
@@ -176,7 +176,6 @@ func checkCollidingKeys[V any](t *testing.T, maxCost int64, v V) {
 }
 
 func TestCollidingKeysOfEveryLength(t *testing.T) {
-	checkCollidingKeys(t, fewEntries, int64(1))
-	checkCollidingKeys(t, fewEntries+1, int64(1))
-	checkCollidingKeys(t, fewEntries+1, [2]int64{1, 2})
+	checkCollidingKeys(t, roomy, int64(1))
+	checkCollidingKeys(t, roomy, [2]int64{1, 2})
 }

@@ -1,7 +1,6 @@
 package cache
 
 import (
-	"encoding/binary"
 	"math"
 	"time"
 )
@@ -39,21 +38,4 @@ type generation uint64
 type lifetime struct {
 	written  generation
 	deadline instant
-}
-
-// A timer is a lifetime as a key that sorts by deadline. Each tier keeps one for
-// each entry that has a TTL, to find the expired ones without a scan.
-type timer [16]byte
-
-func (l lifetime) timer() (t timer) {
-	binary.BigEndian.PutUint64(t[:8], uint64(l.deadline))
-	binary.BigEndian.PutUint64(t[8:], uint64(l.written))
-	return t
-}
-
-func (t timer) lifetime() lifetime {
-	return lifetime{
-		deadline: instant(binary.BigEndian.Uint64(t[:8])),
-		written:  generation(binary.BigEndian.Uint64(t[8:])),
-	}
 }

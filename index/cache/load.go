@@ -5,21 +5,23 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"strings"
 	"time"
 
 	"github.com/fpbtree/fpbtree/index"
 )
 
-// A load is one call of a loader, and the callers that wait for it. It may store
-// its result only while it is in Cache.loads; a write to its key takes it out.
+// A load is one call of a loader, and the callers that wait for it. Its result
+// may be stored only while it is in Cache.loads; a write to its key takes it out.
 type load[V any] struct {
 	key     cacheKey
 	waiters int // guarded by the cache's lock
 	cancel  context.CancelFunc
 
-	done  chan struct{} // closed once the result is set
+	done  chan struct{} // closed once the rest is set
 	value V
 	err   error
+	write write[V] // stores the value, if it has an entry
 }
 
 type loader[K, V any] = func(context.Context, K) (V, time.Duration, error)
@@ -36,45 +38,50 @@ var errLoadExited = errors.New("cache: the load called runtime.Goexit")
 // cancelled when its last waiter leaves. If it panics, every waiter gets an error
 // that holds the panic and its stack.
 func (c *Cache[K, V]) GetOrLoad(ctx context.Context, k K, load func(context.Context, K) (V, time.Duration, error)) (V, error) {
-	v, found := c.Get(k)
+	v, found := c.hit(k)
 	if found {
+		return v, nil
+	}
+	missedAt := generation(c.writes.Load())
+	if v, found = c.getIndexed(k); found {
 		return v, nil
 	}
 	if err := ctx.Err(); err != nil {
 		return v, err
 	}
-	l, err := c.join(ctx, k, load)
+	l, err := c.join(ctx, k, missedAt, load)
 	if err != nil {
 		return v, &index.Error{Op: "GetOrLoad", Err: err}
 	}
 	select {
 	case <-l.done:
+		c.finish(l)
 		return l.value, l.err
 	case <-ctx.Done():
 		c.leave(l)
 		return v, ctx.Err()
 	case <-c.closing:
 		l.cancel()
-		return v, &index.Error{Op: "GetOrLoad", Err: index.ErrClosed}
+		return v, closedError("GetOrLoad")
 	}
 }
 
 // join makes the caller a waiter of k's load, starting one if need be.
-func (c *Cache[K, V]) join(ctx context.Context, k K, f loader[K, V]) (l *load[V], err error) {
+func (c *Cache[K, V]) join(ctx context.Context, k K, missedAt generation, f loader[K, V]) (l *load[V], err error) {
 	if f == nil {
 		return nil, errors.New("load is nil")
 	}
-	key, err := c.storableKey(k)
+	key, buffer, err := c.storableKey(k)
+	defer c.keys.release(buffer)
 	if err != nil {
 		return nil, err
 	}
 	c.exclusively(func() {
-		var running bool
-		if l, running = c.loads.Get(key.encoded); !running {
+		if l = c.loads[key.encoded]; l == nil {
 			loadCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-			l = &load[V]{key: key, cancel: cancel, done: make(chan struct{})}
-			c.loads.Set(key.encoded, l)
-			go c.run(loadCtx, l, f)
+			l = &load[V]{key: cacheKey{strings.Clone(key.encoded), key.hash}, cancel: cancel, done: make(chan struct{})}
+			c.loads[l.key.encoded] = l
+			go c.run(loadCtx, l, missedAt, f)
 		}
 		l.waiters++
 	})
@@ -82,6 +89,16 @@ func (c *Cache[K, V]) join(ctx context.Context, k K, f loader[K, V]) (l *load[V]
 		return nil, index.ErrClosed
 	}
 	return l, nil
+}
+
+// finish stores the result of l, if no other waiter has. A waiter does this, and
+// not the load's goroutine, whose small new stack would have to grow for it.
+func (c *Cache[K, V]) finish(l *load[V]) {
+	c.exclusively(func() {
+		if c.unregister(l) && l.write.entry != nil {
+			c.apply(l.write)
+		}
+	})
 }
 
 func (c *Cache[K, V]) leave(l *load[V]) {
@@ -95,48 +112,48 @@ func (c *Cache[K, V]) leave(l *load[V]) {
 
 // unregister reports whether l was still its key's load.
 func (c *Cache[K, V]) unregister(l *load[V]) bool {
-	if current, _ := c.loads.Get(l.key.encoded); current != l {
+	if c.loads[l.key.encoded] != l {
 		return false
 	}
-	c.loads.Delete(l.key.encoded)
+	delete(c.loads, l.key.encoded)
 	return true
 }
 
 // run releases the waiters of l however f ends.
-func (c *Cache[K, V]) run(ctx context.Context, l *load[V], f loader[K, V]) {
-	var result write[V]
+func (c *Cache[K, V]) run(ctx context.Context, l *load[V], missedAt generation, f loader[K, V]) {
 	l.err = errLoadExited
 	defer func() {
 		if p := recover(); p != nil {
 			l.err = panicError(p)
 		}
-		c.exclusively(func() {
-			if c.unregister(l) && result.entry != nil {
-				c.apply(result)
-			}
-		})
+		if l.err != nil {
+			c.loadErrors.Add(1)
+		}
 		close(l.done)
 		l.cancel()
 	}()
-	l.value, result, l.err = c.fetch(ctx, l.key, f)
+	// Another load may have ended between the caller's miss and its join.
+	if generation(c.writes.Load()) != missedAt {
+		if cached, _, found := c.lookUp(l.key.encoded); found {
+			l.value, l.err = cached, nil
+			return
+		}
+	}
+	c.loadCalls.Add(1)
+	l.err = c.fetch(ctx, l, f)
 }
 
-// fetch returns the value for the waiters, and the write that would store it.
-func (c *Cache[K, V]) fetch(ctx context.Context, key cacheKey, f loader[K, V]) (v V, w write[V], err error) {
-	// Another load may have ended between the caller's miss and its join.
-	if cached, outcome := c.lookUp(key); outcome != &c.misses {
-		return cached, w, nil
-	}
+func (c *Cache[K, V]) fetch(ctx context.Context, l *load[V], f loader[K, V]) error {
 	// The caller may leave early and reuse the bytes of its own key.
-	k, err := c.keys.decode(key.encoded)
+	k, err := c.keys.decode(l.key.encoded)
 	if err != nil {
-		return v, w, &index.Error{Op: "GetOrLoad", Err: err}
+		return &index.Error{Op: "GetOrLoad", Err: err}
 	}
-	loaded, ttl, err := f(ctx, k)
-	if err != nil {
-		return v, w, err
+	v, ttl, err := f(ctx, k)
+	if err == nil {
+		l.write, l.value = c.prepare(k, l.key, v, ttl), v
 	}
-	return loaded, c.prepare(key, loaded, ttl), nil
+	return err
 }
 
 func panicError(p any) error {

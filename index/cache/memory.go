@@ -1,157 +1,165 @@
 package cache
 
 import (
+	"iter"
 	"slices"
-	"sync/atomic"
 
 	"github.com/fpbtree/fpbtree/index"
 )
 
-const (
-	// costSamples is how many costs are averaged to tell how many entries
-	// MaxCost will hold.
-	costSamples = 256
-
-	// pendingShare bounds the cost that awaits admission, beside the newest
-	// entry's, to this fraction of MaxCost.
-	pendingShare = 16
-)
-
-// An entry is one generation of a key's value. Once it is in the cache, only
-// its dead flag changes.
-type entry[V any] struct {
-	key cacheKey
-	lifetime
-	cost  int64
-	dead  atomic.Bool // it has left the index, where its key may have a newer entry
-	value V
-}
+// pendingShare bounds the cost that awaits admission, beside the newest entry's,
+// to this fraction of MaxCost.
+const pendingShare = 16
 
 // memory is the tier of decoded values: those that ristretto holds or has yet
 // to decide on, in key order. After settle the two agree exactly.
 type memory[V any] struct {
 	front   front[V]
 	entries index.Map[string, *entry[V]]
-	timers  index.Map[timer, *entry[V]]
+	timers  timers[V]
+	sizing
 
-	maxCost     int64
-	pendingRoom int64 // cost that may be offered before the next settle
-	evictions   uint64
-	onEvict     func(*entry[V]) // may be nil
+	cost        uint64 // of entries; with those pending it can pass the largest int64
+	pendingRoom int64  // cost that may be offered before the next settle
 
-	samplesWanted int
-	sampledCost   float64
+	hash func(key string) keyHash
+	// onLeave is told of each entry that leaves, and returns the reason as reported.
+	onLeave func(*entry[V], Reason) Reason
 }
 
-// start readies the tier. If costs vary, the number of entries is a guess
-// until some have been seen.
-func (m *memory[V]) start(maxCost int64, costsVary bool) {
-	m.maxCost, m.pendingRoom = maxCost, maxCost/pendingShare
-	entries := maxCost
-	if costsVary {
-		m.samplesWanted, entries = costSamples, min(maxCost, costSamples)
+func (m *memory[V]) len() int { return m.entries.Len() }
+
+func (m *memory[V]) stats() index.Stats { return m.entries.Stats() }
+
+func (m *memory[V]) list(r keyRange, _ detail) iter.Seq2[string, held[V]] {
+	return func(yield func(string, held[V]) bool) {
+		for e := range within(&m.entries, r).Values() {
+			if !yield(e.key, inMemory(e)) {
+				return
+			}
+		}
 	}
-	m.front.start(maxCost, entries)
 }
 
 func (m *memory[V]) close() {
 	m.front.stop()
 	m.entries.Clear()
-	m.timers.Clear()
+	m.timers, m.cost = nil, 0
+}
+
+// hasRoom reports whether so much more cost fits without an eviction.
+func (m *memory[V]) hasRoom(cost int64) bool {
+	return cost <= m.maxCost && m.cost <= uint64(m.maxCost-cost)
 }
 
 // put makes e its key's entry, unless it can never fit; the old one goes anyway.
-func (m *memory[V]) put(e *entry[V]) {
+func (m *memory[V]) put(hash keyHash, e *entry[V]) (stored bool) {
 	if e.cost > m.maxCost {
-		m.remove(e.key.encoded)
-		return
+		m.remove(e.key, Replaced)
+		return false
 	}
 	if m.pendingRoom < 0 || m.front.queued >= maxQueued {
 		m.settle()
 	}
-	if m.samplesWanted > 0 {
-		m.sampleCost(e.cost)
+	m.sampleCost(e.cost)
+	if old, replaced := m.entries.Set(e.key, e); replaced {
+		m.replace(hash, old, e)
+	} else {
+		m.timers.start(e)
+		m.admit(hash, e)
 	}
-	if old, replaced := m.entries.Set(e.key.encoded, e); replaced {
-		m.retire(old)
-	}
-	if e.deadline != never {
-		m.timers.Set(e.timer(), e)
-	}
-	m.pendingRoom -= e.cost
-	m.front.offer(e)
+	m.cost += uint64(e.cost)
+	return true
 }
 
-// sampleCost replaces ristretto once, early, when the mean cost is known. Its
-// counters must suit the number of entries: too few cannot tell keys apart, and
-// too many remember keys long after they have gone cold.
-func (m *memory[V]) sampleCost(cost int64) {
-	m.sampledCost += float64(cost)
-	if m.samplesWanted--; m.samplesWanted > 0 {
+func (m *memory[V]) admit(hash keyHash, e *entry[V]) {
+	m.pendingRoom -= e.cost
+	m.front.offer(hash, e, nil)
+}
+
+func (m *memory[V]) replace(hash keyHash, old, e *entry[V]) {
+	m.timers.replace(old, e)
+	m.retire(old, Replaced)
+	// Ristretto cannot update what it has not admitted yet, and makes no room for an update.
+	if !m.front.pending(old) && (e.cost <= old.cost || m.hasRoom(e.cost)) {
+		m.pendingRoom -= max(e.cost-old.cost, 0)
+		m.front.offer(hash, e, old)
 		return
 	}
-	entries := float64(m.maxCost) / (m.sampledCost / costSamples)
-	m.settle()
-	m.front.stop()
-	m.front.start(m.maxCost, int64(min(max(entries, 1), maxCounters)))
-	for e := range m.entries.Values() {
-		m.front.offer(e)
-	}
+	m.front.remove(hash)
+	m.admit(hash, e)
 }
 
-func (m *memory[V]) remove(key string) {
+func (m *memory[V]) remove(key string, why Reason) {
 	if e, found := m.entries.Delete(key); found {
-		m.retire(e)
-		m.front.remove(e.key.hash)
+		m.withdraw(e, m.hash(key), why)
 	}
 }
 
-func (m *memory[V]) clear(r keyRange) int {
+// clear removes the entries in r, and returns how many had not expired.
+func (m *memory[V]) clear(r keyRange) (n int) {
 	span := within(&m.entries, r)
 	entries := slices.Collect(span.Values())
 	// In a loop of their own, with no lock or atomic between them, the cache
 	// misses on the entries overlap.
 	hashes := make([]keyHash, len(entries))
 	for i, e := range entries {
-		hashes[i] = e.key.hash
+		hashes[i] = m.hash(e.key)
 	}
 	for i, e := range entries {
-		m.retire(e)
-		m.front.remove(hashes[i])
+		if m.withdraw(e, hashes[i], Deleted) == Deleted {
+			n++
+		}
 	}
-	return span.Clear()
+	span.Clear()
+	return n
 }
 
-// retire accounts for an entry that leaves the index.
-func (m *memory[V]) retire(e *entry[V]) {
+// withdraw takes an entry that is leaving the index out of everything else.
+func (m *memory[V]) withdraw(e *entry[V], hash keyHash, why Reason) Reason {
+	m.timers.stop(e)
+	why = m.retire(e, why)
+	m.front.remove(hash)
+	return why
+}
+
+func (m *memory[V]) retire(e *entry[V], why Reason) Reason {
 	e.dead.Store(true)
-	if e.deadline != never {
-		m.timers.Delete(e.timer())
-	}
+	m.cost -= uint64(e.cost)
+	return m.onLeave(e, why)
 }
 
 // settle waits for ristretto's decisions and applies them to the index.
 func (m *memory[V]) settle() {
-	m.front.flush()
-	m.pendingRoom = m.maxCost / pendingShare
-	for _, e := range m.front.takeEvicted() {
-		if !e.dead.Load() {
-			m.entries.Delete(e.key.encoded)
-			m.retire(e)
-			m.evictions++
-			if m.onEvict != nil {
-				m.onEvict(e)
-			}
+	for again := true; again; again = m.front.queued > 0 {
+		m.front.flush()
+		for _, e := range m.front.takeEvicted() {
+			m.applyEviction(e)
 		}
+	}
+	m.pendingRoom = m.maxCost / pendingShare
+}
+
+func (m *memory[V]) applyEviction(e *entry[V]) {
+	switch {
+	case e.dead.Load():
+	case e.collided: // the newer key gets the hash, and the older is evicted
+		e.collided = false
+		hash := m.hash(e.key)
+		m.front.remove(hash)
+		m.front.offer(hash, e, nil)
+	default:
+		m.entries.Delete(e.key)
+		m.timers.stop(e)
+		m.retire(e, Evicted)
 	}
 }
 
-// expireOne removes the entry that expires first, if it has by now.
+// expireOne handles the first timer, and reports whether it was due.
 func (m *memory[V]) expireOne(now instant) bool {
-	_, e, found := m.timers.Min()
-	if !found || e.deadline > now {
-		return false
+	expired, due := m.timers.next(now)
+	if expired != nil {
+		m.remove(expired.key, Expired)
 	}
-	m.remove(e.key.encoded)
-	return true
+	return due
 }

@@ -15,89 +15,127 @@ func (c *Cache[K, V]) Set(k K, v V) bool { return c.SetWithTTL(k, v, 0) }
 // SetWithTTL is Set for a value that expires after ttl. A ttl of 0 means never;
 // with a negative one the value is not stored.
 func (c *Cache[K, V]) SetWithTTL(k K, v V, ttl time.Duration) (stored bool) {
-	key, err := c.storableKey(k)
+	key, buffer, err := c.storableKey(k)
+	defer c.keys.release(buffer)
 	if err != nil {
 		return false
 	}
-	w := c.prepare(key, v, ttl)
+	w := c.prepare(k, key, v, ttl)
 	c.exclusively(func() { stored = c.apply(w) })
 	return stored
 }
 
-// Delete removes k, and keeps a running load of k from storing its result.
-func (c *Cache[K, V]) Delete(k K) {
-	if key, err := c.storableKey(k); err == nil {
-		c.exclusively(func() { c.apply(write[V]{key: key.encoded}) })
+// SetIfAbsent returns the value of k and false, if the cache has one. Otherwise
+// it returns v and what SetWithTTL does. The two steps are atomic, and it counts
+// no hit or miss.
+func (c *Cache[K, V]) SetIfAbsent(k K, v V, ttl time.Duration) (actual V, stored bool) {
+	key, buffer, err := c.storableKey(k)
+	defer c.keys.release(buffer)
+	if err != nil {
+		return v, false
+	}
+	w := c.prepare(k, key, v, ttl)
+	// A value on the disk that cannot be decoded is a miss to Get, so it is absent here.
+	var undecodable generation
+	for {
+		var h held[V]
+		var present bool
+		c.exclusively(func() {
+			h, present = c.find(key.encoded, withValue)
+			if present = present && (h.entry != nil || h.written != undecodable); !present {
+				stored = c.apply(w)
+			}
+		})
+		if !present {
+			return v, stored
+		}
+		if actual, ok := c.decode(h); ok {
+			return actual, false
+		}
+		undecodable = h.written
 	}
 }
 
-func (c *Cache[K, V]) storableKey(k K) (cacheKey, error) {
+// Delete removes k, and keeps a running load of k from storing its result.
+func (c *Cache[K, V]) Delete(k K) {
+	key, buffer, err := c.storableKey(k)
+	defer c.keys.release(buffer)
+	if err == nil {
+		c.exclusively(func() {
+			delete(c.loads, key.encoded)
+			c.all.remove(key.encoded, Deleted)
+		})
+	}
+}
+
+// storableKey borrows the encoding of k, as keyCoder.borrow does, and checks its size.
+func (c *Cache[K, V]) storableKey(k K) (key cacheKey, buffer *[]byte, err error) {
 	limit := maxKeyBytes
 	if c.disk != nil {
 		limit -= len(entryTag)
 	}
-	key, err := c.keys.encode(k)
+	key, buffer, err = c.keys.borrow(k)
 	if err == nil && len(key.encoded) > limit {
 		err = fmt.Errorf("a key of %d bytes is over the limit of %d: %w", len(key.encoded), limit, index.ErrTooLarge)
 	}
-	return key, err
+	return key, buffer, err
 }
 
-// A write is a change to one key, ready to be applied under the lock.
+// A write is a Set that is ready to be applied under the lock.
 type write[V any] struct {
-	key     string
-	entry   *entry[V] // nil: the key is removed
+	key     cacheKey
+	entry   *entry[V] // nil: the value cannot be stored, so the older one only goes
 	encoded []byte    // the value, for the disk
+	// ifRoom gives the write up rather than evict for it.
+	ifRoom bool
 }
 
-// prepare runs the caller's Cost and ValueCodec. For a value that cannot be
-// stored it returns a removal.
-func (c *Cache[K, V]) prepare(key cacheKey, v V, ttl time.Duration) write[V] {
-	w := write[V]{key: key.encoded}
+// prepare runs the caller's cost function and ValueCodec.
+func (c *Cache[K, V]) prepare(k K, key cacheKey, v V, ttl time.Duration) write[V] {
+	w := write[V]{key: key}
 	if ttl < 0 {
 		return w
 	}
-	cost, ok := c.costOf(v)
-	if !ok || (c.disk == nil && cost > c.memory.maxCost) {
-		return w
-	}
-	if c.disk != nil {
+	if w.entry = c.entryFor(k, key, v, c.clock.deadline(ttl)); w.entry != nil && c.disk != nil {
 		var err error
 		if w.encoded, err = c.values.Append(nil, v); err != nil {
 			c.disk.faults.Add(1)
-			return w
+			w.entry = nil
 		}
 	}
-	w.entry = &entry[V]{key: key, lifetime: lifetime{deadline: c.clock.deadline(ttl)}, cost: cost, value: v}
 	return w
 }
 
-// costOf charges at least 1, or free values could pile up without limit.
-func (c *Cache[K, V]) costOf(v V) (cost int64, valid bool) {
-	if c.cost == nil {
-		return 1, true
+// entryFor returns a new entry, or nil for a value of negative cost.
+func (c *Cache[K, V]) entryFor(k K, key cacheKey, v V, deadline instant) *entry[V] {
+	var cost int64
+	if c.cost != nil {
+		if cost = c.cost(k, v); cost < 0 {
+			return nil
+		}
 	}
-	cost = c.cost(v)
-	return max(cost, 1), cost >= 0
+	e := newEntry[V](key.encoded)
+	// The cost is at least 1, or free values could pile up without limit.
+	e.value, e.cost, e.deadline = v, max(cost, 1), deadline
+	return e
 }
 
 // apply reports whether w stored a value.
-func (c *Cache[K, V]) apply(w write[V]) bool {
-	c.loads.Delete(w.key)
+func (c *Cache[K, V]) apply(w write[V]) (stored bool) {
+	delete(c.loads, w.key.encoded)
 	e := w.entry
 	if e == nil {
-		if c.disk != nil {
-			c.disk.remove(w.key)
-		} else {
-			c.memory.remove(w.key)
-		}
+		c.all.remove(w.key.encoded, Replaced)
 		return false
 	}
-	c.generation++
-	e.written = c.generation
-	if c.disk != nil && !c.disk.put(w.key, record{e.lifetime, w.encoded}) {
+	written := generation(c.writes.Add(1))
+	if c.disk != nil && !c.disk.put(e.key, lifetime{written, e.deadline}, w.encoded, !w.ifRoom) {
 		return false
 	}
-	c.memory.put(e)
-	return true
+	if !w.ifRoom || c.memory.hasRoom(e.cost) {
+		stored = c.memory.put(w.key.hash, e)
+	} else {
+		c.memory.remove(e.key, Replaced)
+	}
+	return stored || c.disk != nil
 }

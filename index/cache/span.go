@@ -2,6 +2,7 @@ package cache
 
 import (
 	"iter"
+	"maps"
 
 	"github.com/fpbtree/fpbtree/index"
 )
@@ -27,7 +28,7 @@ func (c *Cache[K, V]) whole() Span[K, V] { return Span[K, V]{cache: c} }
 
 func (c *Cache[K, V]) bound(op string, k K) string {
 	key, err := c.keys.encode(k)
-	return must(op, key.encoded, err)
+	return must(op, key, err)
 }
 
 // Range returns the entries with lo <= key < hi.
@@ -72,12 +73,9 @@ func (s Span[K, V]) Above(k K) Span[K, V] {
 // body may call any method; each step goes to the key that then comes next.
 func (s Span[K, V]) All() iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
-		s.walk(func(k K, e *entry[V], r record) bool {
-			if e != nil {
-				return yield(k, e.value)
-			}
-			v, ok := s.cache.decode(r)
-			return !ok || yield(k, v)
+		s.walk(withValue, func(key string, h held[V]) bool {
+			v, ok := s.cache.decode(h)
+			return !ok || yield(s.key(key), v)
 		})
 	}
 }
@@ -85,53 +83,36 @@ func (s Span[K, V]) All() iter.Seq2[K, V] {
 // Keys yields the keys that All would, without decoding a value.
 func (s Span[K, V]) Keys() iter.Seq[K] {
 	return func(yield func(K) bool) {
-		s.walk(func(k K, _ *entry[V], _ record) bool { return yield(k) })
+		s.walk(withoutValue, func(key string, _ held[V]) bool { return yield(s.key(key)) })
 	}
 }
 
-// walk visits each key with its entry or, if there is a disk, its record. It
-// holds the read lock except while it visits.
-func (s Span[K, V]) walk(visit func(K, *entry[V], record) bool) {
+func (s Span[K, V]) key(encoded string) K {
+	k, err := s.cache.keys.decode(encoded)
+	return must("All", k, err)
+}
+
+// walk visits each unexpired entry. It holds the read lock except while it visits.
+func (s Span[K, V]) walk(want detail, visit func(key string, h held[V]) bool) {
 	c := s.cache
-	step := func(key string, deadline instant, e *entry[V], r record) bool {
+	step := func(key string, h held[V]) bool {
 		c.mu.RUnlock()
 		defer c.mu.RLock()
-		if c.clock.passed(deadline) {
-			return true
-		}
-		k, err := c.keys.decode(key)
-		return visit(must("All", k, err), e, r)
+		return c.clock.passed(h.deadline) || visit(key, h)
 	}
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	if c.disk != nil {
-		for key, r := range c.disk.records(s.keys) {
-			if !step(key, r.deadline, nil, r) {
-				return
-			}
-		}
-		return
-	}
-	for e := range within(&c.memory.entries, s.keys).Values() {
-		if !step(e.key.encoded, e.deadline, e, record{}) {
-			return
-		}
-	}
+	c.all.list(s.keys, want)(step)
 }
 
 // Clear removes the entries of s, keeps the running loads of its keys from
 // storing their results, and returns how many unexpired entries it removed. Its
-// cost depends on that number, not on the size of the cache.
+// cost depends on the entries of s, not on the size of the cache.
 func (s Span[K, V]) Clear() (n int) {
 	c := s.cache
 	c.exclusively(func() {
-		within(&c.loads, s.keys).Clear()
-		c.expireAll()
-		if c.disk != nil {
-			n = c.disk.clear(s.keys)
-		} else {
-			n = c.memory.clear(s.keys)
-		}
+		maps.DeleteFunc(c.loads, func(key string, _ *load[V]) bool { return s.keys.contains(key) })
+		n = c.all.clear(s.keys)
 	})
 	return n
 }

@@ -4,8 +4,6 @@ import (
 	"fmt"
 
 	"github.com/dgraph-io/ristretto/v2"
-
-	"github.com/fpbtree/fpbtree/index/internal/raw"
 )
 
 const (
@@ -13,98 +11,97 @@ const (
 	countersPerEntry = 10
 	readBatch        = 64
 
-	// maxCounters holds the frequency counters to 64 MiB, whatever MaxCost is.
-	maxCounters = 1 << 24
-
-	// fewEntries stay in the processor's caches, where a key is quicker to
-	// follow than to copy.
-	fewEntries = 1 << 12
+	// maxCounted entries hold the frequency counters to 64 MiB, whatever MaxCost is.
+	maxCounted = 1 << 24 / countersPerEntry
 )
 
 // A store is a ristretto cache of entries, by hash.
 type store[V any] interface {
-	// Find returns the value and the entry of key, or a nil entry.
-	Find(key cacheKey) (V, *entry[V])
-	Put(e *entry[V]) bool
+	// Find returns the entry that has this hash, or nil, and counts an access.
+	Find(hash keyHash) (V, *entry[V])
+	// Put queues e for admission, unless it updates an entry. A nil e takes up
+	// its cost and is never found.
+	Put(hash keyHash, e *entry[V], cost int64) bool
 	Del(hash keyHash)
+	UpdateMaxCost(maxCost int64)
+	RemainingCost() int64
 	Wait()
 	Close()
 }
 
-// A resident is what ristretto holds. It repeats the entry's value, and its key
-// if that fits in a Copy, because reading the entry would add a cache miss that
-// costs about as much as all the rest of a hit.
-type resident[V, Copy any] struct {
-	key   Copy // a length and that many bytes, or nothing
+type storeConfig[V any] struct {
+	maxCost, entries int64
+	hashIsKey        bool
+
+	// mayUpdate says whether Put may overwrite the entry that has its hash.
+	mayUpdate func(present *entry[V]) bool
+	// onExit is told of each entry that leaves or is refused, and sometimes of nil.
+	onExit func(*entry[V])
+}
+
+func newStore[V any](cfg storeConfig[V]) store[V] {
+	if cfg.hashIsKey {
+		return valueStore[V]{newRistretto(cfg, func(r valueAndEntry[V]) *entry[V] { return r.entry })}
+	}
+	return entryStore[V]{newRistretto(cfg, func(e *entry[V]) *entry[V] { return e })}
+}
+
+// entryStore is for keys that a hit must compare, and so reads the entry for.
+type entryStore[V any] struct {
+	*ristretto.Cache[keyHash, *entry[V]]
+}
+
+func (s entryStore[V]) Find(hash keyHash) (v V, e *entry[V]) {
+	if e, _ = s.Get(hash); e != nil {
+		v = e.value
+	}
+	return v, e
+}
+
+func (s entryStore[V]) Put(hash keyHash, e *entry[V], cost int64) bool { return s.Set(hash, e, cost) }
+
+// valueStore is for keys that their hash identifies. It repeats each value in
+// ristretto's table, which saves a hit the cache miss of reading the entry.
+type valueStore[V any] struct {
+	*ristretto.Cache[keyHash, valueAndEntry[V]]
+}
+
+type valueAndEntry[V any] struct {
 	value V
 	entry *entry[V]
 }
 
-// keyNotCopied is the length of a key that is too long for its resident.
-const keyNotCopied = 0xFF
-
-type storeConfig[V any] struct {
-	maxCost, entries int64
-	hashIsKey        bool
-	onExit           func(*entry[V]) // the entry may be nil
+func (s valueStore[V]) Find(hash keyHash) (V, *entry[V]) {
+	r, _ := s.Get(hash)
+	return r.value, r.entry
 }
 
-// newStore chooses the layout of a resident. Ristretto returns one through four
-// calls, and that is quick only if it fits in four registers or is copied in
-// whole 16-byte words; otherwise store forwarding fails at each call.
-func newStore[V any](cfg storeConfig[V]) store[V] {
-	switch {
-	case cfg.hashIsKey || cfg.entries <= fewEntries:
-		return newResidents[V, struct{}](cfg)
-	case raw.Size[resident[V, [48]byte]]()%16 == 0:
-		return newResidents[V, [48]byte](cfg)
-	default:
-		return newResidents[V, [56]byte](cfg)
+func (s valueStore[V]) Put(hash keyHash, e *entry[V], cost int64) bool {
+	r := valueAndEntry[V]{entry: e}
+	if e != nil {
+		r.value = e.value
 	}
+	return s.Set(hash, r, cost)
 }
 
-// residents is the store for one layout.
-type residents[V, Copy any] struct {
-	*ristretto.Cache[keyHash, resident[V, Copy]]
-	hashIsKey bool
-}
-
-func newResidents[V, Copy any](cfg storeConfig[V]) *residents[V, Copy] {
-	c, err := ristretto.NewCache(&ristretto.Config[keyHash, resident[V, Copy]]{
+func newRistretto[V, Held any](cfg storeConfig[V], entryOf func(Held) *entry[V]) *ristretto.Cache[keyHash, Held] {
+	var c *ristretto.Cache[keyHash, Held]
+	c, err := ristretto.NewCache(&ristretto.Config[keyHash, Held]{
 		MaxCost:            cfg.maxCost,
 		IgnoreInternalCost: true,
-		NumCounters:        min(cfg.entries, maxCounters/countersPerEntry) * countersPerEntry,
+		NumCounters:        cfg.entries * countersPerEntry,
 		BufferItems:        readBatch,
 		KeyToHash:          func(h keyHash) (uint64, uint64) { return uint64(h), 0 },
-		OnExit:             func(r resident[V, Copy]) { cfg.onExit(r.entry) },
+		ShouldUpdate:       func(_, present Held) bool { return cfg.mayUpdate(entryOf(present)) },
+		OnExit:             func(held Held) { cfg.onExit(entryOf(held)) },
+		OnReject: func(item *ristretto.Item[Held]) {
+			if e := entryOf(item.Value); e != nil {
+				_, e.collided = c.GetTTL(keyHash(item.Key)) // unlike Get, it counts no access
+			}
+		},
 	})
 	if err != nil { // only for a setting that is not positive
 		panic(fmt.Errorf("cache: starting ristretto: %w", err))
 	}
-	return &residents[V, Copy]{c, cfg.hashIsKey}
-}
-
-func (s *residents[V, Copy]) Find(key cacheKey) (v V, e *entry[V]) {
-	r, found := s.Get(key.hash)
-	if found && !s.hashIsKey {
-		if copied := raw.Bytes(&r.key); len(copied) > 0 && copied[0] != keyNotCopied {
-			found = string(copied[1:][:copied[0]]) == key.encoded
-		} else {
-			found = r.entry.key.encoded == key.encoded
-		}
-	}
-	if !found {
-		return v, nil
-	}
-	return r.value, r.entry
-}
-
-func (s *residents[V, Copy]) Put(e *entry[V]) bool {
-	r := resident[V, Copy]{value: e.value, entry: e}
-	if copied := raw.Bytes(&r.key); len(e.key.encoded) < len(copied) {
-		copied[0] = byte(copy(copied[1:], e.key.encoded))
-	} else if len(copied) > 0 {
-		copied[0] = keyNotCopied
-	}
-	return s.Set(e.key.hash, r, e.cost)
+	return c
 }

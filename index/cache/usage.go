@@ -16,9 +16,8 @@ const (
 	generationMask = 1<<40 - 1
 )
 
-// usage tells how long the disk's entries have been idle. Records say when they
-// were written. Reads are noted in a table in memory, which forgets the oldest,
-// so that a read writes nothing to the file.
+// usage tells which of the disk's entries were read lately. Reads are noted in a
+// table in memory, which forgets the oldest, so that they write nothing to the file.
 type usage struct {
 	now   generation // of the latest write
 	reads []readBucket
@@ -58,11 +57,8 @@ func (u *usage) noteRead(key string) {
 	note.Store(tag | uint64(u.now)&generationMask)
 }
 
-// idle returns how many writes have passed since key was last used.
-func (u *usage) idle(key string, written generation) uint64 {
-	idle := uint64(u.now - written)
-	if note, _, found := u.find(key); found {
-		idle = min(idle, u.age(note.Load())/readWeight)
-	}
-	return idle
+// readWithin reports whether key was read during the last so many writes.
+func (u *usage) readWithin(key string, writes uint64) bool {
+	note, _, found := u.find(key)
+	return found && u.age(note.Load()) < writes
 }

@@ -1,0 +1,106 @@
+package cache
+
+import "fmt"
+
+const (
+	// costSamples is how many costs are averaged to tell how many entries
+	// MaxCost will hold.
+	costSamples = 256
+
+	// counterSlack is the factor by which SetMaxCost may change the number of
+	// entries before ristretto gets new counters.
+	counterSlack = 4
+
+	// shrinkBatch is about how many entries SetMaxCost evicts before it lets
+	// other callers have the lock.
+	shrinkBatch = 1024
+)
+
+// sizing fits ristretto to MaxCost. Its counters must suit the number of
+// entries: too few cannot tell keys apart, and too many remember keys long
+// after they have gone cold.
+type sizing struct {
+	maxCost int64
+	limit   int64 // ristretto's: maxCost, or more while SetMaxCost is evicting
+	counted int64 // the entries that ristretto has counters for
+
+	meanCost      float64
+	samplesWanted int // before meanCost is known
+}
+
+func (s *sizing) expectedEntries() int64 {
+	if s.samplesWanted > 0 {
+		return min(s.maxCost, costSamples)
+	}
+	return int64(min(max(float64(s.maxCost)/s.meanCost, 1), maxCounted))
+}
+
+// SetMaxCost changes Config.MaxCost, which must be positive. When it returns,
+// memory is within the new limit.
+func (c *Cache[K, V]) SetMaxCost(maxCost int64) error {
+	if maxCost <= 0 {
+		return fmt.Errorf("cache: SetMaxCost: maxCost is %d; it must be positive", maxCost)
+	}
+	if !c.exclusively(func() { c.memory.maxCost = maxCost }) {
+		return closedError("SetMaxCost")
+	}
+	c.inBatches(c.memory.approachMaxCost)
+	return nil
+}
+
+// start readies the tier. If costs vary, the number of entries is a guess
+// until some have been seen.
+func (m *memory[V]) start(maxCost int64, costsVary bool) {
+	m.sizing = sizing{maxCost: maxCost, limit: maxCost, meanCost: 1}
+	if costsVary {
+		m.samplesWanted, m.meanCost = costSamples, 0
+	}
+	m.pendingRoom, m.counted = maxCost/pendingShare, m.expectedEntries()
+	m.front.start(m.limit, m.counted)
+}
+
+func (m *memory[V]) sampleCost(cost int64) {
+	if m.samplesWanted == 0 {
+		return
+	}
+	m.meanCost += float64(cost) / costSamples
+	if m.samplesWanted--; m.samplesWanted == 0 {
+		m.replaceCounters()
+	}
+}
+
+// replaceCounters moves the entries to a new ristretto, since one cannot be resized.
+func (m *memory[V]) replaceCounters() {
+	m.settle()
+	m.front.stop()
+	m.counted = m.expectedEntries()
+	m.front.start(m.limit, m.counted)
+	for e := range m.entries.Values() {
+		if m.front.offer(m.hash(e.key), e, nil); m.front.queued >= maxQueued {
+			m.front.flush()
+		}
+	}
+}
+
+// approachMaxCost moves ristretto's limit a step towards maxCost, and reports
+// whether more steps remain.
+func (m *memory[V]) approachMaxCost() (more bool) {
+	m.settle()
+	if m.hasRoom(0) {
+		m.limit = m.maxCost
+		m.front.store.UpdateMaxCost(m.limit)
+		if n := m.expectedEntries(); n >= m.counted*counterSlack || n*counterSlack <= m.counted {
+			m.replaceCounters()
+		}
+		return false
+	}
+	held, entries := int64(m.cost), int64(m.len())
+	m.limit = max(held-held/entries*min(entries, shrinkBatch), m.maxCost)
+	shrunk := m.front.shrink(m.limit)
+	m.settle()
+	for !shrunk && m.cost > uint64(m.limit) {
+		key, _, _ := m.entries.Min()
+		m.remove(key, Evicted)
+	}
+	return true
+}
