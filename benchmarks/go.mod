@@ -10,6 +10,7 @@ require (
 	github.com/fpbtree/fpbtree v0.0.0
 	github.com/google/btree v1.1.3
 	github.com/klauspost/cpuid/v2 v2.4.2
+	github.com/maypok86/otter/v2 v2.4.0
 	github.com/stretchr/testify v1.12.1
 	github.com/tidwall/btree v1.8.2
 	go.etcd.io/bbolt v1.5.0

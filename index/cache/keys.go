@@ -57,7 +57,7 @@ func newKeyCoder[K any](codec index.Codec[K]) (*keyCoder[K], error) {
 	switch zero := reflect.Zero(reflect.TypeFor[K]()); {
 	case zero.CanInt(), zero.CanUint():
 		c.kind = integerKeys
-	case zero.Kind() == reflect.String, zero.Kind() == reflect.Slice:
+	case c.plan.Verbatim() && zero.Kind() != reflect.Array:
 		c.kind = verbatimKeys
 	}
 	return c, nil

@@ -13,12 +13,13 @@ import (
 
 var cacheCommand = command{
 	name:    "cache",
-	summary: "Replay a trace through index/cache and bare ristretto.",
+	summary: "Replay a trace through index/cache, or time it beside ristretto and otter.",
 	examples: []string{
 		"cache",
 		"cache -keys trace.txt.gz -capacity 5k",
 		"cache -keys access.csv -columns url",
 		"cache -workloads hit,invalidate",
+		"cache -workloads set,load,heap",
 		"cache -workloads churn -scale 0.1",
 	},
 	setup: setUpCache,
@@ -27,13 +28,30 @@ var cacheCommand = command{
 type cacheWorkload string
 
 const (
-	replayTrace cacheWorkload = "replay"
-	hitInMemory cacheWorkload = "hit"
-	invalidate  cacheWorkload = "invalidate"
-	churnKeys   cacheWorkload = "churn"
+	replayTrace  cacheWorkload = "replay"
+	hitInMemory  cacheWorkload = "hit"
+	invalidate   cacheWorkload = "invalidate"
+	churnKeys    cacheWorkload = "churn"
+	setKeys      cacheWorkload = "set"
+	loadMissing  cacheWorkload = "load"
+	heapPerEntry cacheWorkload = "heap"
+	largeValue   cacheWorkload = "large-value"
+	strideKeys   cacheWorkload = "stride"
 )
 
-var cacheWorkloads = []cacheWorkload{replayTrace, hitInMemory, invalidate, churnKeys}
+var cacheWorkloads = []cacheWorkload{replayTrace, hitInMemory, setKeys, loadMissing, heapPerEntry, largeValue, strideKeys, invalidate, churnKeys}
+
+// generatedWorkloads are those that make their own keys.
+var generatedWorkloads = map[cacheWorkload]func(context.Context, replay.Config) (report.Section, error){
+	hitInMemory:  replay.Hits,
+	setKeys:      replay.Sets,
+	loadMissing:  replay.Loads,
+	heapPerEntry: replay.Heap,
+	largeValue:   replay.LargeValues,
+	strideKeys:   replay.Strides,
+	invalidate:   replay.Invalidation,
+	churnKeys:    replay.Churn,
+}
 
 func setUpCache(flags *flag.FlagSet) action {
 	shared, size, file := measuringFlags(flags, 3), scaleFlag(flags), keyfile.Flags(flags)
@@ -78,12 +96,8 @@ func setUpCache(flags *flag.FlagSet) action {
 
 func (w cacheWorkload) run(ctx context.Context, config replay.Config, trace *keyfile.Keys, capacity int) (report.Section, error) {
 	switch {
-	case w == hitInMemory:
-		return replay.Hits(ctx, config)
-	case w == invalidate:
-		return replay.Invalidation(ctx, config)
-	case w == churnKeys:
-		return replay.Churn(ctx, config)
+	case w != replayTrace:
+		return generatedWorkloads[w](ctx, config)
 	case trace == nil:
 		return replay.Trace(ctx, config, replay.ZipfTrace(config), capacity)
 	case len(trace.Columns) == 1 && trace.Columns[0].Type == keyfile.Uint:

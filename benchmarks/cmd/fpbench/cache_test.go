@@ -16,7 +16,10 @@ func TestCacheReplaysAFile(t *testing.T) {
 func TestCacheRunsEveryWorkload(t *testing.T) {
 	got := fpbench(t, "", "cache -workloads all -scale 0.0002 -rounds 1")
 	assert.Zero(t, got.status, got.stderr)
-	for _, row := range []string{"hit-ratio/settled", "hit/key=string", "ristretto-scan", "churn/cache+disk/file"} {
+	for _, row := range []string{
+		"hit-ratio/settled", "hit/key=string", "ristretto-scan", "churn/cache+disk/file", "hit/key=string+ttl", "otter",
+		"set/new", "set/overwrite", "set/evicting", "set/one-key", "load/miss", "B/entry", "large-value/dropped", "stride/cache",
+	} {
 		assert.Contains(t, got.stdout, row)
 	}
 }

@@ -1,5 +1,5 @@
-// Package replay measures index/cache beside bare ristretto: on a trace of
-// accesses, and in the workloads that the index exists for.
+// Package replay measures index/cache beside bare ristretto and otter: on a trace
+// of accesses, call by call, and in the workloads that the index exists for.
 package replay
 
 import (
@@ -14,6 +14,7 @@ const (
 	ordered  = "cache"
 	withDisk = "cache+disk"
 	bare     = "ristretto"
+	otterV2  = "otter"
 )
 
 // Config is what the workloads have in common.
@@ -26,7 +27,7 @@ type Config struct {
 
 func (c Config) scaled(n int) int { return max(int(float64(n)*c.Scale), 100) }
 
-// Key is a type that both caches can hold.
+// Key is a type that all the caches can hold.
 type Key interface{ uint64 | string }
 
 // newRistretto returns a cache of so many entries, with the settings that its documentation advises.
@@ -36,7 +37,7 @@ func newRistretto[K Key, V any](entries int) (*ristretto.Cache[K, V], error) {
 	})
 }
 
-// A store is what a replay needs of either cache.
+// A store is what a replay needs of any cache.
 type store[K Key] interface {
 	Get(key K) (uint64, bool)
 	Set(key K, value uint64) bool

@@ -48,7 +48,7 @@ func TestAWrongValueStopsTheReplay(t *testing.T) {
 func TestGeneratedWorkloads(t *testing.T) {
 	hits, err := Hits(t.Context(), small(t))
 	require.NoError(t, err)
-	require.Len(t, hits.Rows, 2)
+	require.Len(t, hits.Rows, 3)
 
 	invalidation, err := Invalidation(t.Context(), small(t))
 	require.NoError(t, err)
@@ -62,4 +62,27 @@ func TestGeneratedWorkloads(t *testing.T) {
 	last := churned.Rows[len(churned.Rows)-1]
 	require.Equal(t, "churn/cache+disk/file", last.Name)
 	require.Equal(t, "after=2000", last.Series[3].Name)
+}
+
+func TestEveryPeerKeepsWhatFits(t *testing.T) {
+	keys := tenantPaths(3000, 1)
+	for _, name := range peers {
+		c, err := openPeer(name, 2*len(keys))
+		require.NoError(t, err)
+		setAll(c, keys)
+		for i, key := range keys {
+			value, _ := c.Get(key)
+			require.EqualValues(t, i+1, value, name)
+		}
+		require.NoError(t, c.Close())
+	}
+}
+
+func TestALargeValueDropsLittle(t *testing.T) {
+	section, err := LargeValues(t.Context(), small(t))
+	require.NoError(t, err)
+	large, small := section.Rows[0].Series[0], section.Rows[0].Series[1]
+	require.Len(t, large.Values, 2)
+	require.LessOrEqual(t, large.Median(), 3.0)
+	require.Positive(t, small.Median(), "the disk was not full")
 }
