@@ -1,6 +1,6 @@
 // Httpcache puts an HTTP response cache in front of a small origin server, both
 // on loopback, and invalidates its pages by path prefix. It plays a series of
-// requests, checks every answer, and exits.
+// requests, restarts the cache from a saved file, checks every answer, and exits.
 package main
 
 import (
@@ -10,6 +10,8 @@ import (
 	"log"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -35,7 +37,7 @@ type step struct {
 	note               string
 }
 
-var script = []step{
+var coldScript = []step{
 	{1, "GET", "/products/1", "response 1", "fetched"},
 	{1, "GET", "/products/1", "response 1", "cached"},
 	{1, "GET", "/products/1?lang=fr", "response 2", "fetched"},
@@ -45,6 +47,12 @@ var script = []step{
 	{1, "GET", "/about", "response 3", "still cached"},
 	{1, "GET", "/missing", "response 5", "a 404"},
 	{1, "GET", "/missing", "response 6", "which was not stored"},
+}
+
+var warmScript = []step{
+	{1, "GET", "/about", "response 3", "from the saved file"},
+	{1, "GET", "/products/1", "response 4", "from the saved file"},
+	{1, "GET", "/missing", "response 7", "fetched"},
 }
 
 func (s step) play(server *httptest.Server) error {
@@ -61,14 +69,13 @@ func (s step) play(server *httptest.Server) error {
 	return clients.Wait()
 }
 
-func run() (err error) {
-	originServer := httptest.NewServer(new(origin))
-	defer originServer.Close()
-	p, err := newProxy(originServer.URL, originServer.Client())
+// serve starts a proxy, plays a script through it, and stops it.
+func serve(originServer *httptest.Server, savePath string, script []step) (err error) {
+	p, err := startProxy(originServer.URL, originServer.Client(), savePath)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, p.pages.Close()) }()
+	defer func() { err = errors.Join(err, p.stop()) }()
 	proxyServer := httptest.NewServer(p.handler())
 	defer proxyServer.Close()
 
@@ -85,6 +92,23 @@ func run() (err error) {
 	}
 	fmt.Println("in the cache:", strings.Join(cached, " "))
 	return nil
+}
+
+func run() (err error) {
+	originServer := httptest.NewServer(new(origin))
+	defer originServer.Close()
+	dir, err := os.MkdirTemp("", "httpcache")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+
+	savePath := filepath.Join(dir, "pages")
+	if err := serve(originServer, savePath, coldScript); err != nil {
+		return err
+	}
+	fmt.Println("restarting")
+	return serve(originServer, savePath, warmScript)
 }
 
 func main() {

@@ -2,8 +2,11 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"log"
 	"net/http"
 	"time"
 
@@ -27,21 +30,30 @@ type page struct {
 //
 // It forwards no headers, so it suits only pages that are the same for everyone.
 type proxy struct {
-	origin string
-	client *http.Client
-	pages  *cache.Cache[string, page]
+	origin   string
+	client   *http.Client
+	pages    *cache.Cache[string, page]
+	savePath string
 }
 
-func newProxy(origin string, client *http.Client) (*proxy, error) {
+// startProxy begins with the pages that an earlier proxy saved at savePath, if any.
+func startProxy(origin string, client *http.Client, savePath string) (*proxy, error) {
 	pages, err := cache.New(cache.Config[string, page]{
-		MaxCost: 16 << 20,
-		Cost:    func(p page) int64 { return int64(len(p.body)) },
+		MaxCost:   16 << 20,
+		EntryCost: func(uri string, p page) int64 { return int64(len(uri) + len(p.body)) },
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &proxy{origin, client, pages}, nil
+	// A cache can do without its file, so no error here is fatal.
+	if err := pages.Load(savePath); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		log.Printf("some pages start cold: %v", err)
+	}
+	return &proxy{origin, client, pages, savePath}, nil
 }
+
+// stop saves the pages for the next proxy.
+func (p *proxy) stop() error { return errors.Join(p.pages.Save(p.savePath), p.pages.Close()) }
 
 func (p *proxy) handler() http.Handler {
 	mux := http.NewServeMux()

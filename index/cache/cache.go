@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/fpbtree/fpbtree/index"
+	"github.com/fpbtree/fpbtree/index/internal/savefile"
 )
 
 // A Cache maps keys to values, in key order, and forgets entries to stay within
@@ -20,10 +21,11 @@ type Cache[K, V any] struct {
 	// These do not change after New.
 	keys   *keyCoder[K]
 	cost   func(K, V) int64 // nil: 1 each
-	values index.Codec[V]   // nil if V has no encoding, which only a disk and saving need
+	values index.Codec[V]   // nil without a disk
 	disk   *disk[V]         // nil without a disk
 	all    tier[V]          // the disk if there is one, and else memory
 	clock  clock
+	schema savefile.Schema
 
 	memory memory[V]
 
@@ -93,6 +95,7 @@ func New[K, V any](cfg Config[K, V]) (*Cache[K, V], error) {
 		keys:    keys,
 		cost:    cfg.cost(),
 		clock:   clock{time.Now()},
+		schema:  cfg.schema(),
 		loads:   make(map[string]*load[V]),
 		closing: make(chan struct{}),
 	}
@@ -138,7 +141,13 @@ func (c *Cache[K, V]) inBatches(batch func() (more bool)) {
 	}
 }
 
-func closedError(op string) error { return &index.Error{Op: op, Err: index.ErrClosed} }
+// opError names the operation that failed, if err is not nil.
+func opError(op string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return &index.Error{Op: op, Err: err}
+}
 
 // Len returns the number of unexpired entries. It waits as Wait does, but not
 // for OnRemove.

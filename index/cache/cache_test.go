@@ -28,10 +28,12 @@ func TestInvalidConfigNamesTheField(t *testing.T) {
 		"Config.Disk.MemoryBudget is 1;": errorOf(config{MaxCost: 1, Disk: Disk{MaxBytes: mib, MemoryBudget: 1}}),
 		"Config.Disk.MemoryBudget is -1": errorOf(config{MaxCost: 1, Disk: Disk{MaxBytes: mib, MemoryBudget: -1}}),
 		"Config.Disk.Dir":                errorOf(config{MaxCost: 1, Disk: Disk{MaxBytes: mib, Dir: file}}),
-		"Config.KeyCodec":                errorOf(Config[[]int, int]{MaxCost: 1}),
-		"Config.ValueCodec":              errorOf(Config[int, []string]{MaxCost: 1, Disk: largeDisk(t)}),
+		"Config.KeyCodec":                errorOf(Config[map[int]int, int]{MaxCost: 1}),
+		"Config.ValueCodec":              errorOf(Config[int, func()]{MaxCost: 1, Disk: largeDisk(t)}),
+		"Config.EntryCost":               errorOf(Config[string, int]{MaxCost: 1, Cost: func(int) int64 { return 1 }, EntryCost: modelCost}),
 	} {
 		require.ErrorContains(t, err, want)
+		require.NotContains(t, err.Error(), "Options.")
 	}
 }
 
@@ -67,6 +69,8 @@ func TestUnusualCosts(t *testing.T) {
 		require.True(t, huge.Set(k, math.MaxInt64/3))
 	}
 	require.Equal(t, 3, huge.Len())
+	require.NoError(t, huge.SetMaxCost(math.MaxInt64/2))
+	require.Equal(t, 1, huge.Len())
 }
 
 func TestBurstOfSetsLosesNothing(t *testing.T) {

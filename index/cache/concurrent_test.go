@@ -133,6 +133,8 @@ func TestCloseDuringCalls(t *testing.T) {
 				func(k int) { c.Set(k, k) },
 				func(k int) { c.Delete(k) },
 				func(k int) { c.Range(k, k+3).Clear() },
+				func(k int) { c.SetIfAbsent(k, k, time.Hour); c.TTL(k) },
+				func(k int) { _ = c.SetMaxCost(int64(30 + k%50)) }, // it fails once the cache is closed
 				func(int) { c.Wait(); c.Len(); c.Stats() },
 				func(k int) {
 					for key, v := range c.Above(k).All() {
@@ -187,5 +189,54 @@ func TestCloseEndsEveryGoroutine(t *testing.T) {
 			require.ErrorIs(t, err, index.ErrClosed)
 			require.Zero(t, c.Stats().DiskErrors)
 		})
+	})
+}
+
+// Hits on integer keys skip the entry, so they have their own way to miss a removed one.
+func TestRemovedIntegerKeyNeverComesBack(t *testing.T) {
+	c := open(t, Config[int, int]{MaxCost: roomy})
+	var removed atomic.Int64 // this value and all before it
+	var wg sync.WaitGroup
+	last := scaled(10_000)
+	wg.Go(func() {
+		for stale := 0; stale < last; stale = int(removed.Load()) {
+			if v, found := c.Get(1); found && v <= stale {
+				assert.Greater(t, v, stale)
+			}
+			runtime.Gosched()
+		}
+	})
+	for v := 1; v <= last; v++ {
+		c.Set(1, v)
+		c.Delete(1)
+		removed.Store(int64(v))
+		if v%7 == 0 {
+			c.Wait()
+		}
+	}
+	wg.Wait()
+}
+
+func TestOneSetIfAbsentWins(t *testing.T) {
+	eachTier(t, func(t *testing.T, disk Disk) {
+		const keys = 300
+		c := open(t, Config[int, int]{MaxCost: roomy, Disk: disk})
+		var wins atomic.Int64
+		var wg sync.WaitGroup
+		for id := range owners {
+			wg.Go(func() {
+				for k := range keys {
+					actual, stored := c.SetIfAbsent(k, id, 0)
+					if stored {
+						wins.Add(1)
+					}
+					got, _ := c.Get(k)
+					assert.Equal(t, got, actual)
+					assert.Equal(t, stored, actual == id)
+				}
+			})
+		}
+		wg.Wait()
+		require.EqualValues(t, keys, wins.Load())
 	})
 }

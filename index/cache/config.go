@@ -37,8 +37,8 @@ type Config[K, V any] struct {
 	// [index.Options].
 	KeyCodec index.Codec[K]
 
-	// ValueCodec is needed, with a Disk, for values that have no built-in
-	// encoding; see [index.Options].
+	// ValueCodec is needed, with a Disk or to save the cache, for values that
+	// are not plain data; see [index.Options].
 	ValueCodec index.Codec[V]
 }
 
@@ -90,7 +90,7 @@ func (cfg *Config[K, V]) valueCodec() (index.Codec[V], error) {
 	}
 	codec, err := valueenc.For[V]()
 	if err != nil {
-		return nil, fmt.Errorf("cache: Config.ValueCodec is nil and Config.Disk is set: %w", err)
+		return nil, fmt.Errorf("cache: Config.Disk is set: %w, so Config.ValueCodec is needed", err)
 	}
 	return codec, nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"strings"
 	"sync/atomic"
 
 	"github.com/fpbtree/fpbtree/index"
@@ -234,7 +235,7 @@ func (d *disk[V]) retire(key string, l locator, r record, why Reason) Reason {
 			}
 			h.encoded = r.value()
 		}
-		d.ledger.notifier.add(removal[V]{key, h, why})
+		d.ledger.notifier.add(removal[V]{strings.Clone(key), h, why}) // the key may be borrowed
 	}
 	d.stopTimer(l.lifetime)
 	return why

@@ -17,6 +17,13 @@ func payload(k uint64, size int) []byte {
 	return bytes.Repeat(binary.LittleEndian.AppendUint64(nil, k), size/8)
 }
 
+// payloadID returns the k of an intact payload.
+func payloadID(t *testing.T, v []byte) uint64 {
+	k := binary.LittleEndian.Uint64(v)
+	require.True(t, bytes.Equal(payload(k, len(v)), v))
+	return k
+}
+
 func smallDisk(t *testing.T) Disk { return Disk{Dir: t.TempDir(), MaxBytes: mib} }
 
 func TestOnlyFirstAccessesMissWithALargeDisk(t *testing.T) {
@@ -57,7 +64,6 @@ func TestDiskHitReturnsToMemory(t *testing.T) {
 }
 
 func TestFullDiskMakesRoom(t *testing.T) {
-	scatter := func(i uint64) uint64 { return i * 0x9E3779B97F4A7C15 }
 	for name, tc := range map[string]struct {
 		key    func(i uint64) uint64
 		size   func(i uint64) int
@@ -137,6 +143,10 @@ func TestValueCodecErrors(t *testing.T) {
 		require.Fail(t, "a value that cannot be decoded was listed")
 	}
 	require.EqualValues(t, 3, c.Stats().DiskErrors)
+
+	actual, stored := c.SetIfAbsent("k", 2, 0)
+	require.True(t, stored && actual == 2, "a value that cannot be decoded is absent")
+	requireHit(t, c, "k", 2)
 }
 
 func TestWriteDuringDecodeWins(t *testing.T) {

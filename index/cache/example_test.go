@@ -99,3 +99,22 @@ func ExampleDisk() {
 	// 1000
 	// value 500 true
 }
+
+func ExampleConfig_onRemove() {
+	c, err := cache.New(cache.Config[string, int]{
+		MaxCost:  1000,
+		OnRemove: func(key string, n int, why cache.Reason) { fmt.Println(key, n, why) },
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer func() { _ = c.Close() }()
+
+	c.Set("users", 1)
+	c.Set("users", 2)
+	c.Delete("users")
+	c.Wait()
+	// Output:
+	// users 1 Replaced
+	// users 2 Deleted
+}

@@ -133,31 +133,28 @@ func (f *front[V]) flush() {
 	}
 }
 
-// shrink lowers ristretto's limit and makes it evict down to that.
+// evict makes ristretto, which holds entries of this total cost, evict down to
+// goal in about so many steps. It leaves goal as ristretto's limit.
 //
-// Ristretto evicts only to admit something more popular than its victims, so a
-// placeholder is read, admitted and removed. Reads are counted in the background
-// and may be lost, hence the attempts, and the result: whether it worked.
-func (f *front[V]) shrink(maxCost int64) bool {
-	const (
-		placeholder = keyHash(0x9E3779B97F4A7C15)
-		attempts    = 16
-	)
-	for range attempts {
-		for range readBatch {
-			f.store.Find(placeholder)
-		}
-		runtime.Gosched()
-		f.store.UpdateMaxCost(maxCost + 1)
-		f.store.Put(placeholder, nil, 1)
-		f.remove(placeholder)
-		f.flush()
-		f.store.UpdateMaxCost(maxCost)
-		if f.store.RemainingCost() >= 0 {
-			return true
-		}
+// Ristretto evicts only to admit something at least as popular as its victims,
+// so a placeholder is read, and then admitted and removed with a growing cost.
+// The steps are small because ristretto chooses only an admission's first few
+// victims well. Reads are counted in the background and may be lost, so the
+// placeholder may be rejected, and then less is evicted.
+func (f *front[V]) evict(held, goal, steps int64) {
+	const placeholder = keyHash(1 << 63)
+	for range 2 * readBatch {
+		f.store.Find(placeholder)
 	}
-	return false
+	runtime.Gosched()
+	f.store.UpdateMaxCost(held)
+	excess := held - goal
+	for left := steps - 1; left >= 0; left-- {
+		f.store.Put(placeholder, nil, excess-left*(excess/steps))
+		f.remove(placeholder)
+	}
+	f.flush()
+	f.store.UpdateMaxCost(goal)
 }
 
 // onExit may run on ristretto's goroutine, for which the holder of the cache's

@@ -96,7 +96,7 @@ func requireMemoryAgreement[V any](t require.TestingT, m *memory[V]) {
 	require.Len(t, m.timers, mortal)
 	require.LessOrEqual(t, cost, m.maxCost)
 	require.EqualValues(t, cost, m.cost)
-	require.Equal(t, m.maxCost-cost, m.front.store.RemainingCost())
+	require.Equal(t, m.maxCost-cost, m.front.store.(interface{ RemainingCost() int64 }).RemainingCost())
 	require.NoError(t, m.entries.Check())
 }
 

@@ -52,7 +52,8 @@ func newKeyCoder[K any](codec index.Codec[K]) (*keyCoder[K], error) {
 	}
 	var err error
 	if c.plan, err = keyenc.For[K](); err != nil {
-		return nil, fmt.Errorf("cache: Config.KeyCodec is nil: %w", err)
+		// The message names the map's setting, where a cache has its own.
+		return nil, errors.New("cache: " + strings.ReplaceAll(err.Error(), "Options.KeyCodec", "Config.KeyCodec"))
 	}
 	switch zero := reflect.Zero(reflect.TypeFor[K]()); {
 	case zero.CanInt(), zero.CanUint():

@@ -47,6 +47,8 @@ func TestKeyTypes(t *testing.T) {
 	checkOrder(t, nil, math.Inf(-1), 0, 0.5)
 	checkOrder[name](t, nil, "", "\x00", "a", "a\x00", "\xff")
 	checkOrder(t, nil, []byte{0}, []byte{0, 0}, []byte{1})
+	checkOrder(t, nil, []int{-1}, []int{-1, 0}, []int{256})
+	checkOrder(t, nil, []string{"a"}, []string{"a", ""}, []string{"ab"})
 	checkOrder(t, nil, [3]byte{}, [3]byte{0, 0, 1}, [3]byte{1})
 	checkOrder(t, nil, netip.MustParseAddr("192.0.2.1"), netip.MustParseAddr("2001:db8::1"))
 	checkOrder(t, nil, row{-1, "z"}, row{0, ""}, row{0, "a"})

@@ -51,7 +51,7 @@ func (c *Cache[K, V]) GetOrLoad(ctx context.Context, k K, load func(context.Cont
 	}
 	l, err := c.join(ctx, k, missedAt, load)
 	if err != nil {
-		return v, &index.Error{Op: "GetOrLoad", Err: err}
+		return v, opError("GetOrLoad", err)
 	}
 	select {
 	case <-l.done:
@@ -62,7 +62,7 @@ func (c *Cache[K, V]) GetOrLoad(ctx context.Context, k K, load func(context.Cont
 		return v, ctx.Err()
 	case <-c.closing:
 		l.cancel()
-		return v, closedError("GetOrLoad")
+		return v, opError("GetOrLoad", index.ErrClosed)
 	}
 }
 
@@ -147,7 +147,7 @@ func (c *Cache[K, V]) fetch(ctx context.Context, l *load[V], f loader[K, V]) err
 	// The caller may leave early and reuse the bytes of its own key.
 	k, err := c.keys.decode(l.key.encoded)
 	if err != nil {
-		return &index.Error{Op: "GetOrLoad", Err: err}
+		return opError("GetOrLoad", err)
 	}
 	v, ttl, err := f(ctx, k)
 	if err == nil {

@@ -1,6 +1,10 @@
 package cache
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/fpbtree/fpbtree/index"
+)
 
 const (
 	// costSamples is how many costs are averaged to tell how many entries
@@ -14,6 +18,9 @@ const (
 	// shrinkBatch is about how many entries SetMaxCost evicts before it lets
 	// other callers have the lock.
 	shrinkBatch = 1024
+	// shrinkAttempts is how often ristretto is asked for a batch before the
+	// lowest keys go instead.
+	shrinkAttempts = 8
 )
 
 // sizing fits ristretto to MaxCost. Its counters must suit the number of
@@ -42,7 +49,7 @@ func (c *Cache[K, V]) SetMaxCost(maxCost int64) error {
 		return fmt.Errorf("cache: SetMaxCost: maxCost is %d; it must be positive", maxCost)
 	}
 	if !c.exclusively(func() { c.memory.maxCost = maxCost }) {
-		return closedError("SetMaxCost")
+		return opError("SetMaxCost", index.ErrClosed)
 	}
 	c.inBatches(c.memory.approachMaxCost)
 	return nil
@@ -94,13 +101,16 @@ func (m *memory[V]) approachMaxCost() (more bool) {
 		}
 		return false
 	}
-	held, entries := int64(m.cost), int64(m.len())
-	m.limit = max(held-held/entries*min(entries, shrinkBatch), m.maxCost)
-	shrunk := m.front.shrink(m.limit)
-	m.settle()
-	for !shrunk && m.cost > uint64(m.limit) {
-		key, _, _ := m.entries.Min()
-		m.remove(key, Evicted)
+	meanCost := int64(m.cost) / int64(m.len())
+	m.limit = max(int64(m.cost)-meanCost*int64(min(m.len(), shrinkBatch)), m.maxCost)
+	for attempt := 0; m.cost > uint64(m.limit); attempt++ {
+		if held := int64(m.cost); attempt < shrinkAttempts {
+			m.front.evict(held, m.limit, max((held-m.limit)/meanCost, 1))
+			m.settle()
+		} else {
+			key, _, _ := m.entries.Min()
+			m.remove(key, Evicted)
+		}
 	}
 	return true
 }

@@ -24,7 +24,6 @@ type store[V any] interface {
 	Put(hash keyHash, e *entry[V], cost int64) bool
 	Del(hash keyHash)
 	UpdateMaxCost(maxCost int64)
-	RemainingCost() int64
 	Wait()
 	Close()
 }

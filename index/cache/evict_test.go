@@ -1,0 +1,125 @@
+package cache
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+func scatter(i uint64) uint64 { return i * 0x9E3779B97F4A7C15 }
+
+func TestLargeValueDropsAboutItsOwnSize(t *testing.T) {
+	const small, large = 1000, mib
+	c := open(t, Config[uint64, []byte]{MaxCost: 10, Disk: Disk{Dir: t.TempDir(), MaxBytes: 6 * mib}})
+	for i := range uint64(12 * mib / small) {
+		require.True(t, c.Set(scatter(i+1), payload(i, small)))
+	}
+	before := c.Stats().Evictions
+	require.True(t, c.Set(0, payload(0, large)))
+	require.InDelta(t, large/small, c.Stats().Evictions-before, large/small/2)
+	c.forget()
+	requireHit(t, c, 0, payload(0, large))
+	requireAgreement(t, c)
+}
+
+func TestEvictionIsSteadyAndTheFileReachesMaxBytes(t *testing.T) {
+	const size, maxBytes = 200, 2 * mib
+	c := open(t, Config[uint64, []byte]{MaxCost: 10, Disk: Disk{Dir: t.TempDir(), MaxBytes: maxBytes}})
+	var evictions, most uint64
+	for i := range uint64(20_000) {
+		c.Set(scatter(i), payload(i, size))
+		stats := c.Stats()
+		most, evictions = max(most, stats.Evictions-evictions), stats.Evictions
+	}
+	require.Positive(t, most)
+	require.Less(t, most, uint64(c.Len()/20))
+	require.Greater(t, c.Stats().Index.SpillBytes, int64(maxBytes*95/100))
+}
+
+func TestGroupsGrowWithTheFile(t *testing.T) {
+	const kib, gib = 1 << 10, 1 << 30
+	for disk, want := range map[Disk]int{
+		{MaxBytes: mib}:                          0,
+		{MaxBytes: 4 * gib}:                      0,
+		{MaxBytes: 16 * gib}:                     64 * kib,
+		{MaxBytes: 256 * gib}:                    mib,
+		{MaxBytes: 1<<63 - 1}:                    mib,
+		{MaxBytes: 512 * mib, MemoryBudget: mib}: 128 * kib,
+	} {
+		require.Equal(t, want, disk.options().Tuning.GroupBytes, "%+v", disk)
+	}
+}
+
+func TestOverwritesEvictNothingFromAHalfEmptyDisk(t *testing.T) {
+	const keys, hotKeys, size = 1000, 10, 1000
+	c := open(t, Config[uint64, []byte]{MaxCost: 10, Disk: smallDisk(t)})
+	for k := range uint64(keys) {
+		c.Set(k, payload(k, size))
+	}
+	for i := range uint64(5 * keys) {
+		c.Set(i%hotKeys, payload(i%hotKeys, size))
+	}
+	for k := range uint64(keys) {
+		requireHit(t, c, k, payload(k, size))
+	}
+	requireAgreement(t, c)
+}
+
+func TestFullDiskKeepsWhatIsInMemory(t *testing.T) {
+	const cheap, maxCost, size = 100, 1000, 2000
+	cost := func(k uint64, _ []byte) int64 { return int64(1 + min(k/cheap, 1)*maxCost) }
+	c := open(t, Config[uint64, []byte]{MaxCost: maxCost, EntryCost: cost, Disk: smallDisk(t)})
+	for k := range uint64(3000) {
+		require.True(t, c.Set(k, payload(k, size)))
+	}
+	require.Positive(t, c.Stats().Evictions)
+	require.Equal(t, cheap, c.Range(0, cheap).Clear())
+}
+
+func TestIdleCacheGivesBackTheFile(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := open(t, Config[uint64, []byte]{MaxCost: 10, Disk: Disk{Dir: t.TempDir(), MaxBytes: 16 * mib, MemoryBudget: mib}})
+		for k := range uint64(2000) {
+			c.SetWithTTL(k, payload(k, 4000), time.Duration(k%100)*time.Millisecond)
+		}
+		require.Greater(t, c.Stats().Index.SpillBytes, int64(6*mib))
+		time.Sleep(janitorPeriod)
+		synctest.Wait()
+		require.Less(t, c.Stats().Index.SpillBytes, int64(2*mib))
+		for k := uint64(0); k < 2000; k += 100 {
+			requireHit(t, c, k, payload(k, 4000))
+		}
+		requireAgreement(t, c)
+	})
+}
+
+func TestFullDiskHoldsAllThatWasNotReported(t *testing.T) {
+	model := map[uint64][]byte{}
+	var log reportLog[uint64, []byte]
+	c := open(t, Config[uint64, []byte]{MaxCost: 30, Disk: smallDisk(t), OnRemove: log.add})
+	rng := rand.New(rand.NewPCG(5, 6))
+	for id := range uint64(scaled(5000)) {
+		k := rng.Uint64N(600)
+		v, found := c.Get(k)
+		require.True(t, found == (model[k] != nil) && bytes.Equal(model[k], v), "step %d", id)
+		if rng.IntN(20) == 0 {
+			c.Range(k, k+3).Clear()
+		} else {
+			model[k] = payload(id, 8+rng.IntN(8<<rng.IntN(15)))
+			require.True(t, c.SetWithTTL(k, model[k], time.Duration(id%2)*time.Hour))
+		}
+		c.Wait()
+		for _, r := range log.take() {
+			if bytes.Equal(model[r.key], r.value) {
+				delete(model, r.key)
+			}
+		}
+	}
+	require.Positive(t, c.Stats().Evictions)
+	require.Equal(t, len(model), c.Len())
+	requireAgreement(t, c)
+}
