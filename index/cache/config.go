@@ -58,6 +58,15 @@ type Disk struct {
 const (
 	minMemoryBudget        = 1 << 20
 	maxDefaultMemoryBudget = 64 << 20
+
+	// The map's tables take so much for a group of blocks, and may have so many eighths of the budget.
+	tableBytesPerGroup = 96
+	tableEighths       = 3
+
+	// These are index.Tuning's default and limits.
+	usualGroupBytes = 16 << 10
+	maxGroupBytes   = 1 << 20
+	minBudgetGroups = 8
 )
 
 func (cfg *Config[K, V]) validate() error {
@@ -98,26 +107,18 @@ func (cfg *Config[K, V]) valueCodec() (index.Codec[V], error) {
 func (d Disk) options() index.Options[string, []byte] {
 	defaultBudget := min(max(d.MaxBytes/8, minMemoryBudget), maxDefaultMemoryBudget)
 	budget := cmp.Or(d.MemoryBudget, defaultBudget)
-	return index.Options[string, []byte]{
-		MemoryBudget:  budget,
-		SpillDir:      d.Dir,
-		MaxSpillBytes: d.MaxBytes,
-		Tuning:        index.Tuning{GroupBytes: groupBytes(d.MaxBytes, budget)},
-	}
-}
+	options := index.Options[string, []byte]{MemoryBudget: budget, SpillDir: d.Dir}
 
-// groupBytes returns the least size of group, or 0 for the usual one, at which
-// the map's tables for a full file take no more than half the budget. Larger
-// groups would make each write to a cold one slower.
-func groupBytes(fileBytes, budget int64) (size int) {
-	const (
-		tableBytesPerGroup = 96
-		usual, largest     = 16 << 10, 1 << 20 // largest and minGroups are limits of index.Tuning
-		minGroups          = 8
-	)
-	for n := int64(usual); fileBytes/n*tableBytesPerGroup > budget/2 && 2*n <= min(largest, budget/minGroups); {
-		n *= 2
-		size = int(n)
+	// The map's tables cannot spill, and evicting hardly shrinks them, so they
+	// must never fill the budget. That limits the number of groups. A large file
+	// gets larger ones, though each write to a cold group is then slower.
+	groups, groupBytes := budget/8*tableEighths/tableBytesPerGroup, int64(usualGroupBytes)
+	for d.MaxBytes/groupBytes > groups && 2*groupBytes <= min(maxGroupBytes, budget/minBudgetGroups) {
+		groupBytes *= 2
+		options.Tuning.GroupBytes = int(groupBytes)
 	}
-	return size
+	if options.MaxSpillBytes = d.MaxBytes; d.MaxBytes/groupBytes > groups {
+		options.MaxSpillBytes = groups * groupBytes
+	}
+	return options
 }

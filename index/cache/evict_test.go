@@ -2,6 +2,7 @@ package cache
 
 import (
 	"bytes"
+	"math"
 	"math/rand/v2"
 	"testing"
 	"testing/synctest"
@@ -42,15 +43,19 @@ func TestEvictionIsSteadyAndTheFileReachesMaxBytes(t *testing.T) {
 
 func TestGroupsGrowWithTheFile(t *testing.T) {
 	const kib, gib = 1 << 10, 1 << 30
-	for disk, want := range map[Disk]int{
-		{MaxBytes: mib}:                          0,
-		{MaxBytes: 4 * gib}:                      0,
-		{MaxBytes: 16 * gib}:                     64 * kib,
-		{MaxBytes: 256 * gib}:                    mib,
-		{MaxBytes: 1<<63 - 1}:                    mib,
-		{MaxBytes: 512 * mib, MemoryBudget: mib}: 128 * kib,
+	type sizes struct{ group, file int64 }
+	for disk, want := range map[Disk]sizes{
+		{MaxBytes: mib}:                              {0, mib},
+		{MaxBytes: 4 * gib}:                          {0, 4 * gib},
+		{MaxBytes: 16 * gib}:                         {64 * kib, 16 * gib},
+		{MaxBytes: 256 * gib}:                        {mib, 256 * gib},
+		{MaxBytes: math.MaxInt64}:                    {mib, 256 * gib},
+		{MaxBytes: 512 * mib, MemoryBudget: mib}:     {128 * kib, 512 * mib},
+		{MaxBytes: gib, MemoryBudget: mib}:           {128 * kib, 512 * mib},
+		{MaxBytes: gib, MemoryBudget: math.MaxInt64}: {0, gib},
 	} {
-		require.Equal(t, want, disk.options().Tuning.GroupBytes, "%+v", disk)
+		options := disk.options()
+		require.Equal(t, want, sizes{int64(options.Tuning.GroupBytes), options.MaxSpillBytes}, "%+v", disk)
 	}
 }
 
