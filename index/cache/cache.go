@@ -45,12 +45,12 @@ type Cache[K, V any] struct {
 
 // A tier is what the cache needs of the part that has every entry.
 type tier[V any] interface {
-	len() int
-	stats() index.Stats
-	list(r keyRange, want detail) iter.Seq2[string, held[V]]
-	remove(key string, why Reason)
-	clear(r keyRange) (unexpired int)
-	expireOne(now instant) (more bool)
+	Len() int
+	Stats() index.Stats
+	List(r keyRange, want detail) iter.Seq2[string, held[V]]
+	Remove(key string, why Reason)
+	Clear(r keyRange) (unexpired int)
+	ExpireOne(now instant) (more bool)
 }
 
 // Stats counts what a cache has done.
@@ -152,7 +152,7 @@ func opError(op string, err error) error {
 // Len returns the number of unexpired entries. It waits as Wait does, but not
 // for OnRemove.
 func (c *Cache[K, V]) Len() (n int) {
-	c.settleThen(func() { n = c.all.len() })
+	c.settleThen(func() { n = c.all.Len() })
 	return n
 }
 
@@ -164,7 +164,7 @@ func (c *Cache[K, V]) Stats() Stats {
 		DiskHits: c.diskHits.Load(), Misses: c.misses.Load(),
 		Evictions: c.ledger.evictions, Expirations: c.ledger.expirations,
 		LoadErrors: c.loadErrors.Load(), Loads: c.loadCalls.Load(),
-		Cost: int64(min(c.memory.cost, math.MaxInt64)), Index: c.all.stats(),
+		Cost: int64(min(c.memory.cost, math.MaxInt64)), Index: c.all.Stats(),
 	}
 	s.Hits = c.memory.front.readers.hits() + c.indexHits.Load() + s.DiskHits
 	if c.disk != nil {

@@ -65,9 +65,9 @@ func (d *disk[V]) close() error {
 	return d.stored.Close()
 }
 
-func (d *disk[V]) len() int { return d.entries }
+func (d *disk[V]) Len() int { return d.entries }
 
-func (d *disk[V]) stats() index.Stats {
+func (d *disk[V]) Stats() index.Stats {
 	stats := d.stored.Stats()
 	stats.Len = d.entries
 	return stats
@@ -117,8 +117,8 @@ func (d *disk[V]) follow(key string, b []byte, want detail) (h held[V], ok bool)
 	return h, err == nil
 }
 
-// list yields the intact entries in r, up to the first key that is unreadable.
-func (d *disk[V]) list(r keyRange, want detail) iter.Seq2[string, held[V]] {
+// List yields the intact entries in r, up to the first key that is unreadable.
+func (d *disk[V]) List(r keyRange, want detail) iter.Seq2[string, held[V]] {
 	return func(yield func(string, held[V]) bool) {
 		var cursor *index.Cursor[string, []byte]
 		if index.Try(func() { cursor = d.span(r).Cursor() }) != nil {
@@ -145,7 +145,7 @@ func (d *disk[V]) change(f func()) {
 	}
 	d.faults.Add(1)
 	d.ledger.evictions += uint64(d.entries)
-	d.memory.clear(keyRange{})
+	d.memory.Clear(keyRange{})
 	_ = d.stored.Close() // the fault is counted, and nothing in the file is wanted
 	// If this fails the closed map stays, and the next change tries again.
 	if stored, err := index.Open(d.options); err == nil {
@@ -165,7 +165,7 @@ func (d *disk[V]) put(key string, life lifetime, value []byte, mayEvict bool) (s
 		// No one value is worth most of the cache.
 		d.beginWrite(mayEvict && int64(len(value)) <= d.options.MaxSpillBytes/2+blockBytes)
 		if len(value) > maxValueBytes || !d.insert(key, life, value) {
-			d.memory.remove(key, Replaced)
+			d.memory.Remove(key, Replaced)
 			d.endWrite(0)
 			return
 		}
@@ -198,10 +198,10 @@ func (d *disk[V]) write(key string, life lifetime, r record) bool {
 	return ok && d.store(entryTag+key, locator{life, at, int64(len(r))}.marshal(key))
 }
 
-func (d *disk[V]) remove(key string, why Reason) {
+func (d *disk[V]) Remove(key string, why Reason) {
 	d.change(func() {
 		d.forget(key, why)
-		d.memory.remove(key, why)
+		d.memory.Remove(key, why)
 	})
 }
 
@@ -250,8 +250,8 @@ func (d *disk[V]) stopTimer(l lifetime) {
 	}
 }
 
-// clear removes the entries in r, and returns how many had not expired.
-func (d *disk[V]) clear(r keyRange) (n int) {
+// Clear removes the entries in r, and returns how many had not expired.
+func (d *disk[V]) Clear(r keyRange) (n int) {
 	d.change(func() {
 		everything := r == keyRange{}
 		if everything && d.ledger.notifier == nil { // no entry need be read
@@ -265,7 +265,7 @@ func (d *disk[V]) clear(r keyRange) (n int) {
 				}
 			}
 		}
-		if d.memory.clear(r); d.entries > 0 {
+		if d.memory.Clear(r); d.entries > 0 {
 			d.span(r).Clear()
 			return
 		}
@@ -275,8 +275,8 @@ func (d *disk[V]) clear(r keyRange) (n int) {
 	return n
 }
 
-// expireOne removes the entry that expires first, if it has by now.
-func (d *disk[V]) expireOne(now instant) (expired bool) {
+// ExpireOne removes the entry that expires first, if it has by now.
+func (d *disk[V]) ExpireOne(now instant) (expired bool) {
 	if d.timers == 0 {
 		return false
 	}
@@ -287,7 +287,7 @@ func (d *disk[V]) expireOne(now instant) (expired bool) {
 		}
 		before := d.timers
 		d.forget(string(key), Expired)
-		d.memory.remove(string(key), Expired)
+		d.memory.Remove(string(key), Expired)
 		if expired = d.timers < before; !expired { // the timer and its locator disagree
 			panic(&index.Error{Op: "cache", Err: errBadRecord})
 		}

@@ -88,8 +88,9 @@ func (d *disk[V]) tidy(freed, rescueWork int64) {
 			break
 		}
 	}
-	for i := 0; i < len(d.rescued); i++ { // writing one may rescue more
-		if r := d.rescued[i]; !d.write(r.key, r.locator.lifetime, r.record) {
+	for len(d.rescued) > 0 { // writing one may rescue more
+		r := d.rescued[0]
+		if d.rescued = d.rescued[1:]; !d.write(r.key, r.locator.lifetime, r.record) {
 			d.evict(r)
 		}
 	}
@@ -187,7 +188,7 @@ func (d *disk[V]) worthRescuing(r rescue, work int64) bool {
 		return false
 	case d.wasteful(fullShare):
 		return true
-	case d.entries-d.memory.len() >= d.entries/othersShare && d.memory.entries.Contains(r.key):
+	case d.entries-d.memory.Len() >= d.entries/othersShare && d.memory.entries.Contains(r.key):
 		return true
 	case d.credit > 0 && d.usage.readWithin(r.key, readWeight*uint64(d.entries)):
 		d.credit -= work
@@ -200,7 +201,7 @@ func (d *disk[V]) worthRescuing(r rescue, work int64) bool {
 func (d *disk[V]) evict(r rescue) {
 	d.stored.Delete(entryTag + r.key)
 	d.retire(r.key, r.locator, r.record, Evicted)
-	d.memory.remove(r.key, Deleted) // not by ristretto, so noteLeftMemory ignores it
+	d.memory.Remove(r.key, Deleted) // not by ristretto, so noteLeftMemory ignores it
 }
 
 // noteLeftMemory credits an entry with the hits that it had in memory, which

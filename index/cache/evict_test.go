@@ -13,7 +13,14 @@ import (
 
 func scatter(i uint64) uint64 { return i * 0x9E3779B97F4A7C15 }
 
+func skipFillingIfShort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("filling the disk takes too many writes")
+	}
+}
+
 func TestLargeValueDropsAboutItsOwnSize(t *testing.T) {
+	skipFillingIfShort(t)
 	const small, large = 1000, mib
 	c := open(t, Config[uint64, []byte]{MaxCost: 10, Disk: Disk{Dir: t.TempDir(), MaxBytes: 6 * mib}})
 	for i := range uint64(12 * mib / small) {
@@ -28,6 +35,7 @@ func TestLargeValueDropsAboutItsOwnSize(t *testing.T) {
 }
 
 func TestEvictionIsSteadyAndTheFileReachesMaxBytes(t *testing.T) {
+	skipFillingIfShort(t)
 	const size, maxBytes = 200, 2 * mib
 	c := open(t, Config[uint64, []byte]{MaxCost: 10, Disk: Disk{Dir: t.TempDir(), MaxBytes: maxBytes}})
 	var evictions, most uint64
@@ -60,6 +68,7 @@ func TestGroupsGrowWithTheFile(t *testing.T) {
 }
 
 func TestOverwritesEvictNothingFromAHalfEmptyDisk(t *testing.T) {
+	skipFillingIfShort(t)
 	const keys, hotKeys, size = 1000, 10, 1000
 	c := open(t, Config[uint64, []byte]{MaxCost: 10, Disk: smallDisk(t)})
 	for k := range uint64(keys) {

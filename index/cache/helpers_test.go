@@ -107,7 +107,7 @@ func requireDiskAgreement[V any](t require.TestingT, d *disk[V]) {
 		require.Equal(t, e.deadline, h.deadline)
 	}
 	var entries, mortal, liveBytes int
-	for key, h := range d.list(keyRange{}, withValue) {
+	for key, h := range d.List(keyRange{}, withValue) {
 		entries++
 		liveBytes += recordHeaderBytes + len(key) + len(h.encoded)
 		if h.deadline != never {
@@ -146,5 +146,5 @@ func (c decimalCodec) Decode(src []byte) (int, error) {
 
 // forget empties memory, so that the next Get of any key reads the disk.
 func (c *Cache[K, V]) forget() {
-	c.exclusively(func() { c.memory.clear(keyRange{}) })
+	c.exclusively(func() { c.memory.Clear(keyRange{}) })
 }

@@ -25,7 +25,7 @@ func (c *Cache[K, V]) settleThen(settled func()) {
 	now := c.clock.now()
 	c.inBatches(func() (more bool) {
 		for range expiryBatch {
-			if !c.all.expireOne(now) {
+			if !c.all.ExpireOne(now) {
 				c.memory.settle()
 				settled()
 				return false

@@ -53,10 +53,7 @@ func (l *recordLog) append(r record, store func(key string, block []byte) bool) 
 		}
 		block, rest = nil, rest[fits:]
 	}
-	if block == nil {
-		block = l.unfinished[:0]
-	}
-	l.unfinished = append(block, rest...)
+	l.unfinished = append(l.unfinished[:len(block)], rest...)
 	l.head += position(len(r))
 	return at, true
 }

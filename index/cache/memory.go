@@ -27,11 +27,11 @@ type memory[V any] struct {
 	onLeave func(*entry[V], Reason) Reason
 }
 
-func (m *memory[V]) len() int { return m.entries.Len() }
+func (m *memory[V]) Len() int { return m.entries.Len() }
 
-func (m *memory[V]) stats() index.Stats { return m.entries.Stats() }
+func (m *memory[V]) Stats() index.Stats { return m.entries.Stats() }
 
-func (m *memory[V]) list(r keyRange, _ detail) iter.Seq2[string, held[V]] {
+func (m *memory[V]) List(r keyRange, _ detail) iter.Seq2[string, held[V]] {
 	return func(yield func(string, held[V]) bool) {
 		for e := range within(&m.entries, r).Values() {
 			if !yield(e.key, inMemory(e)) {
@@ -55,7 +55,7 @@ func (m *memory[V]) hasRoom(cost int64) bool {
 // put makes e its key's entry, unless it can never fit; the old one goes anyway.
 func (m *memory[V]) put(hash keyHash, e *entry[V]) (stored bool) {
 	if e.cost > m.maxCost {
-		m.remove(e.key, Replaced)
+		m.Remove(e.key, Replaced)
 		return false
 	}
 	if m.pendingRoom < 0 || m.front.queued >= maxQueued {
@@ -90,14 +90,14 @@ func (m *memory[V]) replace(hash keyHash, old, e *entry[V]) {
 	m.admit(hash, e)
 }
 
-func (m *memory[V]) remove(key string, why Reason) {
+func (m *memory[V]) Remove(key string, why Reason) {
 	if e, found := m.entries.Delete(key); found {
 		m.withdraw(e, m.hash(key), why)
 	}
 }
 
-// clear removes the entries in r, and returns how many had not expired.
-func (m *memory[V]) clear(r keyRange) (n int) {
+// Clear removes the entries in r, and returns how many had not expired.
+func (m *memory[V]) Clear(r keyRange) (n int) {
 	span := within(&m.entries, r)
 	entries := slices.Collect(span.Values())
 	// In a loop of their own, with no lock or atomic between them, the cache
@@ -155,11 +155,11 @@ func (m *memory[V]) applyEviction(e *entry[V]) {
 	}
 }
 
-// expireOne handles the first timer, and reports whether it was due.
-func (m *memory[V]) expireOne(now instant) bool {
+// ExpireOne handles the first timer, and reports whether it was due.
+func (m *memory[V]) ExpireOne(now instant) bool {
 	expired, due := m.timers.next(now)
 	if expired != nil {
-		m.remove(expired.key, Expired)
+		m.Remove(expired.key, Expired)
 	}
 	return due
 }

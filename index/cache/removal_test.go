@@ -38,7 +38,7 @@ func (l *reportLog[K, V]) take() (reports []report[K, V]) {
 }
 
 func TestReasonNames(t *testing.T) {
-	require.Equal(t, "[Evicted Expired Replaced Deleted Reason(4)]", fmt.Sprint([]Reason{Evicted, Expired, Replaced, Deleted, 4}))
+	require.Equal(t, "Evicted Expired Replaced Deleted Reason(4)", fmt.Sprint(Evicted, Expired, Replaced, Deleted, Reason(4)))
 }
 
 func TestClearThenCloseReportsOnlyTheCleared(t *testing.T) {

@@ -63,7 +63,7 @@ func (c *Cache[K, V]) Delete(k K) {
 	if err == nil {
 		c.exclusively(func() {
 			delete(c.loads, key.encoded)
-			c.all.remove(key.encoded, Deleted)
+			c.all.Remove(key.encoded, Deleted)
 		})
 	}
 }
@@ -125,7 +125,7 @@ func (c *Cache[K, V]) apply(w write[V]) (stored bool) {
 	delete(c.loads, w.key.encoded)
 	e := w.entry
 	if e == nil {
-		c.all.remove(w.key.encoded, Replaced)
+		c.all.Remove(w.key.encoded, Replaced)
 		return false
 	}
 	written := generation(c.writes.Add(1))
@@ -135,7 +135,7 @@ func (c *Cache[K, V]) apply(w write[V]) (stored bool) {
 	if !w.ifRoom || c.memory.hasRoom(e.cost) {
 		stored = c.memory.put(w.key.hash, e)
 	} else {
-		c.memory.remove(e.key, Replaced)
+		c.memory.Remove(e.key, Replaced)
 	}
 	return stored || c.disk != nil
 }

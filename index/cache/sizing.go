@@ -101,15 +101,15 @@ func (m *memory[V]) approachMaxCost() (more bool) {
 		}
 		return false
 	}
-	meanCost := int64(m.cost) / int64(m.len())
-	m.limit = max(int64(m.cost)-meanCost*int64(min(m.len(), shrinkBatch)), m.maxCost)
+	meanCost := int64(m.cost) / int64(m.Len())
+	m.limit = max(int64(m.cost)-meanCost*int64(min(m.Len(), shrinkBatch)), m.maxCost)
 	for attempt := 0; m.cost > uint64(m.limit); attempt++ {
 		if held := int64(m.cost); attempt < shrinkAttempts {
 			m.front.evict(held, m.limit, max((held-m.limit)/meanCost, 1))
 			m.settle()
 		} else {
 			key, _, _ := m.entries.Min()
-			m.remove(key, Evicted)
+			m.Remove(key, Evicted)
 		}
 	}
 	return true

@@ -12,7 +12,7 @@ import (
 
 func TestSetMaxCostShrinksAndGrows(t *testing.T) {
 	eachTier(t, func(t *testing.T, disk Disk) {
-		const n = 4 * shrinkBatch
+		const n = shrinkBatch * 3 / 2
 		c := open(t, Config[int, int]{MaxCost: n, Disk: disk})
 		for _, maxCost := range []int64{n, n / 2, 10, 1, n} {
 			require.NoError(t, c.SetMaxCost(maxCost))

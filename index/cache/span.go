@@ -102,7 +102,7 @@ func (s Span[K, V]) walk(want detail, visit func(key string, h held[V]) bool) {
 	}
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	c.all.list(s.keys, want)(step)
+	c.all.List(s.keys, want)(step)
 }
 
 // Clear removes the entries of s, keeps the running loads of its keys from
@@ -112,7 +112,7 @@ func (s Span[K, V]) Clear() (n int) {
 	c := s.cache
 	c.exclusively(func() {
 		maps.DeleteFunc(c.loads, func(key string, _ *load[V]) bool { return s.keys.contains(key) })
-		n = c.all.clear(s.keys)
+		n = c.all.Clear(s.keys)
 	})
 	return n
 }
