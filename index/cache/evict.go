@@ -208,7 +208,7 @@ func (d *disk[V]) evict(r rescue) {
 // the disk never saw. One that leaves soon after its admission has had few.
 func (d *disk[V]) noteLeftMemory(e *entry[V], why Reason) Reason {
 	if why == Evicted && uint64(d.memory.front.offers-e.offered) > uint64(d.entries/longStayShare) {
-		d.usage.noteRead(e.key)
+		d.usage.noteRead(e.key())
 	}
 	return why
 }

@@ -72,7 +72,7 @@ func (f *front[V]) get(key cacheKey) (v V, ok bool) {
 }
 
 func (f *front[V]) answers(e *entry[V], key cacheKey) bool {
-	return (f.hashIsKey || e.key == key.encoded) && !e.dead.Load() && !f.clock.passed(e.deadline)
+	return (f.hashIsKey || e.key() == key.encoded) && !e.dead.Load() && !f.clock.passed(e.deadline)
 }
 
 // setMustCheck avoids needless stores, which would take the line from readers.

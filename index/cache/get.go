@@ -126,7 +126,7 @@ func (c *Cache[K, V]) readmit(k K, key cacheKey, life lifetime, v V) {
 		return
 	}
 	c.exclusively(func() {
-		if h, found := c.find(e.key, withoutValue); found && h.lifetime == life {
+		if h, found := c.find(e.key(), withoutValue); found && h.lifetime == life {
 			c.memory.put(key.hash, e)
 		}
 	})

@@ -83,7 +83,7 @@ func requireMemoryAgreement[V any](t require.TestingT, m *memory[V]) {
 	var cost int64
 	entries := residents(m.front.store)
 	for _, e := range entries {
-		indexed, _ := m.entries.Get(e.key)
+		indexed, _ := m.entries.Get(e.key())
 		require.Same(t, e, indexed, "ristretto holds what the index does not")
 		cost += e.cost
 		if e.deadline != never {

@@ -180,4 +180,7 @@ func checkCollidingKeys[V any](t *testing.T, maxCost int64, v V) {
 func TestCollidingKeysOfEveryLength(t *testing.T) {
 	checkCollidingKeys(t, roomy, int64(1))
 	checkCollidingKeys(t, roomy, [2]int64{1, 2})
+	checkCollidingKeys(t, roomy, struct{}{})
+	checkCollidingKeys(t, roomy, [3]byte{1, 2, 3})
+	checkCollidingKeys(t, roomy, "a value with a pointer")
 }

@@ -34,7 +34,7 @@ func (m *memory[V]) Stats() index.Stats { return m.entries.Stats() }
 func (m *memory[V]) List(r keyRange, _ detail) iter.Seq2[string, held[V]] {
 	return func(yield func(string, held[V]) bool) {
 		for e := range within(&m.entries, r).Values() {
-			if !yield(e.key, inMemory(e)) {
+			if !yield(e.key(), inMemory(e)) {
 				return
 			}
 		}
@@ -55,14 +55,14 @@ func (m *memory[V]) hasRoom(cost int64) bool {
 // put makes e its key's entry, unless it can never fit; the old one goes anyway.
 func (m *memory[V]) put(hash keyHash, e *entry[V]) (stored bool) {
 	if e.cost > m.maxCost {
-		m.Remove(e.key, Replaced)
+		m.Remove(e.key(), Replaced)
 		return false
 	}
 	if m.pendingRoom < 0 || m.front.queued >= maxQueued {
 		m.settle()
 	}
 	m.sampleCost(e.cost)
-	if old, replaced := m.entries.Set(e.key, e); replaced {
+	if old, replaced := m.entries.Set(e.key(), e); replaced {
 		m.replace(hash, old, e)
 	} else {
 		m.timers.start(e)
@@ -104,7 +104,7 @@ func (m *memory[V]) Clear(r keyRange) (n int) {
 	// misses on the entries overlap.
 	hashes := make([]keyHash, len(entries))
 	for i, e := range entries {
-		hashes[i] = m.hash(e.key)
+		hashes[i] = m.hash(e.key())
 	}
 	for i, e := range entries {
 		if m.withdraw(e, hashes[i], Deleted) == Deleted {
@@ -145,11 +145,11 @@ func (m *memory[V]) applyEviction(e *entry[V]) {
 	case e.dead.Load():
 	case e.collided: // the newer key gets the hash, and the older is evicted
 		e.collided = false
-		hash := m.hash(e.key)
+		hash := m.hash(e.key())
 		m.front.remove(hash)
 		m.front.offer(hash, e, nil)
 	default:
-		m.entries.Delete(e.key)
+		m.entries.Delete(e.key())
 		m.timers.stop(e)
 		m.retire(e, Evicted)
 	}
@@ -159,7 +159,7 @@ func (m *memory[V]) applyEviction(e *entry[V]) {
 func (m *memory[V]) ExpireOne(now instant) bool {
 	expired, due := m.timers.next(now)
 	if expired != nil {
-		m.Remove(expired.key, Expired)
+		m.Remove(expired.key(), Expired)
 	}
 	return due
 }

@@ -56,7 +56,7 @@ func (l *ledger[V]) count(deadline instant, why Reason) Reason {
 func (l *ledger[V]) record(e *entry[V], why Reason) Reason {
 	why = l.count(e.deadline, why)
 	if l.notifier != nil {
-		l.notifier.add(removal[V]{e.key, held[V]{entry: e}, why})
+		l.notifier.add(removal[V]{e.key(), held[V]{entry: e}, why})
 	}
 	return why
 }

@@ -129,13 +129,13 @@ func (c *Cache[K, V]) apply(w write[V]) (stored bool) {
 		return false
 	}
 	written := generation(c.writes.Add(1))
-	if c.disk != nil && !c.disk.put(e.key, lifetime{written, e.deadline}, w.encoded, !w.ifRoom) {
+	if c.disk != nil && !c.disk.put(e.key(), lifetime{written, e.deadline}, w.encoded, !w.ifRoom) {
 		return false
 	}
 	if !w.ifRoom || c.memory.hasRoom(e.cost) {
 		stored = c.memory.put(w.key.hash, e)
 	} else {
-		c.memory.Remove(e.key, Replaced)
+		c.memory.Remove(e.key(), Replaced)
 	}
 	return stored || c.disk != nil
 }

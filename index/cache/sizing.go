@@ -83,7 +83,7 @@ func (m *memory[V]) replaceCounters() {
 	m.counted = m.expectedEntries()
 	m.front.start(m.limit, m.counted)
 	for e := range m.entries.Values() {
-		if m.front.offer(m.hash(e.key), e, nil); m.front.queued >= maxQueued {
+		if m.front.offer(m.hash(e.key()), e, nil); m.front.queued >= maxQueued {
 			m.front.flush()
 		}
 	}
