@@ -2,6 +2,7 @@ package cache
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/fpbtree/fpbtree/index"
@@ -18,6 +19,16 @@ type Config[K, V any] struct {
 	// negative cost is not stored.
 	Cost func(V) int64
 
+	// EntryCost is Cost for a cost that also depends on the key. At most one of
+	// the two may be set.
+	EntryCost func(K, V) int64
+
+	// OnRemove is called once for each value that was stored, when it has left
+	// the cache altogether. Calls come in order, from one goroutine and under no
+	// lock, and may use any method but Wait and Close. The values that Close
+	// discards or a disk fault destroys are not reported.
+	OnRemove func(K, V, Reason)
+
 	// Disk keeps entries after they leave memory. If it is zero, an evicted
 	// entry is gone.
 	Disk Disk
@@ -26,8 +37,8 @@ type Config[K, V any] struct {
 	// [index.Options].
 	KeyCodec index.Codec[K]
 
-	// ValueCodec is needed, with a Disk, for values that have no built-in
-	// encoding; see [index.Options].
+	// ValueCodec is needed, with a Disk or to save the cache, for values that
+	// are not plain data; see [index.Options].
 	ValueCodec index.Codec[V]
 }
 
@@ -47,12 +58,23 @@ type Disk struct {
 const (
 	minMemoryBudget        = 1 << 20
 	maxDefaultMemoryBudget = 64 << 20
+
+	// The map's tables take so much for a group of blocks, and may have so many eighths of the budget.
+	tableBytesPerGroup = 96
+	tableEighths       = 3
+
+	// These are index.Tuning's default and limits.
+	usualGroupBytes = 16 << 10
+	maxGroupBytes   = 1 << 20
+	minBudgetGroups = 8
 )
 
 func (cfg *Config[K, V]) validate() error {
 	switch d := cfg.Disk; {
 	case cfg.MaxCost <= 0:
 		return fmt.Errorf("cache: Config.MaxCost is %d; it must be positive", cfg.MaxCost)
+	case cfg.Cost != nil && cfg.EntryCost != nil:
+		return errors.New("cache: Config.Cost and Config.EntryCost are both set; at most one may be")
 	case d.MaxBytes < 0:
 		return fmt.Errorf("cache: Config.Disk.MaxBytes is %d; it must be positive, or 0 for no disk tier", d.MaxBytes)
 	case d.MemoryBudget != 0 && d.MemoryBudget < minMemoryBudget:
@@ -63,22 +85,40 @@ func (cfg *Config[K, V]) validate() error {
 	return nil
 }
 
+// cost returns whichever cost function is set, or nil.
+func (cfg *Config[K, V]) cost() func(K, V) int64 {
+	if cost := cfg.Cost; cost != nil {
+		return func(_ K, v V) int64 { return cost(v) }
+	}
+	return cfg.EntryCost
+}
+
 func (cfg *Config[K, V]) valueCodec() (index.Codec[V], error) {
 	if cfg.ValueCodec != nil {
 		return cfg.ValueCodec, nil
 	}
 	codec, err := valueenc.For[V]()
 	if err != nil {
-		return nil, fmt.Errorf("cache: Config.ValueCodec is nil and Config.Disk is set: %w", err)
+		return nil, fmt.Errorf("cache: Config.Disk is set: %w, so Config.ValueCodec is needed", err)
 	}
 	return codec, nil
 }
 
 func (d Disk) options() index.Options[string, []byte] {
 	defaultBudget := min(max(d.MaxBytes/8, minMemoryBudget), maxDefaultMemoryBudget)
-	return index.Options[string, []byte]{
-		MemoryBudget:  cmp.Or(d.MemoryBudget, defaultBudget),
-		SpillDir:      d.Dir,
-		MaxSpillBytes: d.MaxBytes,
+	budget := cmp.Or(d.MemoryBudget, defaultBudget)
+	options := index.Options[string, []byte]{MemoryBudget: budget, SpillDir: d.Dir}
+
+	// The map's tables cannot spill, and evicting hardly shrinks them, so they
+	// must never fill the budget. That limits the number of groups. A large file
+	// gets larger ones, though each write to a cold group is then slower.
+	groups, groupBytes := budget/8*tableEighths/tableBytesPerGroup, int64(usualGroupBytes)
+	for d.MaxBytes/groupBytes > groups && 2*groupBytes <= min(maxGroupBytes, budget/minBudgetGroups) {
+		groupBytes *= 2
+		options.Tuning.GroupBytes = int(groupBytes)
 	}
+	if options.MaxSpillBytes = d.MaxBytes; d.MaxBytes/groupBytes > groups {
+		options.MaxSpillBytes = groups * groupBytes
+	}
+	return options
 }

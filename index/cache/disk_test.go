@@ -17,6 +17,13 @@ func payload(k uint64, size int) []byte {
 	return bytes.Repeat(binary.LittleEndian.AppendUint64(nil, k), size/8)
 }
 
+// payloadID returns the k of an intact payload.
+func payloadID(t *testing.T, v []byte) uint64 {
+	k := binary.LittleEndian.Uint64(v)
+	require.True(t, bytes.Equal(payload(k, len(v)), v))
+	return k
+}
+
 func smallDisk(t *testing.T) Disk { return Disk{Dir: t.TempDir(), MaxBytes: mib} }
 
 func TestOnlyFirstAccessesMissWithALargeDisk(t *testing.T) {
@@ -57,7 +64,6 @@ func TestDiskHitReturnsToMemory(t *testing.T) {
 }
 
 func TestFullDiskMakesRoom(t *testing.T) {
-	scatter := func(i uint64) uint64 { return i * 0x9E3779B97F4A7C15 }
 	for name, tc := range map[string]struct {
 		key    func(i uint64) uint64
 		size   func(i uint64) int
@@ -137,6 +143,10 @@ func TestValueCodecErrors(t *testing.T) {
 		require.Fail(t, "a value that cannot be decoded was listed")
 	}
 	require.EqualValues(t, 3, c.Stats().DiskErrors)
+
+	actual, stored := c.SetIfAbsent("k", 2, 0)
+	require.True(t, stored && actual == 2, "a value that cannot be decoded is absent")
+	requireHit(t, c, "k", 2)
 }
 
 func TestWriteDuringDecodeWins(t *testing.T) {
@@ -155,21 +165,28 @@ func TestWriteDuringDecodeWins(t *testing.T) {
 	requireMiss(t, c, "k")
 }
 
-func TestAlteredRecordIsDetected(t *testing.T) {
-	want := record{lifetime{written: 300, deadline: 1 << 40}, []byte("value")}
-	b := want.marshal("key")
-	got, err := parseRecord("key", b)
+func requireDamageIsDetected[T any](t *testing.T, want T, b []byte, parse func([]byte) (T, error)) {
+	got, err := parse(b)
 	require.NoError(t, err)
 	require.Equal(t, want, got)
-
-	_, err = parseRecord("other", b)
-	require.ErrorIs(t, err, index.ErrCorrupt)
 	for i := range b {
-		_, err = parseRecord("key", b[:i])
+		_, err = parse(b[:i])
 		require.ErrorIs(t, err, index.ErrCorrupt)
 		b[i] ^= 1
-		_, err = parseRecord("key", b)
+		_, err = parse(b)
 		require.ErrorIs(t, err, index.ErrCorrupt)
 		b[i] ^= 1
 	}
+}
+
+func TestAlteredRecordIsDetected(t *testing.T) {
+	r := newRecord("key", []byte("value"))
+	require.Equal(t, "key", r.key())
+	require.Equal(t, "value", string(r.value()))
+	requireDamageIsDetected(t, r, bytes.Clone(r), parseRecord)
+
+	l := locator{lifetime{written: 300, deadline: 1 << 40}, 1 << 35, 18}
+	requireDamageIsDetected(t, l, l.marshal("key"), func(b []byte) (locator, error) { return parseLocator("key", b) })
+	_, err := parseLocator("other", l.marshal("key"))
+	require.ErrorIs(t, err, index.ErrCorrupt)
 }

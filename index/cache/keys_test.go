@@ -47,6 +47,8 @@ func TestKeyTypes(t *testing.T) {
 	checkOrder(t, nil, math.Inf(-1), 0, 0.5)
 	checkOrder[name](t, nil, "", "\x00", "a", "a\x00", "\xff")
 	checkOrder(t, nil, []byte{0}, []byte{0, 0}, []byte{1})
+	checkOrder(t, nil, []int{-1}, []int{-1, 0}, []int{256})
+	checkOrder(t, nil, []string{"a"}, []string{"a", ""}, []string{"ab"})
 	checkOrder(t, nil, [3]byte{}, [3]byte{0, 0, 1}, [3]byte{1})
 	checkOrder(t, nil, netip.MustParseAddr("192.0.2.1"), netip.MustParseAddr("2001:db8::1"))
 	checkOrder(t, nil, row{-1, "z"}, row{0, ""}, row{0, "a"})
@@ -159,7 +161,7 @@ func TestHitAllocatesNothing(t *testing.T) {
 	checkHitAllocatesNothing(t, row{1, "key"})
 }
 
-// checkCollidingKeys covers keys that fit beside the value, and those that do not.
+// checkCollidingKeys covers keys that share their entry's allocation, and those that do not.
 func checkCollidingKeys[V any](t *testing.T, maxCost int64, v V) {
 	c := open(t, Config[string, V]{MaxCost: maxCost})
 	c.keys.hashMask = 0
@@ -176,7 +178,9 @@ func checkCollidingKeys[V any](t *testing.T, maxCost int64, v V) {
 }
 
 func TestCollidingKeysOfEveryLength(t *testing.T) {
-	checkCollidingKeys(t, fewEntries, int64(1))
-	checkCollidingKeys(t, fewEntries+1, int64(1))
-	checkCollidingKeys(t, fewEntries+1, [2]int64{1, 2})
+	checkCollidingKeys(t, roomy, int64(1))
+	checkCollidingKeys(t, roomy, [2]int64{1, 2})
+	checkCollidingKeys(t, roomy, struct{}{})
+	checkCollidingKeys(t, roomy, [3]byte{1, 2, 3})
+	checkCollidingKeys(t, roomy, "a value with a pointer")
 }
