@@ -67,8 +67,17 @@ func (c *Cursor[K, V]) stand(reached bool) bool {
 		value V
 	)
 	if r := &c.steps; reached {
-		key = flipped(*raw.Cast[K](r.Key(r.At, raw.Size[K](), raw.Cast[byte](&key))), r.Flip)
-		value = *raw.Cast[V](r.Value(r.At, raw.Size[V]()))
+		if r.Keys == nil {
+			text := r.LentKey(r.At)
+			key = *raw.Cast[K](&text)
+		} else if key = *raw.Cast[K](raw.Add(r.Keys, r.At*raw.Size[K]())); r.Flip != 0 {
+			raw.SetSigned(raw.Cast[byte](&key), raw.Size[K](), raw.Signed(raw.Cast[byte](&key), raw.Size[K]())^r.Flip)
+		}
+		if r.Values == nil {
+			value = *raw.Cast[V](r.BoxedValue(r.At))
+		} else {
+			value = *raw.Cast[V](raw.Add(r.Values, r.At*raw.Size[V]()))
+		}
 	}
 	c.key, c.value = key, value
 	return reached

@@ -215,7 +215,7 @@ func TestWritesThatCannotBeFlushedAreKept(t *testing.T) {
 		}
 	}
 	scatter(1)
-	sound := make([]byte, d.Stats().SpillBytes/2)
+	sound := make([]byte, d.Stats().ColdGroups/2*d.Stats().GroupBytes)
 	_, err := d.file.ReadAt(sound, 0)
 	require.NoError(t, err)
 	_, err = d.file.WriteAt(make([]byte, len(sound)), 0)

@@ -7,7 +7,13 @@ import (
 
 // Delete removes k, and returns its value if it was present.
 func (m *Map[K, V]) Delete(k K) (old V, deleted bool) {
-	deleted = m.e.ForWriting(types[K, V]{}).Delete(raw.Cast[byte](&k), raw.Cast[byte](&old))
+	if e := &m.e; e.WritesWords() {
+		e.BeginWriting()
+		deleted = e.DeleteWord(e.Word(raw.Signed(raw.Cast[byte](&k), raw.Size[K]())), raw.Cast[byte](&old))
+		e.EndWriting()
+	} else {
+		deleted = e.ForWriting(types[K, V]{}).Delete(raw.Cast[byte](&k), raw.Cast[byte](&old))
+	}
 	return old, deleted
 }
 

@@ -2,9 +2,10 @@ package index
 
 import (
 	"iter"
+	"sync/atomic"
+	"unsafe"
 
 	"github.com/fpbtree/fpbtree/index/internal/engine"
-	"github.com/fpbtree/fpbtree/index/internal/raw"
 )
 
 // All yields the entries in ascending order. The loop's body may call any
@@ -40,6 +41,9 @@ var (
 
 // scan has no defer, and calls yield in one place, so that it can be inlined with
 // the loop's body into the caller. A panic only keeps the reader's memory from reuse.
+//
+// Where the compiler copies the closure and then cannot inline it, it inlines
+// nothing into the copy either. So the inner loop is written with few helpers.
 func (s Span[K, V]) scan(what *engine.Scan) iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
 		var (
@@ -47,32 +51,43 @@ func (s Span[K, V]) scan(what *engine.Scan) iter.Seq2[K, V] {
 			last K
 		)
 		r.Bounds, r.Scan = s.bounds, *what
-		for r.Fill(s.m.e.ForReading(types[K, V]{}), raw.Cast[byte](&last), nil) {
-			for i, step := r.Next, r.Step; ; {
-				var scratch K
-				k := flipped(*raw.Cast[K](r.Key(i, raw.Size[K](), raw.Cast[byte](&scratch))), r.Flip)
-				if !yield(k, *raw.Cast[V](r.Value(i, raw.Size[V]()))) {
+		for r.Fill(s.m.e.ForReading(types[K, V]{}), (*byte)(unsafe.Pointer(&last)), nil) {
+			keys, flip, values := unsafe.Pointer(r.Keys), r.Flip, unsafe.Pointer(r.Values)
+			i, step, length := r.Next, r.Step, uint(r.Len)
+			var k K
+			for current, version := r.VersionAddress, r.Version; ; {
+				switch size := int(unsafe.Sizeof(k)); {
+				case size == 8 && flip != 0:
+					word := *(*int64)(unsafe.Add(keys, i*size)) ^ flip
+					k = *(*K)(unsafe.Pointer(&word))
+				case size == 4 && flip != 0:
+					word := *(*int32)(unsafe.Add(keys, i*size)) ^ int32(flip)
+					k = *(*K)(unsafe.Pointer(&word))
+				case size == int(unsafe.Sizeof("")) && keys == nil:
+					text := r.LentKey(i)
+					k = *(*K)(unsafe.Pointer(&text))
+				default:
+					k = *(*K)(unsafe.Add(keys, i*size))
+				}
+				var v *V
+				if values != nil {
+					v = (*V)(unsafe.Add(values, i*int(unsafe.Sizeof(*v))))
+				} else {
+					v = (*V)(unsafe.Pointer(r.BoxedValue(i)))
+				}
+				if !yield(k, *v) {
 					r.Release()
 					return
 				}
-				if i += step; uint(i) >= uint(r.Len) || r.Stale() {
-					r.Next, last = i, k
+				if i += step; uint(i) >= length {
+					break
+				}
+				if atomic.LoadUint64(current) != version {
 					break
 				}
 			}
+			r.Next, last = i, k
 		}
 		r.Release()
 	}
-}
-
-// flipped undoes the flip of an unsigned integer's word. With no flip, k may be any key.
-func flipped[K any](k K, flip int64) K {
-	if flip != 0 {
-		if raw.Size[K]() == 8 {
-			*raw.Cast[int64](&k) ^= flip
-		} else if raw.Size[K]() == 4 {
-			*raw.Cast[int32](&k) ^= int32(flip)
-		}
-	}
-	return k
 }

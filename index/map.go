@@ -21,6 +21,10 @@ type types[K, V any] struct{}
 
 func (types[K, V]) Memory() (keys, values typed.Memory) { return typed.Of[K]{}, typed.Of[V]{} }
 
+// Where a program instantiates a Map, the compiler can inline a function of the
+// internal packages only if this package has inlined it too. This instance does.
+var _ Cursor[string, int]
+
 // noCopy makes go vet report copies.
 type noCopy struct{}
 

@@ -9,7 +9,18 @@ import (
 // Set gives k the value v, and returns the value that it replaces, if any. If
 // spilling is failing it goes over the budget; see TrySet and SpillErr.
 func (m *Map[K, V]) Set(k K, v V) (old V, replaced bool) {
-	replaced = m.e.ForWriting(types[K, V]{}).Set(raw.Cast[byte](&k), raw.Cast[byte](&v), raw.Cast[byte](&old))
+	e := m.e.ForWriting(types[K, V]{})
+	if !e.WritesWords() {
+		replaced = e.Set(raw.Cast[byte](&k), raw.Cast[byte](&v), raw.Cast[byte](&old))
+		return old, replaced
+	}
+	e.BeginWriting()
+	value, replaced := e.PutWord(e.Word(raw.Signed(raw.Cast[byte](&k), raw.Size[K]())))
+	if replaced {
+		old = *raw.Cast[V](value)
+	}
+	*raw.Cast[V](value) = v
+	e.EndWriting()
 	return old, replaced
 }
 

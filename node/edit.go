@@ -1,6 +1,10 @@
 package node
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/fpbtree/fpbtree/internal/shift"
+)
 
 // Insert puts key, as it is to be stored, in a slot, and returns the address of
 // the payload that follows it, for the caller to fill. It returns nil, and
@@ -11,10 +15,16 @@ func (l *Layout) Insert(n Node, slot int, key Key, limit int) *byte {
 	if l.shape.Kind == Slotted {
 		return l.insertSlotted(n, slot, key.Bytes, limit)
 	}
-	if (l.Len(n)+1)*l.entryBytes > limit {
+	t, payload := l.trailer(n), l.fixedPayload(n, slot+l.lead)
+	switch count := int(t.count); {
+	case (count+1)*l.entryBytes > limit:
 		return nil
+	case count < l.shiftsBelow:
+		t.count++
+		shift.Up(n.at(slot*l.keyBytes), payload, (count-slot)*l.keyBytes, l.keyBytes)
+	default:
+		l.shiftFixed(n, slot, slot+1)
 	}
-	l.openOne(n, slot)
 	switch l.shape.Kind {
 	case Word64:
 		*(*int64)(unsafe.Add(n.p, slot*8)) = key.Word
@@ -23,16 +33,17 @@ func (l *Layout) Insert(n Node, slot int, key Key, limit int) *byte {
 	default:
 		l.shape.HeldKeys.Copy(n.at(slot*l.keyBytes), &key.Bytes[0])
 	}
-	return l.fixedPayload(n, slot+l.lead)
+	return payload
 }
 
 // Remove takes out count keys from slot on, each with the payload that follows it.
 func (l *Layout) Remove(n Node, slot, count int) {
-	switch {
+	switch t := l.trailer(n); {
+	case count == 1 && int(t.count) < l.shiftsBelow:
+		t.count--
+		shift.Down(n.at(slot*l.keyBytes), l.fixedPayload(n, slot+l.lead), (int(t.count)-slot)*l.keyBytes, l.keyBytes)
 	case l.shape.Kind == Slotted:
 		l.removeSlotted(n, slot, count)
-	case count == 1:
-		l.closeOne(n, slot)
 	default:
 		l.shiftFixed(n, slot+count, slot)
 	}

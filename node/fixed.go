@@ -1,10 +1,6 @@
 package node
 
-import (
-	"unsafe"
-
-	"github.com/fpbtree/fpbtree/internal/shift"
-)
+import "unsafe"
 
 // These are the edits of nodes whose keys have a fixed width: words and held keys.
 
@@ -22,30 +18,6 @@ func (l *Layout) AppendWord(n Node, count int, word int64) *byte {
 	}
 	(*trailer)(unsafe.Add(n.p, l.size-trailerBytes)).count = uint16(count + 1)
 	return (*byte)(unsafe.Add(n.p, l.payloadsAt+count*l.shape.PayloadBytes))
-}
-
-// openOne makes room for one key in slot.
-func (l *Layout) openOne(n Node, slot int) {
-	t := l.trailer(n)
-	count := int(t.count)
-	if count >= l.shiftsBelow {
-		l.shiftFixed(n, slot, slot+1)
-		return
-	}
-	t.count++
-	shift.Up(n.at(slot*l.keyBytes), l.fixedPayload(n, slot+l.lead), (count-slot)*l.keyBytes, l.keyBytes)
-}
-
-// closeOne removes the key in slot.
-func (l *Layout) closeOne(n Node, slot int) {
-	t := l.trailer(n)
-	count := int(t.count)
-	if count >= l.shiftsBelow {
-		l.shiftFixed(n, slot+1, slot)
-		return
-	}
-	t.count--
-	shift.Down(n.at(slot*l.keyBytes), l.fixedPayload(n, slot+l.lead), (count-slot-1)*l.keyBytes, l.keyBytes)
 }
 
 // shiftFixed moves the keys from slot from on, with their payloads, to slot to.

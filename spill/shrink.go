@@ -1,8 +1,8 @@
 package spill
 
 // shrinkTo returns the size that the file should be cut to now: its own size,
-// unless enough of its end is free.
-func (f *file) shrinkTo() int64 {
+// unless enough of its end is free. A write that has freed more than a step may give back as much.
+func (f *file) shrinkTo(freedBytes int64) int64 {
 	end := f.extents.end()
 	if !f.shrinking.allows(end) {
 		return f.size
@@ -16,7 +16,7 @@ func (f *file) shrinkTo() int64 {
 		return f.size
 	}
 	if !f.system.PinnedByMappings() {
-		return max(needed, f.roundUp(f.size-releaseStepBytes))
+		return max(needed, f.roundUp(f.size-releaseStepBytes-max(freedBytes, 0)))
 	}
 	for _, s := range f.segments { // such a file grows and shrinks by whole segments
 		if f.offset(s.first) >= roomy {
@@ -28,11 +28,11 @@ func (f *file) shrinkTo() int64 {
 
 // shrink cuts off some of the free end of the file, and reports whether that
 // has changed the addresses of the rest. A failure loses nothing but the space.
-func (f *file) shrink() (remapped bool) {
+func (f *file) shrink(freedBytes int64) (remapped bool) {
 	if f.shrinking.allows(f.extents.end()) {
 		f.shrinking = backoff{}
 	}
-	size := f.shrinkTo()
+	size := f.shrinkTo(freedBytes)
 	if size == f.size {
 		return false
 	}

@@ -1,7 +1,7 @@
 package spill
 
 // releaseStepBytes is the most memory, and the most of the file, that one trim
-// gives back, unless all of it is free.
+// gives back, unless all of it is free or the write has itself freed more.
 const releaseStepBytes = 32 << 20
 
 // trim restores the budget, and takes one bounded step of each kind of
@@ -16,8 +16,8 @@ func (p *pool) trim() {
 	if freed >= 0 { // a table that is growing fills the gaps by itself
 		p.compact(p.frames.bytes(freed))
 	}
-	if p.file.shrink() {
+	if p.file.shrink(p.frames.bytes(freed)) {
 		p.refreshAddresses()
 	}
-	p.needsTrim = p.err != nil || p.frames.surplus() > 0 || p.compactionDue() || p.file.shrinkTo() < p.file.size
+	p.needsTrim = p.err != nil || p.frames.surplus() > 0 || p.compactionDue() || p.file.shrinkTo(0) < p.file.size
 }

@@ -43,13 +43,17 @@ const (
 
 // Narrow cuts b down to the keys on one side of the key at k.
 func (e *Engine) Narrow(name string, b *Bounds, side Side, k *byte) {
+	end := &b.lo
+	if side > Above {
+		end = &b.hi
+	}
+	if keys := &e.schema.keys; keys.form == integerKey && !end.Set { // the commonest case, without a call
+		end.Key.Word, end.After, end.Set = keys.word(raw.Signed(k, keys.Size)), side == Above || side == To, true
+		return
+	}
 	gap := tree.Gap{Key: e.boundKey(name, k, nil), After: side == Above || side == To, Set: true}
-	if side <= Above {
-		if !b.lo.Set || e.tree.Before(&b.lo, &gap) {
-			b.lo = gap
-		}
-	} else if !b.hi.Set || e.tree.Before(&gap, &b.hi) {
-		b.hi = gap
+	if !end.Set || e.tree.Before(end, &gap) == (side <= Above) {
+		*end = gap
 	}
 }
 

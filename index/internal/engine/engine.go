@@ -41,8 +41,7 @@ const (
 	viaOperation              // none can
 	directIfHot               // plain entries under a budget: reads can, while the map is alone and nothing has spilled
 	bareReads                 // no lock and no budget: reads cannot fail
-	bareWords                 // the same, with numeric keys: nor can writes
-	direct                    // the same, with plain entries
+	direct                    // the same, with plain entries: nor can writes
 )
 
 // Types names a map's key and value types. It is comparable.
@@ -74,12 +73,12 @@ func (e *Engine) start(types Types) *Engine {
 	if s.err != nil {
 		return &s.empty // whose every operation fails with that error
 	}
-	e.beginWriting()
+	e.BeginWriting()
 	if e.route == unready {
 		e.tree.Init(s.geometry, nil, false)
 		e.schema, e.route = s, s.route
 	}
-	e.endWriting()
+	e.EndWriting()
 	return e
 }
 
@@ -124,16 +123,6 @@ func (e *Engine) join(f *family) {
 // needsLock reports whether another goroutine may be using the map's nodes.
 func (e *Engine) needsLock() bool {
 	return e.concurrent || e.member != nil && e.member.family.members.Load() > 1
-}
-
-// plainAndAlone reports whether the map has plain entries and needs no lock.
-func (e *Engine) plainAndAlone() bool {
-	return e.route == direct || e.route == directIfHot && e.member.family.members.Load() == 1
-}
-
-// ReadsWords reports whether FindWord may be called.
-func (e *Engine) ReadsWords() bool {
-	return e.route == direct || e.plainAndAlone() && e.tree.Plain()
 }
 
 // Close empties the map, and makes later calls fail.

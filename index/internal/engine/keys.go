@@ -218,12 +218,13 @@ func (c *keyCoder) loadFixed(s *tree.Slice, i int, k *byte) {
 }
 
 // loadFirst stores the first key of a slice at k.
-func (c *keyCoder) loadFirst(op *operation, s *tree.Slice, k *byte) {
+func (c *keyCoder) loadFirst(op *operation, t *tree.Tree, s *tree.Slice, k *byte) {
 	if !c.isSlotted() {
 		c.loadFixed(s, 0, k)
 		return
 	}
-	if keys, first, ok := s.Lends(); ok && !c.mayChangeBytes() {
+	if t.LendsKeys() && !c.mayChangeBytes() {
+		keys, first := s.WholeKeys()
 		c.decode(keys.At(first), k)
 		return
 	}

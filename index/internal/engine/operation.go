@@ -74,7 +74,7 @@ func (e *Engine) lockToRead(op *operation) {
 func (e *Engine) write(op *operation) {
 	e.lockToWrite(op)
 	e.checkOpen()
-	e.beginWriting()
+	e.BeginWriting()
 	op.writes, op.marked = true, true
 	if e.member != nil {
 		op.trapFaults()
@@ -98,16 +98,16 @@ func (e *Engine) writeWithinBudget(op *operation) {
 
 const concurrentWrites = "index: concurrent map writes: use Options.Concurrent, or a lock of your own"
 
-// beginWriting and endWriting catch unsynchronised writers, at best effort, as
+// BeginWriting and EndWriting catch unsynchronised writers, at best effort, as
 // the built-in map does. Their panic is no *Error, so Try lets it pass.
-func (e *Engine) beginWriting() {
+func (e *Engine) BeginWriting() {
 	if e.writing {
 		panic(concurrentWrites)
 	}
 	e.writing = true
 }
 
-func (e *Engine) endWriting() {
+func (e *Engine) EndWriting() {
 	if !e.writing {
 		panic(concurrentWrites)
 	}
@@ -168,7 +168,7 @@ func (e *Engine) end(op *operation, err *error) {
 
 func (e *Engine) finishWrite(op *operation, failure error) {
 	if !op.marked { // Update's callback has panicked
-		e.beginWriting()
+		e.BeginWriting()
 	}
 	if e.member != nil {
 		e.tree.Table.SetStrict(false)
@@ -177,7 +177,7 @@ func (e *Engine) finishWrite(op *operation, failure error) {
 	if err := cmp.Or(e.tree.Table.Err(), failure); err != nil && errors.Is(err, spill.ErrFull) {
 		op.wantsCollection = op.wantsCollection || e.tree.Table.Shared() || osmem.IsShortage(err)
 	}
-	e.endWriting()
+	e.EndWriting()
 }
 
 // cause returns the error behind one of the map's own panics, or nil.

@@ -6,13 +6,6 @@ import (
 	"github.com/fpbtree/fpbtree/node"
 )
 
-// Word returns the word of a numeric key, given its bits as raw.Signed reads them.
-func (e *Engine) Word(bits int64) int64 { return e.schema.keys.word(bits) }
-
-// FindWord is Get without an operation, where ReadsWords allows it. It returns
-// the address of the value, or nil. Keep e alive until that has been read.
-func (e *Engine) FindWord(word int64) *byte { return e.tree.FindHot(word) }
-
 // Get reports whether the key is present, and stores its value at v unless that is nil.
 func (e *Engine) Get(name string, k, v *byte, err *error) bool {
 	op := operation{name: name}
@@ -98,7 +91,7 @@ func (e *Engine) firstBetween(op *operation, from, end *tree.Gap, d Direction, k
 
 // loadFirst copies out the first entry of a slice, and returns true.
 func (e *Engine) loadFirst(op *operation, s *tree.Slice, k, v *byte) bool {
-	e.schema.keys.loadFirst(op, s, k)
+	e.schema.keys.loadFirst(op, &e.tree.Tree, s, k)
 	e.schema.values.load(op, &e.tree.Tree, s.Entry(0), v)
 	return true
 }

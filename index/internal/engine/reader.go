@@ -23,8 +23,8 @@ type Scan struct {
 // while the tree's version stays the same; after a write, the reader seeks again
 // from the last key that was given.
 //
-// Where nothing can lock or fail, the batch is part of a leaf, in place, and keys
-// are decoded as they are taken. Otherwise it is a copy: see batch.go.
+// Where nothing can lock or fail, the batch is part of a leaf, in place; keys that
+// must be decoded are, a few at a time. Otherwise it is a copy: see batch.go.
 //
 // Set Bounds and Scan, and then call Fill.
 type Reader struct {
@@ -34,27 +34,28 @@ type Reader struct {
 	// Len is the number of entries in the batch. Next is the first to take, and Step
 	// what leads from one to the next; the caller sets Next past those that it has taken.
 	Len, Next, Step int
-	// Flip is what to XOR an integer that Key returns with.
+	// Keys is an array of keys, of which integers are yet to be XORed with Flip. If it is nil, use LentKey.
+	Keys *byte
 	Flip int64
+	// Values is an array of values. If it is nil, use BoxedValue.
+	Values *byte
+	// The batch is stale once the number at VersionAddress differs from Version.
+	VersionAddress *uint64
+	Version        uint64
 
-	firstToTake int   // what Next was after Fill
-	keys        *byte // an array of keys, or nil if they must be decoded
-	values      *byte // an array of values, or of indexes into boxed
-	boxed       *byte
-	schema      *Schema
-	tree        *tree.Buffered
-	version     uint64
+	firstToTake    int // what Next was after Fill
+	indexes, boxed *byte
+	schema         *Schema
+	tree           *tree.Buffered
 
 	slice tree.Slice
-	// lent is slice's keys, from firstLent on, if lends.
+	// lent is slice's keys, from firstLent on, if Keys is nil.
 	lent      node.WholeKeys
 	firstLent int
-	// lastEncoded is the slotted key that was last decoded in place.
-	lastEncoded []byte
-	memory      *batchMemory
-	batchSize   int // of the next batch that is copied
+	memory    *batchMemory
+	batchSize int // of the next batch that is copied or decoded
 
-	lends, inPlace bool
+	inPlace bool
 	// scanning means that scan stands just past the batch.
 	scanning bool
 	// from, if it is Set, is where to seek; fromKey means that it lies just past a key that was given.
@@ -64,108 +65,79 @@ type Reader struct {
 }
 
 // Stale reports whether the map has changed since the batch was read.
-func (r *Reader) Stale() bool { return r.tree.Version() != r.version }
+func (r *Reader) Stale() bool { return r.tree.Version() != r.Version }
 
-// Key returns the address of key i, of that size: in the batch, or else the
-// zero key at scratch, which it fills.
-func (r *Reader) Key(i, size int, scratch *byte) *byte {
-	if r.keys == nil {
-		return r.decodeKey(i, scratch)
-	}
-	return raw.Add(r.keys, i*size)
-}
-
-// Value returns the address of value i, of that size.
-func (r *Reader) Value(i, size int) *byte {
-	if r.boxed == nil {
-		return raw.Add(r.values, i*size)
-	}
-	return r.boxedValue(i)
-}
-
-func (r *Reader) boxedValue(i int) *byte {
-	index := int(*raw.Cast[tree.BoxIndex](raw.Add(r.values, i*raw.Size[tree.BoxIndex]())))
+// BoxedValue returns the address of value i.
+func (r *Reader) BoxedValue(i int) *byte {
+	index := int(*raw.Cast[tree.BoxIndex](raw.Add(r.indexes, i*raw.Size[tree.BoxIndex]())))
 	if values := &r.schema.values; !values.single {
 		return values.At(r.boxed, index)
 	}
 	return *raw.Cast[*byte](typed.Pointer.At(r.boxed, index))
 }
 
-// decodeKey fills the zero key at k from the leaf, and returns k.
-func (r *Reader) decodeKey(i int, k *byte) *byte {
-	keys := &r.schema.keys
-	switch {
-	case r.lends:
-		r.lastEncoded = r.lent.At(r.firstLent + i)
-		if keys.form == stringKey {
-			*raw.Cast[string](k) = raw.String(r.lastEncoded)
-		} else {
-			r.decodeSlotted(r.lastEncoded, true, k)
-		}
-	case !keys.isSlotted():
-		keys.loadFixed(&r.slice, i, k)
-	case r.Scan.Keys && (keys.form == stringKey || keys.form == plannedKey):
-		r.lastEncoded = r.borrowMemory().keepKey(&r.slice, i)
-		keys.decode(r.lastEncoded, k)
-	default:
-		m := r.borrowMemory()
-		m.encoded = r.slice.AppendKey(m.encoded[:0], i)
-		r.lastEncoded = m.encoded
-		r.decodeSlotted(r.lastEncoded, false, k)
-	}
-	return k
-}
-
-// decodeSlotted fills the zero key at k, if keys are wanted. Unless the bytes
-// are lasting ones, they are copied if the key would point into them.
-func (r *Reader) decodeSlotted(encoded []byte, lasting bool, k *byte) {
-	if keys := &r.schema.keys; r.Scan.Keys {
-		if keys.mayChangeBytes() || !lasting && keys.sharesBytes() {
-			encoded = r.borrowMemory().keep(encoded)
-		}
-		keys.decode(encoded, k)
-	}
-}
+// LentKey returns key i, a string.
+func (r *Reader) LentKey(i int) string { return raw.String(r.lent.At(r.firstLent + i)) }
 
 // Fill reads the next batch of e, and reports whether there is one. last is the
 // key that was last taken, if any. A failure goes to *err, or is panicked with
 // if err is nil.
 func (r *Reader) Fill(e *Engine, last *byte, err *error) bool {
-	if !e.readsInPlace() {
+	if e.route < bareReads && !e.readsInPlace() {
 		return r.copyBatch(e, last, err)
 	}
-	if !r.scanning || !r.inPlace || r.Stale() {
+	from, end := r.Bounds.ends(r.Scan.Direction)
+	if r.tree == nil && !r.from.Set { // a first batch has nothing to resume
+		r.watch(e)
+		e.tree.Tree.Start(&r.scan, from, r.Scan.Direction)
+	} else if !r.scanning || !r.inPlace || r.Stale() {
 		r.noteLastKey(last)
 		r.resume(e, r.scanning)
 	}
-	_, end := r.Bounds.ends(r.Scan.Direction)
-	if !r.tree.Tree.Next(&r.scan, end, math.MaxInt16, &r.slice) {
-		r.dropBatch()
+	keys, most := &e.schema.keys, math.MaxInt16
+	lent := keys.form == stringKey && e.tree.LendsKeys()
+	if !lent && !keys.liesInLeaf() {
+		most = r.nextBatchSize()
+	}
+	if !e.tree.Tree.Next(&r.scan, end, most, &r.slice) {
+		r.Len = 0
 		return false
 	}
-	first, keys := r.slice.Entry(0), &r.schema.keys
-	r.values = first.Payload
-	if r.schema.values.kind == tree.Boxed {
-		r.boxed = r.tree.BoxedValues(first)
-	}
-	if keys.liesInLeaf() {
-		r.keys, r.Flip = r.slice.FixedKeys(keys.Size), keys.flip
+	first := r.slice.First()
+	if e.schema.values.kind == tree.Inline {
+		r.Values = first.Payload
 	} else {
-		r.lent, r.firstLent, r.lends = r.slice.Lends()
+		r.Values, r.indexes, r.boxed = nil, first.Payload, e.tree.BoxedValues(first)
+	}
+	switch {
+	case keys.liesInLeaf():
+		r.Keys, r.Flip = r.slice.FixedKeys(keys.Size), keys.flip
+	case lent:
+		r.Keys = nil
+		r.lent, r.firstLent = r.slice.WholeKeys()
+	default:
+		m := r.emptyMemory(most)
+		r.decodeKeys(m.add(r.slice.Len(), Forward))
+		r.Keys = m.keys
 	}
 	r.inPlace = true
-	return r.filled(r.slice.Len(), r.Scan.Direction)
+	return r.filled(r.slice.Len())
 }
 
 // readsInPlace reports whether a leaf can serve as a batch: nothing can fail,
 // and only a write of the caller's own can change or move it.
 func (e *Engine) readsInPlace() bool {
-	return e.route >= bareReads ||
-		!e.needsLock() && !e.closed && e.tree.Plain() && e.schema.keys.form != codecKey && e.schema.values.kind != tree.Encoded
+	return !e.needsLock() && !e.closed && e.tree.Plain() && e.schema.keys.form != codecKey && e.schema.values.kind != tree.Encoded
 }
 
-// filled begins a batch of that many entries, to be taken in that direction, and returns true.
-func (r *Reader) filled(entries int, d Direction) bool {
+// watch notes which tree the reader is about to seek in, and its version.
+func (r *Reader) watch(e *Engine) {
+	r.schema, r.tree, r.VersionAddress, r.Version = e.schema, &e.tree, e.tree.VersionAddress(), e.tree.Version()
+}
+
+// filled begins a batch of that many entries, and returns true.
+func (r *Reader) filled(entries int) bool {
+	d := r.Scan.Direction
 	r.Len, r.Next, r.Step, r.scanning = entries, 0, int(d), true
 	if d == Backward {
 		r.Next = entries - 1
@@ -181,8 +153,8 @@ func (r *Reader) resume(e *Engine, scanning bool) {
 	if scanning && r.tree == &e.tree && !r.Stale() {
 		return
 	}
-	r.schema, r.tree, r.version, r.batchSize = e.schema, &e.tree, e.tree.Version(), firstBatch
-	if r.fromKey {
+	r.watch(e)
+	if r.batchSize = 0; r.fromKey {
 		r.batchSize = 1 // the next write may come as soon as the last did
 	}
 	from := &r.from
@@ -223,10 +195,10 @@ func (r *Reader) lastKey(last *byte) node.Key {
 	case !keys.isSlotted():
 		var op operation
 		return keys.keep(keys.encode(&op, last))
-	case r.inPlace:
-		return node.Key{Bytes: r.lastEncoded}
+	case r.Keys == nil:
+		return node.Key{Bytes: raw.StringBytes(*raw.Cast[string](last))}
 	default:
-		return node.Key{Bytes: r.memory.encodedKey(r.Next - 1)}
+		return node.Key{Bytes: raw.StringBytes(r.memory.encodings[r.memory.from+r.Next-r.Step])}
 	}
 }
 
@@ -234,7 +206,7 @@ func (r *Reader) dropBatch() {
 	if r.memory != nil {
 		r.memory.clear(r.schema)
 	}
-	r.Len, r.Flip, r.keys, r.boxed, r.lends, r.inPlace = 0, 0, nil, nil, false, false
+	r.Len, r.Flip, r.Keys, r.Values, r.boxed, r.inPlace = 0, 0, nil, nil, nil, false
 }
 
 // Release gives back the reader's memory. It must not be used again.

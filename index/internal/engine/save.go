@@ -35,10 +35,10 @@ func (e *Engine) eachBatch(name string, visit func(savefile.Batch) bool) (err er
 	last := keys.Allocate(1)
 	for r.copyBatch(e, last, &err) {
 		if r.Flip != 0 {
-			keys.unflip(r.keys, r.Len)
+			keys.unflip(r.Keys, r.Len)
 		}
-		keys.Copy(last, keys.At(r.keys, r.Len-1))
-		if r.Next = r.Len; !visit(savefile.Batch{Len: r.Len, Keys: r.keys, Values: r.values}) {
+		keys.Copy(last, keys.At(r.Keys, r.Len-1))
+		if r.Next = r.Len; !visit(savefile.Batch{Len: r.Len, Keys: r.Keys, Values: r.Values}) {
 			break
 		}
 	}

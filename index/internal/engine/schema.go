@@ -2,8 +2,10 @@ package engine
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/fpbtree/fpbtree/arch"
+	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
 	"github.com/fpbtree/fpbtree/index/internal/valueenc"
 	"github.com/fpbtree/fpbtree/internal/typed"
@@ -30,6 +32,8 @@ type Schema struct {
 	geometry *tree.Geometry
 	// route is that of a map that is not Concurrent.
 	route route
+	// mostInBatch is how many entries a reader copies at once.
+	mostInBatch int
 	// err says why the types cannot be used.
 	err error
 
@@ -45,17 +49,26 @@ type schemaID struct {
 }
 
 var (
-	schemas        sync.Map // by schemaID
-	defaultSchemas sync.Map // by Types, which is quicker to look up
+	schemas sync.Map // by schemaID
+	// recentDefaults spares most new maps the hashing of a schemaID.
+	recentDefaults [256]atomic.Pointer[defaultEntry]
 )
+
+type defaultEntry struct {
+	types  uintptr
+	schema *Schema
+}
 
 // defaultSchema returns the schema of the zero Map.
 func defaultSchema(types Types) *Schema {
-	s, ok := defaultSchemas.Load(types)
-	if !ok {
-		s, _ = defaultSchemas.LoadOrStore(types, schemaFor(types, &Config{Tuning: tree.Spec{LineBytes: arch.LineSize()}}))
+	id := raw.DynamicType(&types)
+	recent := &recentDefaults[id>>3%uintptr(len(recentDefaults))]
+	if entry := recent.Load(); entry != nil && entry.types == id {
+		return entry.schema
 	}
-	return s.(*Schema)
+	s := schemaFor(types, &Config{Tuning: tree.Spec{LineBytes: arch.LineSize()}})
+	recent.Store(&defaultEntry{id, s})
+	return s
 }
 
 func schemaFor(types Types, c *Config) *Schema {
@@ -81,6 +94,7 @@ func newSchema(types Types, c *Config) *Schema {
 		s.empty.closed = true
 		return s
 	}
+	s.mostInBatch = maxBatchBytes/(s.keys.Size+s.values.Size+1) + 1
 	spec := c.Tuning
 	spec.Budgeted = budgeted
 	s.keys.describe(&spec)
@@ -101,8 +115,6 @@ func (s *Schema) shortestRoute(budgeted bool) route {
 		return viaOperation
 	case plain:
 		return direct
-	case s.keys.isNumber():
-		return bareWords
 	default:
 		return bareReads
 	}

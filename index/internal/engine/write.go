@@ -11,17 +11,6 @@ import (
 
 // Set gives the key the value at v, and stores the value that it replaces at old.
 func (e *Engine) Set(k, v, old *byte) (replaced bool) {
-	if e.route < bareWords {
-		return e.set(k, v, old)
-	}
-	e.beginWriting()
-	keys := &e.schema.keys
-	replaced = e.put(nil, node.Key{Word: keys.word(raw.Signed(k, keys.Size))}, v, old)
-	e.endWriting()
-	return replaced
-}
-
-func (e *Engine) set(k, v, old *byte) bool {
 	op := operation{name: "Set"}
 	defer e.end(&op, nil)
 	e.write(&op)
@@ -48,9 +37,9 @@ func (e *Engine) trySet(op *operation, k, v, old *byte) (replaced bool, err erro
 // Load is TrySet for a bulk load. With no key it only checks that the map can be written.
 func (e *Engine) Load(k, v *byte) error {
 	if k != nil && e.plainAndAlone() {
-		e.beginWriting()
+		e.BeginWriting()
 		appended := e.appendPlain(k, v)
-		if e.endWriting(); appended {
+		if e.EndWriting(); appended {
 			return nil
 		}
 	}
@@ -150,10 +139,10 @@ func (e *Engine) Update(name string, k, v *byte, change func(found bool) (keep b
 // callBack runs Update's callback, and fails if the map changes meanwhile.
 func (e *Engine) callBack(op *operation, change func(bool) bool, found bool) (keep bool) {
 	version := e.tree.Version()
-	e.endWriting()
+	e.EndWriting()
 	op.marked = false
 	keep = change(found)
-	e.beginWriting()
+	e.BeginWriting()
 	op.marked = true
 	if e.tree.Version() != version {
 		spill.Fail(ErrUpdateUsedMap)
@@ -163,37 +152,32 @@ func (e *Engine) callBack(op *operation, change func(bool) bool, found bool) (ke
 
 // Delete removes the key, and stores its value at old.
 func (e *Engine) Delete(k, old *byte) (deleted bool) {
-	if e.route < bareWords {
-		return e.delete(k, old)
-	}
-	e.beginWriting()
-	keys := &e.schema.keys
-	deleted = e.remove(nil, node.Key{Word: keys.word(raw.Signed(k, keys.Size))}, old)
-	e.tree.Trim()
-	e.endWriting()
-	return deleted
-}
-
-func (e *Engine) delete(k, old *byte) bool {
 	op := operation{name: "Delete"}
 	defer e.end(&op, nil)
 	e.write(&op)
-	return e.remove(&op, e.schema.keys.encode(&op, k), old)
-}
-
-func (e *Engine) remove(op *operation, key node.Key, old *byte) bool {
 	var place tree.Place
+	key := e.schema.keys.encode(&op, k)
 	entry := e.tree.Locate(&place, key)
 	if entry.Payload == nil {
 		return false
 	}
-	e.schema.values.loadVerified(op, &e.tree.Tree, entry, old)
+	e.schema.values.loadVerified(&op, &e.tree.Tree, entry, old)
 	e.tree.Remove(&place, key)
 	return true
 }
 
 // Pop removes the first entry in that direction, and stores it at k and v.
 func (e *Engine) Pop(name string, d Direction, k, v *byte) bool {
+	if e.route != direct || e.tree.Tree.Len() == 0 {
+		return e.pop(name, d, k, v)
+	}
+	e.BeginWriting()
+	e.schema.keys.setNumber(k, e.tree.PopWord(d, v))
+	e.EndWriting()
+	return true
+}
+
+func (e *Engine) pop(name string, d Direction, k, v *byte) bool {
 	op := operation{name: name}
 	defer e.end(&op, nil)
 	e.write(&op)

@@ -55,6 +55,9 @@ func SliceValue(t reflect.Type, p *byte, n int) reflect.Value {
 // First returns the address of a slice's array, which is nil for a nil slice.
 func First[T any](s []T) *byte { return (*byte)(unsafe.Pointer(unsafe.SliceData(s))) }
 
+// DynamicType returns a number that no other dynamic type of the interface at p has.
+func DynamicType[Interface any](p *Interface) uintptr { return *(*uintptr)(unsafe.Pointer(p)) }
+
 // Add returns the address offset bytes after p, in the same object.
 func Add(p *byte, offset int) *byte { return (*byte)(unsafe.Add(unsafe.Pointer(p), offset)) }
 

@@ -30,7 +30,7 @@ func (h *Heap) writePiece(g spill.Group, offset int, data []byte, t tag) {
 	p := piece{g, raw.Slice[byte](raw.Add(h.table.Address(g), offset), len(data)+trailerBytes)}
 	copy(p.stored, data)
 	if h.table.Budgeted() { // or else it never leaves memory
-		binary.LittleEndian.PutUint32(p.trailer(), crc32.Checksum(data, castagnoli))
+		binary.LittleEndian.PutUint32(p.trailer(), crc32.Checksum(p.data(), castagnoli))
 	}
 	binary.LittleEndian.PutUint32(p.trailer()[4:], t.stored())
 }

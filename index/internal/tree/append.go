@@ -16,30 +16,25 @@ type tail struct {
 	// another. Any other write makes that 0.
 	keys, most       int
 	link, parentLink *child
-	counts           []*int64
+	// counts are those of the upper nodes. A tree with more levels has no tail.
+	counts      [4]*int64
+	upperLevels int
 	// freeLeaves follow the leaf in its group, and have room in its parent.
 	freeLeaves int
 }
 
-// drop invalidates the tail, which must keep no old copy of a node, or its keys, alive.
-func (t *tail) drop() {
-	t.most, t.leaf, t.link, t.parentLink = 0, node.Node{}, nil, nil
-	for i := range t.counts {
-		t.counts[i] = nil
-	}
-}
-
 // holdTail follows an insert at the end, which may have started a new group.
 func (t *Tree) holdTail(p *Path, fill Fill, newGroup bool) {
-	t.tail.drop()
-	counts := t.tail.counts[:0]
-	for level := 1; level < t.height-1; level++ {
-		counts = append(counts, &raw.Cast[branch](t.link(p, level)).entries)
+	if t.height-2 > len(t.tail.counts) {
+		return
 	}
 	link := t.link(p, 0)
 	t.tail = tail{
-		spills: t.Table.Spills(), leaf: t.node(*link), group: link.group, keys: link.hint.Len(), most: t.layout(0).MostKeys(t.appendLimit(fill)),
-		link: link, parentLink: t.link(p, 1), counts: counts,
+		spills: t.Table.Spills(), leaf: t.node(*link), group: link.group, keys: link.hint.Len(),
+		most: t.layout(0).MostKeys(t.appendLimit(fill)), link: link, parentLink: t.link(p, 1), upperLevels: t.height - 2,
+	}
+	for i := range t.tail.upperLevels {
+		t.tail.counts[i] = &raw.Cast[branch](t.link(p, i+1)).entries
 	}
 	if l := t.layout(1); newGroup && t.words() {
 		t.tail.freeLeaves = min(t.leavesPerGroup-1, l.MostKeys(l.Room())-t.tail.parentLink.hint.Len())
@@ -115,7 +110,7 @@ func (t *Tree) countAppend() {
 	tail := &t.tail
 	tail.keys++
 	tail.link.hint++
-	for _, entries := range tail.counts {
+	for _, entries := range tail.counts[:tail.upperLevels] {
 		*entries++
 	}
 	t.entries++

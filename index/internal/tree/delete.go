@@ -13,6 +13,9 @@ func (t *Tree) OwnFirst(p *Path, d Direction) Slice {
 	return first
 }
 
+// mergeCheckKeys is how many keys an underfull leaf loses between attempts to merge it.
+const mergeCheckKeys = 8
+
 // Delete removes the entry that p leads to.
 func (t *Tree) Delete(p *Path) {
 	t.own(p)
@@ -26,8 +29,7 @@ func (t *Tree) Delete(p *Path) {
 		t.releaseEntries(n, p[0].group, slot, slot+1)
 	}
 	l.Remove(n, slot, 1)
-	t.link(p, 0).hint--
-	t.count(p, -1)
+	t.countInLeaf(p, -1)
 	if t.height == 1 {
 		t.height = min(left, 1)
 		return
@@ -40,7 +42,7 @@ func (t *Tree) Delete(p *Path) {
 	}
 	// A leaf whose neighbours are too full to merge with asks again only now and
 	// then. One that is being popped from will soon be gone anyway.
-	if (left < 4 || left%4 == 0) && underfull(l, n) && !t.atEdge(p, 0, Backward) && !t.atEdge(p, 0, Forward) {
+	if (left < mergeCheckKeys || left%mergeCheckKeys == 0) && underfull(l, n) && !t.atEdge(p, 0, Backward) && !t.atEdge(p, 0, Forward) {
 		t.shrinkAt(p, false)
 	}
 }

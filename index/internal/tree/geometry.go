@@ -71,8 +71,10 @@ type Geometry struct {
 	innersPerGroup int
 	inlineBytes    int
 	payloadBytes   int
-	sharing        sharing
-	leafClass      spill.Class
+	// underfullKeys is the most words that an underfull leaf has.
+	underfullKeys int
+	sharing       sharing
+	leafClass     spill.Class
 	// pending are the geometries of a budgeted tree's buffer.
 	pending [changeKinds]*Geometry
 	// memory allocates nodes whose keys have pointers, and is nil for others.
@@ -153,6 +155,7 @@ func (g *Geometry) layOut(leafBytes, innerBytes int) {
 		parent.KeyLimit = upper.MostKeys(upper.Room())
 	}
 	g.layouts = [...]node.Layout{node.NewLayout(leaf, leafBytes), node.NewLayout(parent, innerBytes), upper}
+	g.underfullKeys = g.layouts[0].MostKeys(g.layouts[0].Room() / 3)
 	for level := len(g.levels) - 1; level >= 0; level-- { // the leaves, which are smallest, decide
 		g.levels[level], g.walkable = g.layout(level).Level()
 	}
@@ -184,9 +187,9 @@ func (g *Geometry) held() bool { return g.spec.Keys == node.Held }
 
 func (g *Geometry) words() bool { return g.spec.Keys <= node.Word64 }
 
-// lendsKeys reports whether leaves hold whole keys, which callers may keep. Such
+// hasWholeKeys reports whether leaves hold whole keys, which callers may keep. Such
 // a leaf has a group to itself, and is never written anew in the same memory.
-func (g *Geometry) lendsKeys() bool { return g.shapes[0].WholeKeys }
+func (g *Geometry) hasWholeKeys() bool { return g.shapes[0].WholeKeys }
 
 // leafGroupBytes returns the size of a group that has all the leaves that it can.
 func (g *Geometry) leafGroupBytes() int { return g.leavesPerGroup * g.layouts[0].Size() }

@@ -78,8 +78,7 @@ func (t *Tree) insert(p *Path, stored node.Key, fill Fill) Entry {
 	group, addsLeaf := p[0].group, edge != Direction(t.drained)
 	payload := l.Insert(t.node(p[0].child), int(p[0].slot), stored, limit)
 	if payload != nil {
-		t.link(p, 0).hint++
-		t.count(p, 1)
+		t.countInLeaf(p, 1)
 	} else {
 		t.overflow(p, stored, edge, limit)
 		payload = t.layout(0).Payload(t.node(p[0].child), int(p[0].slot))
@@ -123,7 +122,7 @@ func (t *Tree) writeAlone(s *scratch, c child, stored node.Key) {
 
 // overwriteLeaf makes a writable leaf that is in use hold the run's entries [from, to).
 func (t *Tree) overwriteLeaf(c child, r *node.Run, from, to int) {
-	if t.lendsKeys() {
+	if t.hasWholeKeys() {
 		t.Table.Renew(c.group)
 	}
 	t.layout(0).Write(t.node(c), r, from, to)

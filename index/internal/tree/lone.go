@@ -49,19 +49,3 @@ func (t *Tree) startLoneLeaf(stored node.Key) {
 	l.Empty(t.node(t.root))
 	l.Insert(t.node(t.root), 0, stored, l.Room())
 }
-
-// seekLoneWord is seek in a lone leaf of words.
-func (t *Tree) seekLoneWord(p *Path, word int64) (e Entry) {
-	l, n := &t.layouts[0], node.At(t.loneLeaf, 0)
-	if t.height == 0 {
-		return e
-	}
-	slot := l.SearchWord(n, t.root.hint, word, t.knots)
-	if p != nil {
-		p[0] = step{t.root, int32(slot)}
-	}
-	if slot < t.entries && l.Word(n, slot) == word {
-		e.Payload = l.Payload(n, slot)
-	}
-	return e
-}

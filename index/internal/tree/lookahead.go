@@ -27,12 +27,14 @@ type scout struct {
 
 // lookAhead is called each time a scan has stepped into another leaf.
 func (t *Tree) lookAhead(s *Scan, end *Gap) {
-	if t.spec.NoPrefetch {
+	if t.spec.NoPrefetch || t.entries < cachedEntries && !t.Table.HasCold() {
 		return
 	}
 	l := t.layout(0)
 	if s.leavesCrossed++; s.leavesCrossed <= 2 {
-		l.Prefetch(t.locate(s.path[0].child, l))
+		if s.leavesCrossed == 2 || !t.words() { // a short scan of words reads only the leaf's first lines
+			l.Prefetch(t.locate(s.path[0].child, l))
+		}
 		if s.leavesCrossed == 1 {
 			return
 		}

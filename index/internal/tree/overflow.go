@@ -33,6 +33,9 @@ func (t *Tree) overflow(p *Path, stored node.Key, edge Direction, limit int) {
 		}
 		t.growRoot(p)
 	}
+	if t.narrowRoot {
+		t.shrinkBelow = int32(t.entries / shrinkFactor)
+	}
 	for {
 		switch t.makeRoom(p, stored, edge, limit) {
 		case done:
@@ -83,7 +86,7 @@ func (t *Tree) makeRoom(p *Path, stored node.Key, edge Direction, limit int) out
 	}
 	t.drained = 0
 	try(group.len() < t.leavesPerGroup, plan{stretch: leaf, leaves: 2})
-	if t.lendsKeys() {
+	if t.hasWholeKeys() {
 		try(true, plan{stretch: leaf, groups: 2})
 	}
 	if result == noFit {

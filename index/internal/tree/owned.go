@@ -41,6 +41,21 @@ func (t *Tree) count(p *Path, entries int) {
 	t.changed()
 }
 
+// countInLeaf records that the leaf on an owned path has gained or lost one entry.
+func (t *Tree) countInLeaf(p *Path, entries int) {
+	link := &t.root
+	if t.height > 1 {
+		link = childOf(&t.layouts[1], t.groupNode(p[1].child), int(p[1].slot))
+		for level := 2; level < t.height; level++ {
+			at := &p[level%maxHeight]
+			raw.Cast[branch](t.layouts[2].Payload(t.groupNode(at.child), int(at.slot))).entries += int64(entries)
+		}
+	}
+	link.hint += node.Hint(entries)
+	t.entries += entries
+	t.changed()
+}
+
 // knotsAt returns the knots of the node at that level of an owned path.
 func (t *Tree) knotsAt(p *Path, level int) node.Knots {
 	knots := t.knots

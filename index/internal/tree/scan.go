@@ -33,15 +33,6 @@ func (t *Tree) CompareKeys(a, b node.Key) int {
 	return 1 - 2*less
 }
 
-// seekGap leads p to the gap from which a walk in that direction starts.
-func (t *Tree) seekGap(p *Path, g *Gap, d Direction) {
-	if !g.Set {
-		t.seekEdge(p, d)
-	} else if t.Seek(p, g.Key).Payload != nil && g.After {
-		p[0].slot++
-	}
-}
-
 // Scan walks the entries in one direction. It is valid while the tree's Version
 // stays the same.
 type Scan struct {
@@ -58,7 +49,21 @@ type Scan struct {
 // Start begins a scan at a gap.
 func (t *Tree) Start(s *Scan, from *Gap, d Direction) {
 	s.direction, s.leavesCrossed = d, 0
-	if t.seekGap(&s.path, from, d); s.Verifies {
+	var at Entry
+	switch {
+	case from.Set && t.canWalk():
+		at = t.walk(&s.path, from.Key.Word, toScan)
+	case from.Set:
+		at = t.seek(&s.path, from.Key, toScan)
+	case t.height == 1:
+		s.path[0] = step{t.root, d.firstSlot(t.root)}
+	default:
+		t.seekEdge(&s.path, d)
+	}
+	if at.Payload != nil && from.After {
+		s.path[0].slot++
+	}
+	if s.Verifies {
 		t.verifyGroups(&s.path, nil)
 	}
 }
@@ -102,7 +107,11 @@ func (t *Tree) Next(s *Scan, end *Gap, most int, next *Slice) bool {
 		from, to = 0, int(at.slot)
 	}
 	l := &t.layouts[0]
-	next.t, next.at, next.leaf = t, at.child, t.visit(at.child, l)
+	if next.t, next.at = t, at.child; t.Table.HasCold() {
+		next.leaf = t.visitWarily(at.child, l)
+	} else {
+		next.leaf = t.node(at.child)
+	}
 	if end.Set {
 		stop, equal := next.search(end.Key)
 		if equal && end.After {

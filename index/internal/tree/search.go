@@ -38,7 +38,11 @@ func (t *Tree) seek(p *Path, key node.Key, why purpose) Entry {
 		return t.walk(p, key.Word, why)
 	}
 	if t.lone && t.words() {
-		return t.seekLoneWord(p, key.Word)
+		slot, payload := t.findLone(key.Word)
+		if p != nil {
+			p[0] = step{t.root, int32(slot)}
+		}
+		return Entry{Payload: payload}
 	}
 	return t.descend(key, &descent{purpose: why}, p)
 }

@@ -26,6 +26,9 @@ func (t *Tree) At(p *Path) Slice {
 // Len returns the number of entries.
 func (s *Slice) Len() int { return s.to - s.from }
 
+// First returns entry 0.
+func (s *Slice) First() Entry { return s.first }
+
 // Entry returns entry i. The payloads are contiguous.
 func (s *Slice) Entry(i int) Entry {
 	return Entry{raw.Add(s.first.Payload, i*s.t.payloadBytes), s.first.group}
@@ -39,13 +42,12 @@ func (s *Slice) FixedKeys(width int) *byte {
 // Word returns word i.
 func (s *Slice) Word(i int) int64 { return s.t.layouts[0].Word(s.leaf, s.from+i) }
 
-// Lends reports whether the slice's keys can be kept as they lie in the leaf.
-// If so, key i is keys.At(first+i).
-func (s *Slice) Lends() (keys node.WholeKeys, first int, ok bool) {
-	if !s.t.lendsKeys() || s.t.records.Len() > 0 {
-		return keys, 0, false
-	}
-	return s.t.layouts[0].WholeKeys(s.leaf), s.from, true
+// LendsKeys reports whether callers may keep every key as it lies in its leaf.
+func (t *Tree) LendsKeys() bool { return t.hasWholeKeys() && t.records.Len() == 0 }
+
+// WholeKeys returns the keys of a tree that LendsKeys. Key i is keys.At(first+i).
+func (s *Slice) WholeKeys() (keys node.WholeKeys, first int) {
+	return s.t.layouts[0].WholeKeys(s.leaf), s.from
 }
 
 // AppendKey appends the whole of slotted key i to dst.
@@ -55,6 +57,35 @@ func (s *Slice) AppendKey(dst []byte, i int) []byte {
 		return s.t.expandKey(extended, len(dst))
 	}
 	return extended
+}
+
+// Keys stores the slice's slotted keys in keys. Their bytes are appended to chunk,
+// or to new chunks once that is full, and the last chunk is returned.
+func (s *Slice) Keys(keys []string, chunk []byte) []byte {
+	const usualKeyBytes = 96
+	l := &s.t.layouts[0]
+	for i := range keys {
+		chunk = WithRoom(chunk, usualKeyBytes)
+		free := chunk[len(chunk):]
+		key := l.AppendKey(free, s.leaf, s.from+i)
+		if len(key) > s.t.inlineBytes {
+			key = s.t.expandKey(key, 0)
+		}
+		if keys[i] = raw.String(key); cap(key) == cap(free) { // or else it is too long, and has memory of its own
+			chunk = chunk[:len(chunk)+len(key)]
+		}
+	}
+	return chunk
+}
+
+// WithRoom returns chunk if it has room for that many more bytes, and else an empty
+// one. Chunks stay small, since any key that is kept keeps its whole chunk alive.
+func WithRoom(chunk []byte, bytes int) []byte {
+	const firstChunkBytes, lastChunkBytes = 256, 4 << 10
+	if cap(chunk)-len(chunk) >= bytes {
+		return chunk
+	}
+	return make([]byte, 0, max(bytes, firstChunkBytes, min(2*cap(chunk), lastChunkBytes)))
 }
 
 // Key returns key i. A slotted one is appended to buffer, and a held one is a view of the leaf.

@@ -141,7 +141,7 @@ func (t *Tree) CloneInto(clone *Tree) {
 	}
 	t.cloning.Lock()
 	defer t.cloning.Unlock()
-	if t.tail.drop(); t.Table.Budgeted() {
+	if t.tail = (tail{}); t.Table.Budgeted() {
 		t.changed() // from now on the clone may spill t's groups
 	}
 	clone.store = &store{Table: t.Table.Clone()}
@@ -239,9 +239,13 @@ func (t *Tree) Height() int { return t.height }
 // and so do the addresses of nodes unless the tree shares a budget.
 func (t *Tree) Version() uint64 { return atomic.LoadUint64(&t.version) }
 
+// VersionAddress returns where Version is kept, for a loop that can afford no call.
+func (t *Tree) VersionAddress() *uint64 { return &t.version }
+
+// changed records a write.
 func (t *Tree) changed() {
-	if t.tail.most != 0 {
-		t.tail.drop()
+	if t.tail.most != 0 { // as it never is in noStore
+		t.tail = tail{}
 	}
 	t.nextVersion()
 }

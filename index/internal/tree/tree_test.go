@@ -214,7 +214,8 @@ func TestWalkEqualsDescent(t *testing.T) {
 			for i, key := range keys {
 				var walked, descended Path
 				want := n.descend(key, &descent{}, &descended)
-				if n.walk(&walked, key.Word, purpose(i%3)) != want || walked != descended || n.FindHot(key.Word) != want.Payload || found[i] != want {
+				got := [...]*byte{n.walk(&walked, key.Word, purpose(i%3)).Payload, n.FindHot(key.Word), found[i].Payload}
+				if got != [...]*byte{want.Payload, want.Payload, want.Payload} || walked != descended {
 					require.Fail(t, "the walk differs", "seed %d, word %d", seed, key.Word)
 				}
 			}

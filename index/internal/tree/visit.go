@@ -10,8 +10,11 @@ func (t *Tree) node(c child) node.Node {
 	if t.loneLeaf != nil {
 		return node.At(t.loneLeaf, 0)
 	}
-	return node.At(t.Table.Address(c.group), c.byteOffset())
+	return t.groupNode(c)
 }
+
+// groupNode is node in a tree that is past its lone leaf.
+func (t *Tree) groupNode(c child) node.Node { return node.At(t.Table.Address(c.group), c.byteOffset()) }
 
 // visit returns a node for reading, which may be cold and so may be damaged.
 func (t *Tree) visit(c child, l *node.Layout) node.Node {

@@ -34,22 +34,18 @@ func (t *Tree) startWalk(w *simd.Walk, word int64) {
 	w.Level = &t.levels[uint(t.height-1)%maxHeight]
 }
 
-func (t *Tree) run(r *simd.Route, walks *simd.Walk, count int) {
-	if t.spec.Keys == node.Word32 {
-		r.Run32(walks, count)
-	} else {
-		r.Run64(walks, count)
-	}
-}
-
 // FindHot is Find in a tree of words with no cold group, and returns only the payload.
 func (t *Tree) FindHot(word int64) *byte {
 	if t.height == 0 || !t.walkable {
+		if t.lone {
+			_, payload := t.findLone(word)
+			return payload
+		}
 		return t.Find(node.Key{Word: word}).Payload
 	}
 	var w simd.Walk
 	t.startWalk(&w, word)
-	// This is t.run by hand: every instruction saved lets the next lookup start sooner.
+	// This is t.walk with nothing to spare: every instruction saved lets the next lookup start sooner.
 	if r := (simd.Route{Groups: t.Table.Directory()}); t.spec.Keys == node.Word32 {
 		r.Run32(&w, 1)
 	} else {
@@ -62,23 +58,33 @@ func (t *Tree) walk(p *Path, word int64, why purpose) Entry {
 	var w simd.Walk
 	t.startWalk(&w, word)
 	r := simd.Route{Groups: t.Table.Directory(), Reach: reaches[why]}
+	if t.entries < cachedEntries {
+		r.Reach = 0
+	}
 	if p != nil {
 		r.Step = raw.Cast[byte](&p[uint(t.height-1)%maxHeight])
 	} else if t.Table.HasCold() {
 		r.Reach = 1 // which brings the leaf's trailer too
 	}
-	t.run(&r, &w, 1)
-	return t.entryOf(&w)
+	if t.spec.Keys == node.Word32 {
+		r.Run32(&w, 1)
+	} else {
+		r.Run64(&w, 1)
+	}
+	if t.Table.HasCold() {
+		t.checkLeafOf(&w)
+	}
+	return entryOf(&w)
 }
 
-// entryOf returns what a finished walk found. The hot parent's count has kept
-// it inside the leaf, so a cold one can be checked afterwards.
-func (t *Tree) entryOf(w *simd.Walk) Entry {
-	leaf := raw.Cast[child](&w.Ref)
-	if t.Table.HasCold() {
-		t.expectSound(t.node(*leaf), *leaf, t.layout(0))
-	}
-	return Entry{w.Payload, leaf.group}
+// entryOf returns what a finished walk found.
+func entryOf(w *simd.Walk) Entry { return Entry{w.Payload, raw.Cast[child](&w.Ref).group} }
+
+// checkLeafOf checks the leaf of a finished walk, which may be cold. The hot
+// parent's count has kept the walk inside the leaf, so that is soon enough.
+func (t *Tree) checkLeafOf(w *simd.Walk) {
+	leaf := *raw.Cast[child](&w.Ref)
+	t.expectSound(t.groupNode(leaf), leaf, &t.layouts[0])
 }
 
 // walkBatch is FindBatch by walks, which pause before each read that is likely
@@ -90,7 +96,12 @@ func (t *Tree) walkBatch(keys []node.Key, found []Entry) {
 		t.startWalk(&walks[i], keys[i].Word)
 	}
 	stage := func(locate, fetch *simd.Level) {
-		t.run(&simd.Route{Groups: t.Table.Directory(), Locate: locate, Fetch: fetch, KeysOnly: &t.levels[0]}, &all[0], len(walks))
+		r := simd.Route{Groups: t.Table.Directory(), Locate: locate, Fetch: fetch, KeysOnly: &t.levels[0]}
+		if t.spec.Keys == node.Word32 {
+			r.Run32(&all[0], len(walks))
+		} else {
+			r.Run64(&all[0], len(walks))
+		}
 	}
 	if t.height > 2 {
 		stage(nil, &t.levels[1])
@@ -100,6 +111,8 @@ func (t *Tree) walkBatch(keys []node.Key, found []Entry) {
 	t.adviseBatch(len(walks), func(i int) spill.Group { return raw.Cast[child](&walks[i].Ref).group })
 	stage(nil, nil)
 	for i := range walks {
-		found[i] = t.entryOf(&walks[i])
+		if found[i] = entryOf(&walks[i]); t.Table.HasCold() {
+			t.checkLeafOf(&walks[i])
+		}
 	}
 }

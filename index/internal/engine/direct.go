@@ -1,0 +1,34 @@
+package engine
+
+// A map of numbers and small pointer-free values can mostly do without an
+// operation. These methods inline, so a Map's call goes straight to the tree.
+
+// plainAndAlone reports whether the map has plain entries and needs no lock.
+func (e *Engine) plainAndAlone() bool {
+	return e.route == direct || e.route == directIfHot && e.member.family.members.Load() == 1
+}
+
+// ReadsWords reports whether FindWord may be called.
+func (e *Engine) ReadsWords() bool {
+	return e.route == direct || e.route == directIfHot && e.aloneAndHot()
+}
+
+// Word returns the word of a numeric key, given its bits as raw.Signed reads them.
+func (e *Engine) Word(bits int64) int64 { return e.schema.keys.word(bits) }
+
+// FindWord is Get without an operation, where ReadsWords allows it. It returns
+// the address of the value, or nil. Keep e alive until that has been read.
+func (e *Engine) FindWord(word int64) *byte { return e.tree.FindHot(word) }
+
+//go:noinline
+func (e *Engine) aloneAndHot() bool { return e.plainAndAlone() && e.tree.Plain() }
+
+// WritesWords reports whether PutWord and DeleteWord may be called, between
+// BeginWriting and EndWriting.
+func (e *Engine) WritesWords() bool { return e.route == direct }
+
+// PutWord returns the address of a word's value, and whether the word was present.
+func (e *Engine) PutWord(word int64) (value *byte, found bool) { return e.tree.PutWord(word) }
+
+// DeleteWord removes a word, if it is present, and stores its value at old.
+func (e *Engine) DeleteWord(word int64, old *byte) bool { return e.tree.DeleteWord(word, old) }
