@@ -57,15 +57,15 @@ func (s Span[K, V]) scan(what *engine.Scan) iter.Seq2[K, V] {
 			var k K
 			for current, version := r.VersionAddress, r.Version; ; {
 				switch size := int(unsafe.Sizeof(k)); {
-				case size == 8 && flip != 0:
-					word := *(*int64)(unsafe.Add(keys, i*size)) ^ flip
-					k = *(*K)(unsafe.Pointer(&word))
-				case size == 4 && flip != 0:
-					word := *(*int32)(unsafe.Add(keys, i*size)) ^ int32(flip)
-					k = *(*K)(unsafe.Pointer(&word))
 				case size == int(unsafe.Sizeof("")) && keys == nil:
 					text := r.LentKey(i)
 					k = *(*K)(unsafe.Pointer(&text))
+				case size == 8: // any key but an unsigned integer has no flip
+					word := *(*int64)(unsafe.Add(keys, i*size)) ^ flip
+					k = *(*K)(unsafe.Pointer(&word))
+				case size == 4:
+					word := *(*int32)(unsafe.Add(keys, i*size)) ^ int32(flip)
+					k = *(*K)(unsafe.Pointer(&word))
 				default:
 					k = *(*K)(unsafe.Add(keys, i*size))
 				}

@@ -26,9 +26,9 @@ package node
 
 import (
 	"errors"
-	"math/bits"
 	"unsafe"
 
+	"github.com/fpbtree/fpbtree/internal/bytewalk"
 	"github.com/fpbtree/fpbtree/internal/shift"
 	"github.com/fpbtree/fpbtree/internal/typed"
 )
@@ -67,7 +67,10 @@ func At(group *byte, offset int) Node { return Node{unsafe.Add(unsafe.Pointer(gr
 
 func (n Node) at(offset int) *byte { return (*byte)(unsafe.Add(n.p, offset)) }
 
-func (n Node) bytes(offset, length int) []byte { return unsafe.Slice(n.at(offset), length) }
+func (n Node) bytes(offset, length int) []byte { return view(unsafe.Add(n.p, offset), length) }
+
+// view is unsafe.Slice with fewer checks, which would take longer than a short copy.
+func view(p unsafe.Pointer, length int) []byte { return (*[1 << 30]byte)(p)[:length:length] }
 
 func (n Node) move(to, from, length int) { copy(n.bytes(to, length), n.bytes(from, length)) }
 
@@ -165,7 +168,7 @@ func NewLayout(s Shape, size int) Layout {
 	l.entryBytes = l.keyBytes + s.PayloadBytes
 	if s.Kind == Slotted {
 		l.entryBytes += slotBytes
-		l.lengthMask = uint16(1<<bits.Len(uint(s.InlineBytes+RefBytes)) - 1)
+		l.lengthMask = uint16(bytewalk.LengthMask(s.InlineBytes + RefBytes))
 		l.room = size - trailerBytes - l.lead*s.PayloadBytes
 	} else {
 		l.capacity = size / l.entryBytes

@@ -12,10 +12,12 @@ import (
 type Run struct {
 	layout   *Layout
 	keys     []byte
-	ends     []int // slotted keys only
+	places   []keyPlace // of slotted keys in keys
 	payloads []byte
 	shared   []int // for Cut: each key's prefix with the one before
 }
+
+type keyPlace struct{ start, length int32 }
 
 // Reset empties the run, to hold entries of nodes of layout l.
 func (r *Run) Reset(l *Layout) {
@@ -27,7 +29,7 @@ func (r *Run) Reset(l *Layout) {
 	} else if l.shape.Kind == Held {
 		r.keys = nil
 	}
-	*r = Run{l, r.keys[:0], r.ends[:0], r.payloads[:0], r.shared[:0]}
+	*r = Run{l, r.keys[:0], r.places[:0], r.payloads[:0], r.shared[:0]}
 }
 
 // Len returns the number of keys.
@@ -40,7 +42,7 @@ func (r *Run) Len() int {
 	case Held:
 		return len(r.keys) / r.layout.keyBytes
 	default:
-		return len(r.ends)
+		return len(r.places)
 	}
 }
 
@@ -58,14 +60,10 @@ func (r *Run) Key(i int) Key {
 	}
 }
 
-func (r *Run) start(i int) int {
-	if i == 0 {
-		return 0
-	}
-	return r.ends[i-1]
+func (r *Run) bytes(i int) []byte {
+	at := r.places[i]
+	return view(unsafe.Add(unsafe.Pointer(unsafe.SliceData(r.keys)), at.start), int(at.length))
 }
-
-func (r *Run) bytes(i int) []byte { return r.keys[r.start(i):r.ends[i]] }
 
 // Payload returns payload i, to read or write until the run changes.
 func (r *Run) Payload(i int) []byte {
@@ -83,8 +81,8 @@ func (r *Run) AddKey(key Key) {
 	case Held:
 		r.addHeld(&key.Bytes[0], 1)
 	default:
-		r.keys = append(r.keys, key.Bytes...)
-		r.ends = append(r.ends, len(r.keys))
+		r.places = append(r.places, keyPlace{int32(len(r.keys)), int32(len(key.Bytes))})
+		r.keys = append(slices.Grow(r.keys, len(key.Bytes)+1), key.Bytes...) // an empty key too lies within keys
 	}
 }
 
@@ -111,12 +109,36 @@ func (r *Run) AddPayload() {
 func (r *Run) AddKeys(n Node, from, to int) {
 	switch l := r.layout; l.shape.Kind {
 	case Slotted:
-		r.keys, r.ends = l.AppendKeys(r.keys, r.ends, n, from, to)
+		r.addSlotted(n, from, to)
 	case Held:
 		r.addHeld(n.at(from*l.keyBytes), to-from)
 	default:
 		r.keys = append(r.keys, n.bytes(from*l.keyBytes, (to-from)*l.keyBytes)...)
 	}
+}
+
+func (r *Run) addSlotted(n Node, from, to int) {
+	l, s := r.layout, r.layout.slotted(n)
+	first := len(r.places)
+	r.places = slices.Grow(r.places, to-from)[:first+to-from]
+	places := r.places[first:]
+	if l.shape.WholeKeys && len(places) > 2 { // one copy of all the node's keys is quicker than one for each
+		used := int(l.trailer(n).usedBytes)
+		r.keys = append(r.keys, s.bytes(s.top-used, used+1)...)
+		top := len(r.keys) - 1
+		for i := range places {
+			entry := s.slot(from + i)
+			places[i] = keyPlace{int32(top - entry.depth() - l.keyLen(entry)), int32(l.keyLen(entry))}
+		}
+		return
+	}
+	keys := slices.Grow(r.keys, len(places)*(l.shape.InlineBytes+RefBytes)+2*trailerBytes)
+	for i := range places {
+		start := len(keys)
+		keys = l.AppendKey(keys, n, from+i)
+		places[i] = keyPlace{int32(start), int32(len(keys) - start)}
+	}
+	r.keys = keys
 }
 
 // AddPayloads appends n's payloads [from, to).
@@ -147,11 +169,13 @@ func (r *Run) prefixLen(from, to int) int {
 	return r.sharedLen(from, to)
 }
 
-func (r *Run) storedBytes(from, to, prefixLen int) int {
-	total, start := 0, r.start(from)
-	for _, end := range r.ends[from:to] {
-		total += r.layout.storedLen(end-start, prefixLen)
-		start = end
+func (r *Run) storedBytes(from, to, prefixLen int) (total int) {
+	skipped := prefixLen + headKeyBytes
+	if r.layout.shape.WholeKeys {
+		skipped = 0
+	}
+	for _, at := range r.places[from:to] {
+		total += max(int(at.length)-skipped, 0)
 	}
 	return total
 }
@@ -182,8 +206,8 @@ func (r *Run) Cut(ends []int, pieces, load int) []int {
 		return ends
 	}
 	r.shared = r.shared[:0]
-	for i := range count {
-		r.shared = append(r.shared, r.prefixLen(max(i-1, 0), i+1))
+	for i := 0; i < count && !l.shape.WholeKeys; i++ {
+		r.shared = append(r.shared, r.sharedLen(max(i-1, 0), i+1))
 	}
 	// A piece's load depends on its prefix, so raise a limit until all fits.
 	limit := load/pieces + load/max(count, 1)/2
@@ -206,9 +230,9 @@ func (r *Run) Cut(ends []int, pieces, load int) []int {
 // is within limit. It takes at least one key.
 func (r *Run) longestPiece(from, limit int) int {
 	prefixLen, load := r.prefixLen(from, from+1), r.Load(from, from+1)
-	for to := from + 1; to < len(r.ends); to++ {
-		if r.shared[to] >= prefixLen {
-			load += r.layout.entryBytes + r.layout.storedLen(r.ends[to]-r.ends[to-1], prefixLen)
+	for to := from + 1; to < len(r.places); to++ {
+		if prefixLen == 0 || r.shared[to] >= prefixLen {
+			load += r.layout.entryBytes + r.layout.storedLen(int(r.places[to].length), prefixLen)
 		} else {
 			prefixLen = r.shared[to]
 			load = (to+1-from)*r.layout.entryBytes + prefixLen + r.storedBytes(from, to+1, prefixLen)
@@ -217,5 +241,5 @@ func (r *Run) longestPiece(from, limit int) int {
 			return to
 		}
 	}
-	return len(r.ends)
+	return len(r.places)
 }

@@ -3,6 +3,8 @@ package node
 import (
 	"math/bits"
 	"unsafe"
+
+	"github.com/fpbtree/fpbtree/simd"
 )
 
 // Match is where a slotted key belongs in a node.
@@ -26,9 +28,9 @@ func (l *Layout) SearchBytes(n Node, h Hint, key []byte, shared int, tally *Tall
 	if l.shape.NoPrefixSkip || tally != nil && !h.interpolates() {
 		return l.searchScalar(n, key, shared, tally)
 	}
-	s, count := l.slotted(n), h.Len()
-	if shared < s.prefixLen {
-		order, same := Compare(key[:min(s.prefixLen, len(key))], s.prefix(), shared)
+	count, prefixLen := h.Len(), int(l.trailer(n).prefixBytes)
+	if shared < prefixLen {
+		order, same := Compare(key[:min(prefixLen, len(key))], n.bytes(l.size-trailerBytes-prefixLen, prefixLen), shared)
 		tally.compared(0, same-shared+1)
 		if order < 0 {
 			return Match{Shared: shared}
@@ -37,92 +39,75 @@ func (l *Layout) SearchBytes(n Node, h Hint, key []byte, shared int, tally *Tall
 			return Match{Slot: count, Shared: shared}
 		}
 	}
-	head := headOf(key, s.prefixLen)
-	var k Knots
-	if h.interpolates() {
-		k = l.headKnots(n, count)
+	head, hasTail := longHead(key, prefixLen)
+	if !hasTail {
+		head = headOf(key, prefixLen)
 	}
 	var slot int
 	switch {
-	case tally != nil:
-		slot = l.ProbeWord(n, h, head, k, tally)
-	case h.interpolates():
-		slot = l.SearchWord(n, h, head, k)
+	case !h.interpolates():
+		slot = simd.Below64((*int64)(n.p), count, head, nil, 0)
+	case tally == nil:
+		slot = l.SearchWord(n, h, head, l.headKnots(n, count))
 	default:
-		slot = l.below(n, 0, count, head)
+		slot = l.ProbeWord(n, h, head, l.headKnots(n, count), tally)
 	}
 
-	m := Match{Slot: slot, Shared: shared}
-	if slot < count && s.head(slot) == head {
-		tailAt := s.prefixLen + headKeyBytes
-		m.Equal = len(key) <= tailAt
-		if !m.Equal {
-			end := slot + 1
-			if l.lead == 0 && tally == nil && len(key) <= l.shape.InlineBytes {
-				if end, m.Equal = l.findByTag(s, slot, count, key); m.Equal {
-					m.Slot = end
-					return m
-				}
-			}
-			for end < count && s.head(end) == head {
-				end++
-			}
-			m = l.searchTails(s, slot, end, key[tailAt:], max(shared-tailAt, 0))
-			if m.Ties > 0 || tally != nil {
-				return l.searchScalar(n, key, shared, tally)
-			}
-			if m.Shared > 0 {
-				shared = tailAt + m.Shared
-			}
-			m.Shared = shared
+	heads := slotted{Node: n}
+	switch {
+	case slot == count:
+		return Match{Slot: slot, Shared: shared}
+	case heads.head(slot) != head:
+		if l.lead != 0 && slot > 0 {
+			shared = max(shared, prefixLen+headsShare(heads.head(slot-1), heads.head(slot)))
 		}
+		return Match{Slot: slot, Shared: shared}
+	case !hasTail:
+		return Match{Slot: slot, Shared: shared, Equal: true}
+	case tally != nil:
+		return l.searchScalar(n, key, shared, tally)
+	default:
+		return l.searchTails(n, slot, key, shared)
 	}
-	if l.lead != 0 && m.Slot > 0 && m.Slot < count {
-		m.Shared = max(m.Shared, s.prefixLen+headsShare(s.head(m.Slot-1), s.head(m.Slot)))
-	}
-	return m
 }
 
-// findByTag looks for key among those whose head is that of slot from, and
-// compares only the first that has its tag. If that is not the key, it returns a
-// slot up to which the heads are equal.
-func (l *Layout) findByTag(s slotted, from, count int, key []byte) (slot int, found bool) {
-	head, tag := s.head(from), l.tagOf(key)
-	for slot = from; slot < count && s.head(slot) == head; slot++ {
-		if s.slot(slot).tag() == tag {
-			return slot, string(l.tail(s, slot)) == string(key[s.prefixLen+headKeyBytes:])
-		}
-	}
-	return slot, false
-}
-
-// searchTails searches the slots [lo, hi), whose heads equal the key's, for its
-// tail. What both bounds of the search share with that is skipped, at first
-// shared bytes; Shared counts in the same way. It gives up, with Ties set, at a
-// tail longer than inline.
+// searchTails finishes a search among the keys, from slot lo on, whose heads equal
+// key's. In a leaf it first tries the one that has key's tag, and otherwise it
+// halves. What both bounds of the search share with key is skipped.
 //
 // Most of the time of a string lookup goes here, so Compare is written out: with
 // no call in the loop, its state stays in registers.
-func (l *Layout) searchTails(s slotted, lo, hi int, tail []byte, shared int) Match {
+func (l *Layout) searchTails(n Node, lo int, key []byte, shared int) Match {
+	s, count := l.slotted(n), l.Len(n)
+	head, tag, hi := s.head(lo), l.tagOf(key), lo
+	for ; hi < count && s.head(hi) == head; hi++ {
+		if s.slot(hi).tag() == tag && l.lead == 0 {
+			if len(key) <= l.shape.InlineBytes && string(l.tail(s, hi)) == string(key[s.prefixLen+headKeyBytes:]) {
+				return Match{Slot: hi, Equal: true, Shared: shared}
+			}
+			hi += l.below(n, hi, count-hi, head+1)
+			break
+		}
+	}
+	sought, tailAt := unsafe.Pointer(unsafe.SliceData(key)), s.prefixLen+headKeyBytes
 	sharedLo, sharedHi := shared, shared
 	for lo < hi {
 		mid := int(uint(lo+hi) / 2)
 		entry := s.slot(mid)
-		length := l.keyLen(entry) - s.prefixLen - headKeyBytes
-		start := s.top - entry.depth() - length
-		if length <= 0 || l.keyLen(entry) > l.shape.InlineBytes || start < headBytes {
-			return Match{Ties: 1}
+		length := l.keyLen(entry)
+		start := s.top - entry.depth() - length // of the whole key, if it were all there
+		if length <= tailAt || length > l.shape.InlineBytes || start+tailAt < headBytes {
+			return l.searchScalar(n, key, shared, nil)
 		}
-		stored := unsafe.Add(s.p, start)
-		n := min(length, len(tail))
-		order, same := length-len(tail), n
-		for i := min(sharedLo, sharedHi); i < n; i += 8 {
-			// The last word starts early, in the head or the tail before, and those bytes are shifted out.
-			at := min(i, n-8)
-			a, b := load64(stored, at), load64(unsafe.Pointer(unsafe.SliceData(tail)), at)
-			if diff := (a ^ b) >> (8 * (i - at) & 63); diff != 0 {
-				same = i + bits.TrailingZeros64(diff)/8
-				order = int(*(*byte)(unsafe.Add(stored, same))) - int(tail[same])
+		both := min(length, len(key))
+		order, same := length-len(key), both
+		for i := max(min(sharedLo, sharedHi), tailAt); i < both; i += 8 {
+			// The last word starts early, perhaps before the tail, and those bytes are shifted out.
+			at := min(i, both-8)
+			a, b := load64(s.p, start+at)>>(8*(i-at)&63), load64(sought, at)>>(8*(i-at)&63)
+			if a != b {
+				first := bits.TrailingZeros64(a^b) & 56
+				same, order = i+first/8, int(uint8(a>>first))-int(uint8(b>>first))
 				break
 			}
 		}

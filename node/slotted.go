@@ -5,11 +5,21 @@ import (
 	"math/bits"
 	"slices"
 	"unsafe"
+
+	"github.com/fpbtree/fpbtree/internal/bytewalk"
 )
 
 const (
 	headKeyBytes = headBytes - 1 // key bytes in a head
 	hasTail      = headBytes     // a head's length byte when more bytes follow
+)
+
+// These fail to compile unless package bytewalk would read a node rightly.
+var (
+	_ = [1]struct{}{}[trailerBytes-bytewalk.TrailerBytes]
+	_ = [1]struct{}{}[unsafe.Offsetof(trailer{}.prefixBytes)-bytewalk.PrefixBytesAt]
+	_ = [1]struct{}{}[headBytes-bytewalk.HeadBytes]
+	_ = [1]struct{}{}[slotBytes-bytewalk.SlotBytes]
 )
 
 // slotted locates the parts of a slotted node. It has no more than four fields,
@@ -46,13 +56,13 @@ func (e *slotEntry) tag() uint16 { return binary.LittleEndian.Uint16(e[2:]) }
 // tagOf returns a key's length, with a hash of its middle and last bytes in the
 // bits that the length leaves. It picks a key out from those with equal heads.
 func (l *Layout) tagOf(key []byte) uint16 {
-	const mixer = 0x9E3779B97F4A7C15
+	const mixer = bytewalk.TagMixer
 	last := len(key) - 8
 	if last < 0 {
 		return uint16(len(key))
 	}
 	p := unsafe.Pointer(unsafe.SliceData(key))
-	hash := (load64(p, last/2)*mixer + load64(p, last)) * mixer
+	hash := (load64(p, last>>1)*mixer + load64(p, last)) * mixer
 	return uint16(hash>>48)&^l.lengthMask | uint16(len(key))
 }
 
@@ -82,12 +92,21 @@ func (l *Layout) tail(s slotted, slot int) []byte {
 	return s.bytes(start, length)
 }
 
+// longHead is headOf of a key that has a tail, small enough to inline.
+func longHead(key []byte, prefixLen int) (head int64, hasOne bool) {
+	if len(key) < prefixLen+headBytes {
+		return 0, false
+	}
+	return int64(bits.ReverseBytes64(load64(unsafe.Pointer(unsafe.SliceData(key)), prefixLen))&^0xFF ^ hasTail ^ 1<<63), true
+}
+
 // headOf returns the head of a key that has a prefix of that length.
 func headOf(key []byte, prefixLen int) int64 {
 	var head uint64
 	switch rest := max(len(key)-prefixLen, 0); {
 	case rest >= headBytes:
-		head = binary.BigEndian.Uint64(key[prefixLen:])&^0xFF | hasTail
+		long, _ := longHead(key, prefixLen)
+		return long
 	case len(key) >= 8: // overlapping loads spare a loop of unpredictable length
 		head = binary.BigEndian.Uint64(key[len(key)-8:])<<(64-8*uint(rest)) | uint64(rest)
 	case rest >= 4:
@@ -127,7 +146,7 @@ func (l *Layout) WholeKeys(n Node) WholeKeys {
 func (w WholeKeys) At(slot int) []byte {
 	entry := binary.LittleEndian.Uint32((*slotEntry)(unsafe.Add(w.slots, slot*slotBytes))[:])
 	length := int(entry >> 16 & w.lengthMask)
-	return unsafe.Slice((*byte)(unsafe.Add(w.top, -int(uint16(entry))-length)), length)
+	return view(unsafe.Add(w.top, -int(uint16(entry))-length), length)
 }
 
 // AppendKey appends a slotted key, as it is stored, to dst. It may overwrite the
@@ -164,13 +183,8 @@ func copyHalves(dst, src unsafe.Pointer, length int) {
 // AppendKeys appends the slotted keys [from, to), as they are stored, to keys,
 // and the length of keys after each to ends.
 func (l *Layout) AppendKeys(keys []byte, ends []int, n Node, from, to int) ([]byte, []int) {
-	whole := l.WholeKeys(n)
 	for slot := from; slot < to; slot++ {
-		if l.shape.WholeKeys {
-			keys = append(keys, whole.At(slot)...)
-		} else {
-			keys = l.AppendKey(keys, n, slot)
-		}
+		keys = l.AppendKey(keys, n, slot)
 		ends = append(ends, len(keys))
 	}
 	return keys, ends

@@ -6,32 +6,44 @@ import (
 )
 
 func (l *Layout) insertSlotted(n Node, slot int, key []byte, limit int) *byte {
-	s, count := l.slotted(n), l.Len(n)
-	needed := l.entryBytes + l.storedLen(len(key), s.prefixLen)
-	if l.Load(n, count)+needed > limit {
-		return nil
+	t := l.trailer(n)
+	count := int(t.count)
+	// Counting removed tails too overstates the load, and is seldom too much.
+	if (count+1)*l.entryBytes+int(t.usedBytes)+len(key) > min(limit, l.room) || t.prefixBytes > 0 && !l.slotted(n).hasPrefix(key) {
+		if !l.prepareInsert(n, key, limit) {
+			return nil
+		}
 	}
-	fits, hasPrefix := needed <= l.freeBytes(n), s.hasPrefix(key)
-	if l.shape.WholeKeys && !fits || !l.shape.WholeKeys && !hasPrefix {
-		return nil
-	}
-	if !hasPrefix {
-		l.shortenPrefix(n, key)
-	}
-	if !fits {
-		l.compact(n)
-	}
-	l.put(l.openSlots(n, slot, 1), slot, key)
+	l.openSlots(n, slot, 1)
+	l.put(l.slotted(n), slot, key)
 	return n.at((count+1)*headBytes + (slot+l.lead)*l.shape.PayloadBytes)
 }
 
-func (l *Layout) removeSlotted(n Node, slot, count int) {
-	s, t := l.slotted(n), l.trailer(n)
-	t.liveBytes -= uint16(l.storedBytes(s, slot, slot+count))
-	for _, part := range l.parts(s, slot, slot+count) {
-		n.move(part.at-count*part.stride, part.at, part.length)
+// prepareInsert gives a node the room and the prefix that a key needs, and
+// reports whether it could.
+func (l *Layout) prepareInsert(n Node, key []byte, limit int) bool {
+	s := l.slotted(n)
+	needed := l.entryBytes + l.storedLen(len(key), s.prefixLen)
+	fits, hasPrefix := needed <= l.freeBytes(n), s.hasPrefix(key)
+	switch {
+	case l.Load(n, l.Len(n))+needed > limit, l.shape.WholeKeys && !fits, !l.shape.WholeKeys && !hasPrefix:
+		return false
+	case !hasPrefix:
+		l.shortenPrefix(n, key)
+	case !fits:
+		l.compact(n)
 	}
-	t.count -= uint16(count)
+	return true
+}
+
+func (l *Layout) removeSlotted(n Node, slot, removed int) {
+	t := l.trailer(n)
+	t.liveBytes -= uint16(l.storedBytes(l.slotted(n), slot, slot+removed))
+	t.count -= uint16(removed)
+	heads, payloads, slots := l.partsAfter(int(t.count), slot)
+	n.move(heads, heads+removed*headBytes, payloads-heads)
+	n.move(payloads, payloads+removed*(headBytes+l.shape.PayloadBytes), slots-payloads)
+	n.move(slots, slots+removed*l.entryBytes, (int(t.count)-slot)*slotBytes)
 }
 
 func (l *Layout) spliceSlotted(n Node, slot, count int, r, scratch *Run) bool {
@@ -88,40 +100,36 @@ func (l *Layout) freeBytes(n Node) int {
 
 // put stores a key that has the prefix in a slot that has been opened for it.
 func (l *Layout) put(s slotted, slot int, key []byte) {
-	t := l.trailer(s.Node)
-	stored := key[len(key)-l.storedLen(len(key), s.prefixLen):]
-	s.setHead(slot, headOf(key, s.prefixLen))
-	*s.slot(slot) = newSlotEntry(t.usedBytes, l.tagOf(key))
-	t.usedBytes += uint16(len(stored))
-	t.liveBytes += uint16(len(stored))
-	copy(s.bytes(s.top-int(t.usedBytes), len(stored)), stored)
-}
-
-// part is a stretch of a slotted node that moves by stride bytes for each slot
-// that is opened or closed before it.
-type part struct{ at, length, stride int }
-
-// parts returns what follows the slots [from, to) in each of the three arrays,
-// up to those slots' place in the next one.
-func (l *Layout) parts(s slotted, from, to int) [3]part {
-	width := l.shape.PayloadBytes
-	count := l.Len(s.Node)
-	after := count - to
-	return [3]part{
-		{to * headBytes, after*headBytes + (from+l.lead)*width, headBytes},
-		{count*headBytes + (to+l.lead)*width, after*width + from*slotBytes, headBytes + width},
-		{s.slotsAt + to*slotBytes, after * slotBytes, l.entryBytes},
+	t := (*trailer)(unsafe.Add(s.p, s.top))
+	head, isLong := longHead(key, s.prefixLen)
+	if !isLong {
+		head = headOf(key, s.prefixLen)
+	}
+	s.setHead(slot, head)
+	used, stored := t.usedBytes, l.storedLen(len(key), s.prefixLen)
+	*s.slot(slot) = newSlotEntry(used, l.tagOf(key))
+	t.usedBytes, t.liveBytes = used+uint16(stored), t.liveBytes+uint16(stored)
+	if stored > 0 {
+		copy(s.bytes(s.top-int(used)-stored, stored), view(unsafe.Add(unsafe.Pointer(unsafe.SliceData(key)), len(key)-stored), stored))
 	}
 }
 
-// openSlots makes room for count keys at slot. No tail moves.
-func (l *Layout) openSlots(n Node, slot, count int) slotted {
-	parts := l.parts(l.slotted(n), slot, slot)
-	for i := len(parts) - 1; i >= 0; i-- {
-		n.move(parts[i].at+count*parts[i].stride, parts[i].at, parts[i].length)
-	}
-	l.trailer(n).count += uint16(count)
-	return l.slotted(n)
+// partsAfter returns where slot lies in each of the three arrays of a node of count
+// keys. The bytes from one of those places to the next move together.
+func (l *Layout) partsAfter(count, slot int) (heads, payloads, slots int) {
+	payloadsAt := count*headBytes + l.lead*l.shape.PayloadBytes
+	return slot * headBytes, payloadsAt + slot*l.shape.PayloadBytes, payloadsAt + count*l.shape.PayloadBytes + slot*slotBytes
+}
+
+// openSlots makes room for that many keys at slot. No tail moves.
+func (l *Layout) openSlots(n Node, slot, added int) {
+	t := l.trailer(n)
+	count := int(t.count)
+	t.count += uint16(added)
+	heads, payloads, slots := l.partsAfter(count, slot)
+	n.move(slots+added*l.entryBytes, slots, (count-slot)*slotBytes)
+	n.move(payloads+added*(headBytes+l.shape.PayloadBytes), payloads, slots-payloads)
+	n.move(heads+added*headBytes, heads, payloads-heads)
 }
 
 // shortenPrefix cuts the prefix of a node of whole keys to what key shares with it.

@@ -4,7 +4,7 @@ import "runtime"
 
 // CloneInto makes the zero Engine clone a copy of e.
 func (e *Engine) CloneInto(clone *Engine) {
-	if clone.concurrent = e.concurrent; e.route >= bareReads {
+	if clone.concurrent = e.concurrent; e.route >= bare {
 		e.copyInto(clone)
 	} else {
 		e.cloneInOperation("Clone", clone, nil)

@@ -40,8 +40,8 @@ const (
 	unready      route = iota // the zero Engine
 	viaOperation              // none can
 	directIfHot               // plain entries under a budget: reads can, while the map is alone and nothing has spilled
-	bareReads                 // no lock and no budget: reads cannot fail
-	direct                    // the same, with plain entries: nor can writes
+	bare                      // no lock, no budget and no buffer to borrow: most calls can
+	direct                    // the same, with plain entries, which have routes of their own
 )
 
 // Types names a map's key and value types. It is comparable.

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"runtime"
@@ -174,8 +173,11 @@ func (e *Engine) finishWrite(op *operation, failure error) {
 		e.tree.Table.SetStrict(false)
 	}
 	e.tree.Trim()
-	if err := cmp.Or(e.tree.Table.Err(), failure); err != nil && errors.Is(err, spill.ErrFull) {
-		op.wantsCollection = op.wantsCollection || e.tree.Table.Shared() || osmem.IsShortage(err)
+	if failure == nil {
+		failure = e.tree.Table.Err()
+	}
+	if failure != nil && errors.Is(failure, spill.ErrFull) && (e.tree.Table.Shared() || osmem.IsShortage(failure)) {
+		op.wantsCollection = true
 	}
 	e.EndWriting()
 }

@@ -8,8 +8,19 @@ import (
 
 // Get reports whether the key is present, and stores its value at v unless that is nil.
 func (e *Engine) Get(name string, k, v *byte, err *error) bool {
+	if e.route != bare || e.schema.keys.form != stringKey {
+		return e.get(name, k, v, err)
+	}
+	entry := e.tree.FindBytes(raw.StringBytes(*raw.Cast[string](k))) // the commonest key has no call to spare
+	if values := &e.schema.values; entry.Payload != nil && v != nil {
+		values.load(nil, &e.tree.Tree, entry, v)
+	}
+	return entry.Payload != nil
+}
+
+func (e *Engine) get(name string, k, v *byte, err *error) bool {
 	op := operation{name: name}
-	if e.route < bareReads {
+	if e.route < bare {
 		defer e.end(&op, err)
 		e.read(&op)
 	}

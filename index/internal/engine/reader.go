@@ -83,7 +83,7 @@ func (r *Reader) LentKey(i int) string { return raw.String(r.lent.At(r.firstLent
 // key that was last taken, if any. A failure goes to *err, or is panicked with
 // if err is nil.
 func (r *Reader) Fill(e *Engine, last *byte, err *error) bool {
-	if e.route < bareReads && !e.readsInPlace() {
+	if e.route < bare && !e.readsInPlace() {
 		return r.copyBatch(e, last, err)
 	}
 	from, end := r.Bounds.ends(r.Scan.Direction)

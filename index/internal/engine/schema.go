@@ -116,6 +116,6 @@ func (s *Schema) shortestRoute(budgeted bool) route {
 	case plain:
 		return direct
 	default:
-		return bareReads
+		return bare
 	}
 }

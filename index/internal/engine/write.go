@@ -11,6 +11,26 @@ import (
 
 // Set gives the key the value at v, and stores the value that it replaces at old.
 func (e *Engine) Set(k, v, old *byte) (replaced bool) {
+	keys, values, t := &e.schema.keys, &e.schema.values, &e.tree.Tree
+	if e.route < bare || keys.form == largeKey {
+		return e.setInOperation(k, v, old)
+	}
+	key := keys.encode(nil, k)
+	if len(key.Bytes) > MaxKeyBytes {
+		return e.setInOperation(k, v, old) // which fails
+	}
+	e.BeginWriting()
+	defer e.EndWriting() // even if a comparator panics
+	entry, replaced := t.Put(key, tree.Full)
+	if replaced {
+		values.load(nil, t, entry, old)
+	}
+	values.store(t, entry, !replaced, v)
+	t.TrimUnbudgeted()
+	return replaced
+}
+
+func (e *Engine) setInOperation(k, v, old *byte) bool {
 	op := operation{name: "Set"}
 	defer e.end(&op, nil)
 	e.write(&op)
@@ -152,6 +172,24 @@ func (e *Engine) callBack(op *operation, change func(bool) bool, found bool) (ke
 
 // Delete removes the key, and stores its value at old.
 func (e *Engine) Delete(k, old *byte) (deleted bool) {
+	keys, t := &e.schema.keys, &e.tree.Tree
+	if e.route < bare || keys.form == largeKey {
+		return e.deleteInOperation(k, old)
+	}
+	e.BeginWriting()
+	defer e.EndWriting() // even if a comparator panics
+	var p tree.Path
+	entry := t.SeekToWrite(&p, keys.encode(nil, k))
+	if entry.Payload == nil {
+		return false
+	}
+	e.schema.values.load(nil, t, entry, old)
+	t.Delete(&p)
+	t.TrimUnbudgeted()
+	return true
+}
+
+func (e *Engine) deleteInOperation(k, old *byte) bool {
 	op := operation{name: "Delete"}
 	defer e.end(&op, nil)
 	e.write(&op)

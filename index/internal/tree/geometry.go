@@ -5,6 +5,7 @@ import (
 
 	"github.com/fpbtree/fpbtree/arch"
 	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/bytewalk"
 	"github.com/fpbtree/fpbtree/internal/typed"
 	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/simd"
@@ -62,6 +63,9 @@ type Geometry struct {
 	// walkable means that a simd.Walk can search the tree, with these levels.
 	walkable bool
 	levels   [maxHeight]simd.Level
+	// byteLevels are those for package bytewalk, without and with prefetching, if walksBytes.
+	walksBytes bool
+	byteLevels *[2][maxHeight]bytewalk.Level
 	stage
 
 	spec           Spec
@@ -158,6 +162,9 @@ func (g *Geometry) layOut(leafBytes, innerBytes int) {
 	g.underfullKeys = g.layouts[0].MostKeys(g.layouts[0].Room() / 3)
 	for level := len(g.levels) - 1; level >= 0; level-- { // the leaves, which are smallest, decide
 		g.levels[level], g.walkable = g.layout(level).Level()
+	}
+	if g.walksBytes = g.slotted() && bytewalk.Available && !g.spec.NoPrefixSkip; g.walksBytes {
+		g.byteLevels = g.describeToByteWalk()
 	}
 	if g.held() && g.spec.HeldKeys.HasPointers {
 		g.memory = newTypedNodes(g)

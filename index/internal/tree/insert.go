@@ -21,10 +21,26 @@ func (t *Tree) Put(key node.Key, fill Fill) (e Entry, found bool) {
 		return e, false
 	}
 	var p Path
-	if t.SeekToWrite(&p, key).Payload != nil {
-		return t.Overwrite(&p), true
+	if t.slotted() {
+		e = t.seekBytes(&p, key.Bytes, toWrite)
+	} else {
+		e = t.SeekToWrite(&p, key)
 	}
-	return t.Insert(&p, key, fill), false
+	switch {
+	case e.Payload != nil:
+		return t.Overwrite(&p), true
+	case t.isLong(key.Bytes):
+		return t.insertLong(&p, key, fill), false
+	}
+	if slot := int(p[0].slot); t.lone && t.height > 0 && !t.words() || slot > 0 && slot < p[0].hint.Len() { // so no end of the tree needs care
+		t.own(&p)
+		l := &t.layouts[0]
+		if payload := l.Insert(t.node(p[0].child), slot, key, l.Room()); payload != nil {
+			t.countInLeaf(&p, 1)
+			return Entry{payload, p[0].group}, false
+		}
+	}
+	return t.insert(&p, key, fill), false
 }
 
 // Overwrite returns the entry that p leads to, for writing.
@@ -122,7 +138,7 @@ func (t *Tree) writeAlone(s *scratch, c child, stored node.Key) {
 
 // overwriteLeaf makes a writable leaf that is in use hold the run's entries [from, to).
 func (t *Tree) overwriteLeaf(c child, r *node.Run, from, to int) {
-	if t.hasWholeKeys() {
+	if t.hasWholeKeys() && t.hasLent.Load() {
 		t.Table.Renew(c.group)
 	}
 	t.layout(0).Write(t.node(c), r, from, to)

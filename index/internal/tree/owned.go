@@ -17,6 +17,9 @@ func (t *Tree) own(p *Path) {
 }
 
 func (t *Tree) makeWritable(p *Path) {
+	if t.lone && !t.shared.Load() {
+		return
+	}
 	for level := t.height - 1; level >= 0; level-- {
 		t.writable(p[level].group)
 	}

@@ -44,6 +44,9 @@ func (t *Tree) seek(p *Path, key node.Key, why purpose) Entry {
 		}
 		return Entry{Payload: payload}
 	}
+	if t.slotted() {
+		return t.seekBytes(p, key.Bytes, why)
+	}
 	return t.descend(key, &descent{purpose: why}, p)
 }
 
@@ -93,7 +96,7 @@ func (t *Tree) search(d *descent, level int, key node.Key) (slot int, e Entry) {
 	if t.slotted() {
 		m := l.SearchBytes(n, c.hint, key.Bytes, d.shared, tally)
 		if m.Ties > 0 {
-			t.breakTies(d, l, n, key.Bytes, &m)
+			m = t.breakTies(d, l, n, key.Bytes, m)
 		}
 		slot, equal, d.shared = m.Slot, m.Equal, m.Shared
 	} else if t.held() {
@@ -120,7 +123,7 @@ func (t *Tree) search(d *descent, level int, key node.Key) (slot int, e Entry) {
 
 // breakTies finishes a search among long keys by their records, skipping what
 // both of its bounds share with the key.
-func (t *Tree) breakTies(d *descent, l *node.Layout, n node.Node, key []byte, m *node.Match) {
+func (t *Tree) breakTies(d *descent, l *node.Layout, n node.Node, key []byte, m node.Match) node.Match {
 	rest := key[t.inlineBytes:]
 	sharedLo := max(d.shared-t.inlineBytes, 0)
 	sharedHi := sharedLo
@@ -152,6 +155,7 @@ func (t *Tree) breakTies(d *descent, l *node.Layout, n node.Node, key []byte, m 
 	if both := min(sharedLo, sharedHi); both > 0 {
 		m.Shared = t.inlineBytes + both
 	}
+	return m
 }
 
 // seekParent is Seek as far as the leaf parent.

@@ -47,6 +47,9 @@ func (t *Tree) LendsKeys() bool { return t.hasWholeKeys() && t.records.Len() == 
 
 // WholeKeys returns the keys of a tree that LendsKeys. Key i is keys.At(first+i).
 func (s *Slice) WholeKeys() (keys node.WholeKeys, first int) {
+	if !s.t.hasLent.Load() {
+		s.t.hasLent.Store(true)
+	}
 	return s.t.layouts[0].WholeKeys(s.leaf), s.from
 }
 

@@ -98,11 +98,14 @@ type store struct {
 	coldRun coldRun
 	// buffer holds the writes that wait for cold groups, and is nil while there are none.
 	buffer *buffer
+	// hasLent means that a caller may hold a key that lies in one of the leaves.
+	hasLent atomic.Bool
 	// cloning lets clones be made at once, though each marks the table as shared.
 	cloning sync.Mutex
 }
 
-// noStore answers for the trees that have no store yet. Nothing writes it.
+// noStore answers for the trees that have no store yet. Only its hasLent is ever
+// written, and means nothing: a lone leaf is always written anew in new memory.
 var noStore = new(store)
 
 func newStore(table spill.Table, g *Geometry) *store {
@@ -175,6 +178,13 @@ func (t *Tree) Trim() {
 		return
 	}
 	t.Spill()
+}
+
+// TrimUnbudgeted is Trim, cheap enough to follow every write to a small tree.
+func (t *Tree) TrimUnbudgeted() {
+	if t.entries > t.mostEntries || t.entries < int(t.shrinkBelow) || t.records.Len() > 0 {
+		t.Trim()
+	}
 }
 
 // Spill spills groups until the table is within its budget.

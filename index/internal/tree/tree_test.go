@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/bytewalk"
 	"github.com/fpbtree/fpbtree/internal/typed"
 	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/simd"
@@ -220,6 +222,35 @@ func TestWalkEqualsDescent(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestByteWalkEqualsDescent(t *testing.T) {
+	if !bytewalk.Available {
+		t.Skip("this processor has no walk")
+	}
+	for seed := range uint64(18) {
+		r := rand.New(rand.NewPCG(seed, 3))
+		// Few letters make many keys prefixes of others, and long runs of one make many heads equal.
+		key := func() []byte {
+			var k []byte
+			for range r.IntN(7) {
+				k = append(k, bytes.Repeat([]byte{"\x00a\xff"[r.IntN(3)]}, 1+r.IntN([]int{2, 9, 70}[seed%3]))...)
+			}
+			return k
+		}
+		n := newNumbered(t, Spec{Keys: node.Slotted, NodeLines: []int{0, 4}[seed/3%2], PackAt: []int{0, 1000}[seed/6%2]})
+		for range 8000 {
+			k := key()
+			var walked, descended Path
+			want := n.descend(node.Key{Bytes: k}, &descent{}, &descended)
+			if got := n.seekBytes(&walked, k, toLookUp); got.Payload != want.Payload || walked != descended {
+				require.Fail(t, "the walk differs", "seed %d, key %q", seed, k)
+			}
+			n.Put(node.Key{Bytes: k}, Full)
+			n.Trim()
+		}
+		require.NoError(t, n.Table.Attempt(n.Check))
 	}
 }
 
