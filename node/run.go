@@ -14,6 +14,7 @@ type Run struct {
 	keys     []byte
 	places   []keyPlace // of slotted keys in keys
 	payloads []byte
+	ends []int // scratch
 	shared   []int // for Cut: each key's prefix with the one before
 }
 
@@ -29,7 +30,7 @@ func (r *Run) Reset(l *Layout) {
 	} else if l.shape.Kind == Held {
 		r.keys = nil
 	}
-	*r = Run{l, r.keys[:0], r.places[:0], r.payloads[:0], r.shared[:0]}
+	*r = Run{l, r.keys[:0], r.places[:0], r.payloads[:0], r.ends, r.shared[:0]}
 }
 
 // Len returns the number of keys.
@@ -132,13 +133,11 @@ func (r *Run) addSlotted(n Node, from, to int) {
 		}
 		return
 	}
-	keys := slices.Grow(r.keys, len(places)*(l.shape.InlineBytes+RefBytes)+2*trailerBytes)
-	for i := range places {
-		start := len(keys)
-		keys = l.AppendKey(keys, n, from+i)
-		places[i] = keyPlace{int32(start), int32(len(keys) - start)}
+	start := len(r.keys)
+	r.keys, r.ends = l.AppendKeys(r.keys, r.ends[:0], n, from, to)
+	for i, end := range r.ends {
+		places[i], start = keyPlace{int32(start), int32(end - start)}, end
 	}
-	r.keys = keys
 }
 
 // AddPayloads appends n's payloads [from, to).

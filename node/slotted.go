@@ -149,43 +149,54 @@ func (w WholeKeys) At(slot int) []byte {
 	return view(unsafe.Add(w.top, -int(uint16(entry))-length), length)
 }
 
-// AppendKey appends a slotted key, as it is stored, to dst. It may overwrite the
-// rest of dst's capacity.
+// AppendKey appends a slotted key, as it is stored, to dst.
 func (l *Layout) AppendKey(dst []byte, n Node, slot int) []byte {
-	const blockBytes = 2 * trailerBytes // what copyHalves can copy
 	s := l.slotted(n)
-	head, tail := s.head(slot), l.tail(s, slot)
-	at := len(dst)
-	tailAt := at + s.prefixLen + headLen(head)
-	end := tailAt + len(tail)
-	if end+blockBytes > cap(dst) || s.prefixLen > blockBytes || len(tail) > blockBytes {
-		var headKey [headBytes]byte
-		binary.BigEndian.PutUint64(headKey[:], uint64(head)^1<<63)
-		dst = slices.Grow(dst, end-at)
-		return append(append(append(dst, s.prefix()...), headKey[:headLen(head)]...), tail...)
-	}
-	out := unsafe.Pointer(unsafe.SliceData(dst))
-	copyHalves(unsafe.Add(out, at), unsafe.Add(n.p, s.top-s.prefixLen), s.prefixLen)
-	binary.BigEndian.PutUint64((*[headBytes]byte)(unsafe.Add(out, at+s.prefixLen))[:], uint64(head)^1<<63)
-	copyHalves(unsafe.Add(out, tailAt), unsafe.Pointer(unsafe.SliceData(tail)), len(tail))
-	return dst[:end]
+	var head [headBytes]byte
+	binary.BigEndian.PutUint64(head[:], uint64(s.head(slot))^1<<63)
+	dst = append(dst, s.prefix()...)
+	dst = append(dst, head[:headLen(s.head(slot))]...)
+	return append(dst, l.tail(s, slot)...)
 }
 
-// copyHalves copies up to 32 bytes of a node without a call or a branch. It reads
-// and writes at least 16, and the trailer keeps that read inside the node.
-func copyHalves(dst, src unsafe.Pointer, length int) {
-	type half = [trailerBytes]byte
-	second := max(length-len(half{}), 0)
-	*(*half)(dst) = *(*half)(src)
-	*(*half)(unsafe.Add(dst, second)) = *(*half)(unsafe.Add(src, second))
-}
+
+// block is copied whole, which is quicker than a call. One that starts within a
+// prefix or a tail ends within the trailer at the latest.
+type block = [trailerBytes]byte
 
 // AppendKeys appends the slotted keys [from, to), as they are stored, to keys,
 // and the length of keys after each to ends.
 func (l *Layout) AppendKeys(keys []byte, ends []int, n Node, from, to int) ([]byte, []int) {
-	for slot := from; slot < to; slot++ {
-		keys = l.AppendKey(keys, n, slot)
-		ends = append(ends, len(keys))
+	const blockBytes = len(block{})
+	s, at, first := l.slotted(n), len(keys), len(ends)
+	ends = slices.Grow(ends, to-from)[:first+to-from]
+	added, end, tailAt := ends[first:], at, s.prefixLen+headKeyBytes
+	for i := range added {
+		entry := s.slot(from + i)
+		length := l.keyLen(entry)
+		if length < s.prefixLen || entry.depth()+max(length-tailAt, 0) > s.top {
+			panic(ErrMalformed)
+		}
+		end += length
+		added[i] = end
 	}
-	return keys, ends
+	keys = slices.Grow(keys, end-at+headBytes+2*blockBytes)
+	out, top := unsafe.Pointer(unsafe.SliceData(keys)), unsafe.Add(s.p, s.top)
+	for i, end := range added {
+		key := unsafe.Add(out, at)
+		for j := 0; j < s.prefixLen; j += blockBytes {
+			*(*block)(unsafe.Add(key, j)) = *(*block)(unsafe.Add(top, j-s.prefixLen))
+		}
+		binary.BigEndian.PutUint64((*[headBytes]byte)(unsafe.Add(key, s.prefixLen))[:], uint64(s.head(from+i))^1<<63)
+		// Two blocks serve most tails, with no branch on the length.
+		length := max(end-at-tailAt, 0)
+		dst, src, lastBlock := unsafe.Add(key, tailAt), unsafe.Add(top, -s.slot(from+i).depth()-length), max(length-blockBytes, 0)
+		*(*block)(dst) = *(*block)(src)
+		for j := blockBytes; j < lastBlock; j += blockBytes {
+			*(*block)(unsafe.Add(dst, j)) = *(*block)(unsafe.Add(src, j))
+		}
+		*(*block)(unsafe.Add(dst, lastBlock)) = *(*block)(unsafe.Add(src, lastBlock))
+		at = end
+	}
+	return keys[:at], ends
 }

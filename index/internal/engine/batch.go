@@ -13,6 +13,8 @@ const (
 	firstBatch    = 12
 	maxBatch      = 256
 	maxBatchBytes = 8 << 10
+	// usualKeyBytes is the room that is set aside for a slotted key. Longer ones cost an allocation for the batch.
+	usualKeyBytes = 64
 )
 
 // nextBatchSize returns the most entries that the next batch may have.
@@ -59,6 +61,7 @@ func (r *Reader) copyBatch(e *Engine, last *byte, err *error) (more bool) {
 	if r.Keys, r.Values = keys.At(m.keys, m.from), values.At(m.values, m.from); keys.liesInLeaf() {
 		r.Flip = keys.flip
 	}
+	r.scanning = true
 	return r.filled(m.used)
 }
 
@@ -119,8 +122,13 @@ func (r *Reader) readEncodings(encodings []string) {
 			encodings[i] = raw.String(lent.At(first + i))
 		}
 	case r.Scan.Keys && keys.sharesBytes() && !keys.mayChangeBytes():
-		m.chunk = r.slice.Keys(encodings, m.chunk)
+		m.makeRoom(usualKeyBytes * min(len(encodings), firstBatch))
+		m.chunk = r.slice.Keys(encodings, m.chunk, &m.ends)
 	default:
-		m.scratch = r.slice.Keys(encodings, m.scratch)
+		if wanted := usualKeyBytes * (m.capacity + 1); cap(m.scratch) < wanted {
+			m.scratch = make([]byte, 0, wanted)
+			m.scratchLeft = m.scratch
+		}
+		m.scratchLeft = r.slice.Keys(encodings, m.scratchLeft, &m.ends)
 	}
 }

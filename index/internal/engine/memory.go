@@ -9,11 +9,14 @@ type batchMemory struct {
 	keys, values         *byte
 	encodings            []string // of slotted keys
 	from, used, capacity int
-	// chunk has bytes that were handed out, and never change, and room for more.
-	chunk   []byte
-	scratch []byte // backs the encodings that are not handed out
-	fromKey []byte // backs Reader.from
-	advice  tree.RecordAdvice
+	// chunk is empty. Its capacity is the room that follows bytes that were handed out.
+	chunk      []byte
+	chunkBytes int // the size of the last chunk
+	// scratch backs the encodings that are not handed out, and scratchLeft is its free part.
+	scratch, scratchLeft []byte
+	ends                 []int
+	fromKey              []byte // backs Reader.from
+	advice               tree.RecordAdvice
 }
 
 func (r *Reader) borrowMemory() *batchMemory {
@@ -34,7 +37,7 @@ func (r *Reader) emptyMemory(entries int) *batchMemory {
 			m.encodings = make([]string, entries)
 		}
 	}
-	m.scratch = m.scratch[:0]
+	m.scratchLeft = m.scratch
 	return m
 }
 
@@ -42,7 +45,7 @@ func (r *Reader) releaseMemory() {
 	r.scan.Release()
 	m := r.memory
 	m.advice = tree.RecordAdvice{}
-	if m.clear(r.schema); cap(m.scratch)+cap(m.chunk) <= maxPooledBytes {
+	if m.clear(r.schema); cap(m.chunk)+cap(m.fromKey) <= maxPooledBytes {
 		r.schema.batches.Put(m)
 	}
 }
@@ -70,10 +73,20 @@ func (m *batchMemory) clear(s *Schema) {
 	m.from, m.used = 0, 0
 }
 
+// makeRoom starts another chunk unless this one has that many bytes left. Chunks
+// stay small, since any key that the caller keeps keeps its whole chunk alive.
+func (m *batchMemory) makeRoom(bytes int) {
+	const firstChunkBytes, lastChunkBytes = 256, 8 << 10
+	if cap(m.chunk) < bytes {
+		m.chunkBytes = min(max(2*m.chunkBytes, firstChunkBytes), lastChunkBytes)
+		m.chunk = make([]byte, 0, max(bytes, m.chunkBytes))
+	}
+}
+
 // keep returns a copy of a key's bytes that is the caller's for ever.
 func (m *batchMemory) keep(encoded string) []byte {
-	m.chunk = tree.WithRoom(m.chunk, max(len(encoded), 1)) // so that an empty key is not nil
-	start := len(m.chunk)
-	m.chunk = append(m.chunk, encoded...)
-	return m.chunk[start:]
+	m.makeRoom(len(encoded) + 1)        // so that an empty key is not nil
+	kept := append(m.chunk, encoded...) //nolint:gocritic // the chunk becomes what follows
+	m.chunk = kept[len(kept):]
+	return kept
 }

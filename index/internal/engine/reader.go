@@ -56,6 +56,8 @@ type Reader struct {
 	batchSize int // of the next batch that is copied or decoded
 
 	inPlace bool
+	// isLast means that the batch is the rest of a lone leaf, and that scan has not been started.
+	isLast bool
 	// scanning means that scan stands just past the batch.
 	scanning bool
 	// from, if it is Set, is where to seek; fromKey means that it lies just past a key that was given.
@@ -83,23 +85,34 @@ func (r *Reader) LentKey(i int) string { return raw.String(r.lent.At(r.firstLent
 // key that was last taken, if any. A failure goes to *err, or is panicked with
 // if err is nil.
 func (r *Reader) Fill(e *Engine, last *byte, err *error) bool {
-	if e.route < bare && !e.readsInPlace() {
+	switch {
+	case e.route < bare && !e.readsInPlace():
 		return r.copyBatch(e, last, err)
-	}
-	from, end := r.Bounds.ends(r.Scan.Direction)
-	if r.tree == nil && !r.from.Set { // a first batch has nothing to resume
-		r.watch(e)
-		e.tree.Tree.Start(&r.scan, from, r.Scan.Direction)
-	} else if !r.scanning || !r.inPlace || r.Stale() {
-		r.noteLastKey(last)
-		r.resume(e, r.scanning)
+	case r.isLast && !r.Stale():
+		return false
 	}
 	keys, most := &e.schema.keys, math.MaxInt16
 	lent := keys.form == stringKey && e.tree.LendsKeys()
-	if !lent && !keys.liesInLeaf() {
-		most = r.nextBatchSize()
+	from, end := r.Bounds.ends(r.Scan.Direction)
+	switch first := r.tree == nil && !r.from.Set; {
+	case first && e.tree.IsLone() && !end.Set && r.Scan.Direction == Forward && (lent || keys.liesInLeaf()):
+		r.watch(e)
+		e.tree.LoneFrom(from, &r.slice)
+		r.isLast = true
+	case first: // which has nothing to resume
+		r.watch(e)
+		e.tree.Tree.Start(&r.scan, from, r.Scan.Direction)
+	case !r.scanning || !r.inPlace || r.Stale():
+		r.noteLastKey(last)
+		r.resume(e, r.scanning)
 	}
-	if !e.tree.Tree.Next(&r.scan, end, most, &r.slice) {
+	if !r.isLast {
+		if !lent && !keys.liesInLeaf() {
+			most = r.nextBatchSize()
+		}
+		r.scanning = e.tree.Tree.Next(&r.scan, end, most, &r.slice)
+	}
+	if r.Len = r.slice.Len(); r.Len == 0 || !r.scanning && !r.isLast {
 		r.Len = 0
 		return false
 	}
@@ -138,7 +151,7 @@ func (r *Reader) watch(e *Engine) {
 // filled begins a batch of that many entries, and returns true.
 func (r *Reader) filled(entries int) bool {
 	d := r.Scan.Direction
-	r.Len, r.Next, r.Step, r.scanning = entries, 0, int(d), true
+	r.Len, r.Next, r.Step = entries, 0, int(d)
 	if d == Backward {
 		r.Next = entries - 1
 	}
@@ -168,6 +181,7 @@ func (r *Reader) resume(e *Engine, scanning bool) {
 // reports whether that was progress, as it is unless the file has been altered.
 func (r *Reader) noteLastKey(last *byte) (progress bool) {
 	if r.Len == 0 {
+		r.isLast = false
 		return true
 	}
 	progress = true
@@ -206,7 +220,7 @@ func (r *Reader) dropBatch() {
 	if r.memory != nil {
 		r.memory.clear(r.schema)
 	}
-	r.Len, r.Flip, r.Keys, r.Values, r.boxed, r.inPlace = 0, 0, nil, nil, nil, false
+	r.Len, r.Flip, r.Keys, r.Values, r.boxed, r.inPlace, r.isLast = 0, 0, nil, nil, nil, false, false
 }
 
 // Release gives back the reader's memory. It must not be used again.

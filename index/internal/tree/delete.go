@@ -28,8 +28,8 @@ func (t *Tree) Delete(p *Path) {
 	if t.refersOutside() {
 		t.releaseEntries(n, p[0].group, slot, slot+1)
 	}
-	l.Remove(n, slot, 1)
 	t.countInLeaf(p, -1)
+	l.Remove(n, slot, 1)
 	if t.height == 1 {
 		t.height = min(left, 1)
 		return
@@ -42,7 +42,7 @@ func (t *Tree) Delete(p *Path) {
 	}
 	// A leaf whose neighbours are too full to merge with asks again only now and
 	// then. One that is being popped from will soon be gone anyway.
-	if (left < mergeCheckKeys || left%mergeCheckKeys == 0) && underfull(l, n) && !t.atEdge(p, 0, Backward) && !t.atEdge(p, 0, Forward) {
+	if (left < mergeCheckKeys || left%mergeCheckKeys == 0) && l.Load(n, left) < t.underfullLoad && !t.atEdge(p, 0, Backward) && !t.atEdge(p, 0, Forward) {
 		t.shrinkAt(p, false)
 	}
 }

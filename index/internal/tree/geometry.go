@@ -75,10 +75,10 @@ type Geometry struct {
 	innersPerGroup int
 	inlineBytes    int
 	payloadBytes   int
-	// underfullKeys is the most words that an underfull leaf has.
-	underfullKeys int
-	sharing       sharing
-	leafClass     spill.Class
+	// A leaf is underfull below underfullLoad. For words, that is underfullKeys of mostKeys.
+	underfullLoad, underfullKeys, mostKeys int
+	sharing                                sharing
+	leafClass                              spill.Class
 	// pending are the geometries of a budgeted tree's buffer.
 	pending [changeKinds]*Geometry
 	// memory allocates nodes whose keys have pointers, and is nil for others.
@@ -159,7 +159,11 @@ func (g *Geometry) layOut(leafBytes, innerBytes int) {
 		parent.KeyLimit = upper.MostKeys(upper.Room())
 	}
 	g.layouts = [...]node.Layout{node.NewLayout(leaf, leafBytes), node.NewLayout(parent, innerBytes), upper}
-	g.underfullKeys = g.layouts[0].MostKeys(g.layouts[0].Room() / 3)
+	room := g.layouts[0].Room()
+	if g.underfullLoad = room / 3; g.hasWholeKeys() { // which cost more to move, in a tree that is small anyway
+		g.underfullLoad = room / 5
+	}
+	g.underfullKeys, g.mostKeys = g.layouts[0].MostKeys(g.underfullLoad), g.layouts[0].MostKeys(room)
 	for level := len(g.levels) - 1; level >= 0; level-- { // the leaves, which are smallest, decide
 		g.levels[level], g.walkable = g.layout(level).Level()
 	}

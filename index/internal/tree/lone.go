@@ -42,10 +42,37 @@ func (t *Tree) startLoneLeaf(stored node.Key) {
 	if t.loneLeaf != nil && !t.shared.Load() && l.Insert(t.node(t.root), 0, stored, l.Room()) != nil {
 		return
 	}
-	t.loneLeaf, t.loneBox = t.newLoneLeaf(), t.newBox()
+	const expectedKeys = 12 // like the first: writing a leaf anew costs more than a little slack
+	for t.slotted() && t.next.lone && t.layouts[0].MostKeys(t.layouts[0].Room()-expectedKeys*len(stored.Bytes)) < expectedKeys {
+		t.Geometry = t.next
+	}
+	t.loneLeaf, t.loneBox, l = t.newLoneLeaf(), t.newBox(), t.layout(0)
 	if t.shared.Load() {
 		t.shared.Store(false)
 	}
 	l.Empty(t.node(t.root))
 	l.Insert(t.node(t.root), 0, stored, l.Room())
+}
+
+// IsLone reports whether the tree has entries, all in a lone leaf.
+func (t *Tree) IsLone() bool { return t.lone && t.entries > 0 }
+
+// LoneFrom stores in rest the entries from a gap on, of a tree that IsLone. It
+// stands in for a scan, whose set-up would take longer than reading them.
+func (t *Tree) LoneFrom(from *Gap, rest *Slice) {
+	l, n, slot := &t.layouts[0], node.At(t.loneLeaf, 0), 0
+	if from.Set {
+		var payload *byte
+		if t.words() {
+			slot, payload = t.findLone(from.Key.Word)
+		} else {
+			var p Path
+			payload = t.Seek(&p, from.Key).Payload
+			slot = int(p[0].slot)
+		}
+		if payload != nil && from.After {
+			slot++
+		}
+	}
+	rest.t, rest.leaf, rest.first.Payload, rest.from, rest.to = t, n, l.Payload(n, slot), slot, t.entries
 }

@@ -34,7 +34,7 @@ func (t *Tree) overflow(p *Path, stored node.Key, edge Direction, limit int) {
 		t.growRoot(p)
 	}
 	if t.narrowRoot {
-		t.shrinkBelow = int32(t.entries / shrinkFactor)
+		t.noteGrowth()
 	}
 	for {
 		switch t.makeRoom(p, stored, edge, limit) {

@@ -1,6 +1,8 @@
 package tree
 
 import (
+	"slices"
+
 	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/index/internal/record"
 	"github.com/fpbtree/fpbtree/node"
@@ -62,33 +64,19 @@ func (s *Slice) AppendKey(dst []byte, i int) []byte {
 	return extended
 }
 
-// Keys stores the slice's slotted keys in keys. Their bytes are appended to chunk,
-// or to new chunks once that is full, and the last chunk is returned.
-func (s *Slice) Keys(keys []string, chunk []byte) []byte {
-	const usualKeyBytes = 96
-	l := &s.t.layouts[0]
-	for i := range keys {
-		chunk = WithRoom(chunk, usualKeyBytes)
-		free := chunk[len(chunk):]
-		key := l.AppendKey(free, s.leaf, s.from+i)
+// Keys stores the slice's slotted keys in keys. Their bytes go to the free part of
+// chunk, or else to new memory; it returns what is then free. ends is scratch memory.
+func (s *Slice) Keys(keys []string, chunk []byte, ends *[]int) []byte {
+	chunk, *ends = s.t.layouts[0].AppendKeys(chunk[:0], (*ends)[:0], s.leaf, s.from, s.to)
+	start := 0
+	for i, end := range *ends {
+		key := chunk[start:end:end]
 		if len(key) > s.t.inlineBytes {
-			key = s.t.expandKey(key, 0)
+			key = s.t.expandKey(slices.Clone(key), 0)
 		}
-		if keys[i] = raw.String(key); cap(key) == cap(free) { // or else it is too long, and has memory of its own
-			chunk = chunk[:len(chunk)+len(key)]
-		}
+		keys[i], start = raw.String(key), end
 	}
-	return chunk
-}
-
-// WithRoom returns chunk if it has room for that many more bytes, and else an empty
-// one. Chunks stay small, since any key that is kept keeps its whole chunk alive.
-func WithRoom(chunk []byte, bytes int) []byte {
-	const firstChunkBytes, lastChunkBytes = 256, 4 << 10
-	if cap(chunk)-len(chunk) >= bytes {
-		return chunk
-	}
-	return make([]byte, 0, max(bytes, firstChunkBytes, min(2*cap(chunk), lastChunkBytes)))
+	return chunk[len(chunk):]
 }
 
 // Key returns key i. A slotted one is appended to buffer, and a held one is a view of the leaf.

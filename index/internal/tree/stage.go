@@ -24,7 +24,7 @@ const (
 	// defaultPackAt is about where whole keys outgrow the processor's cache.
 	defaultPackAt = 1 << 17
 	// A tree starts again once it has this many times fewer entries than it had on entering its stage.
-	shrinkFactor = 8
+	shrinkFactor = 16
 )
 
 // stage is a Geometry's place among the others.
@@ -63,7 +63,7 @@ func (g *Geometry) earlierStages() *Geometry {
 		g = &earlier
 	}
 	if g.slotted() {
-		leafBytes, leastLeaf = min(2*leafBytes, g.groupBytes, maxWholeLeafBytes), 2*firstLeafBytes
+		leafBytes, leastLeaf = min(2*leafBytes, g.groupBytes, maxWholeLeafBytes), firstLeafBytes
 		prepend(func(whole *Geometry) {
 			whole.shapes[0].WholeKeys, whole.leavesPerGroup = true, 1
 			whole.mostEntries = cmp.Or(g.spec.PackAt, defaultPackAt)
@@ -95,12 +95,20 @@ func (t *Tree) enterStage(g *Geometry) {
 	if g.lone {
 		return
 	}
-	t.shrinkBelow = int32(t.entries / shrinkFactor)
+	t.noteGrowth()
 	if t.store == noStore {
 		t.store = newStore(spill.NewTable(g.groupBytes), g)
 	}
 	if g.memory != nil {
 		t.Table.SetAllocator(g.memory)
+	}
+}
+
+// noteGrowth sets the size at which the tree will start again. Leaves of whole
+// keys give their memory back as they merge, so that is only worth it at the very end.
+func (t *Tree) noteGrowth() {
+	if t.shrinkBelow = int32(t.entries / shrinkFactor); t.hasWholeKeys() {
+		t.shrinkBelow = min(t.shrinkBelow, 4)
 	}
 }
 
@@ -185,7 +193,7 @@ func (t *Tree) widenRoot() {
 func (t *Tree) restage() {
 	if t.entries > t.mostEntries {
 		t.rebuild(t.full)
-		t.shrinkBelow = int32(t.entries / shrinkFactor)
+		t.noteGrowth()
 	} else if t.entries < int(t.shrinkBelow) {
 		t.rebuild(t.first)
 	}

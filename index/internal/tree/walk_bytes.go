@@ -39,7 +39,7 @@ func (t *Tree) seekBytes(p *Path, key []byte, why purpose) Entry {
 		return t.descend(node.Key{Bytes: key}, &descent{purpose: why}, p)
 	}
 	top, prefetching := uint(t.height-1)%maxHeight, 0
-	if t.entries > cachedEntries {
+	if t.entries > cachedEntries/8 { // such entries are several times larger
 		prefetching = 1
 	}
 	var step *byte

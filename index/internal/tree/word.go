@@ -29,12 +29,10 @@ func (t *Tree) findLone(word int64) (slot int, payload *byte) {
 	return slot, payload
 }
 
-// countBelow has no branch that depends on the words.
+// countBelow lets the processor guess where it will stop, and run ahead.
 func countBelow[W int32 | int64](words *byte, count int, word int64) (below int) {
-	for i := range count {
-		if int64(*raw.Cast[W](raw.Add(words, i*raw.Size[W]()))) < word {
-			below++
-		}
+	for below < count && int64(*raw.Cast[W](raw.Add(words, below*raw.Size[W]()))) < word {
+		below++
 	}
 	return below
 }
@@ -52,13 +50,12 @@ func (t *Tree) PutWord(word int64) (payload *byte, found bool) {
 	if t.walk(&p, word, toWrite).Payload != nil {
 		return t.Overwrite(&p).Payload, true
 	}
-	if slot := int(p[0].slot); slot > 0 && slot < p[0].hint.Len() { // and so at no end of the tree
+	// A key between two others is at no end of the tree.
+	if slot, count := int(p[0].slot), p[0].hint.Len(); slot > 0 && slot < count && count < t.mostKeys {
 		t.own(&p)
-		l := &t.layouts[0]
-		if payload = l.Insert(t.groupNode(p[0].child), slot, node.Key{Word: word}, l.Room()); payload != nil {
-			t.countInLeaf(&p, 1)
-			return payload, false
-		}
+		l, n := &t.layouts[0], t.groupNode(p[0].child)
+		t.countInLeaf(&p, 1) // first, since it need not wait for the search of the leaf
+		return l.Insert(n, slot, node.Key{Word: word}, l.Room()), false
 	}
 	return t.insert(&p, node.Key{Word: word}, Full).Payload, false
 }
@@ -154,8 +151,8 @@ func (t *Tree) deleteLone(slot int) {
 func (t *Tree) deleteWordAt(p *Path) {
 	if left := p[0].hint.Len() - 1; left%mergeCheckKeys != 0 && left > mergeCheckKeys || left > t.underfullKeys {
 		t.own(p)
-		t.layouts[0].Remove(t.groupNode(p[0].child), int(p[0].slot), 1)
 		t.countInLeaf(p, -1)
+		t.layouts[0].Remove(t.groupNode(p[0].child), int(p[0].slot), 1)
 	} else {
 		t.Delete(p)
 	}
