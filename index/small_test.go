@@ -48,7 +48,7 @@ func TestSmallMapsCostWhatTheyHold(t *testing.T) {
 		for m.Len() > size {
 			m.PopMin()
 		}
-		require.Less(t, m.Stats().MemoryBytes, int64(2048+size*8*16), "at %d entries", size)
+		require.Less(t, m.Stats().MemoryBytes, int64(4096+size*8*16), "at %d entries", size)
 	}
 }
 

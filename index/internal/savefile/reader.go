@@ -7,7 +7,7 @@ import (
 	"io"
 	"reflect"
 
-	"github.com/fpbtree/fpbtree/index/internal/typed"
+	"github.com/fpbtree/fpbtree/index/internal/reflected"
 	"github.com/fpbtree/fpbtree/index/internal/valueenc"
 )
 
@@ -154,7 +154,7 @@ func (c *columnReader) decode(n int, last bool) (*byte, error) {
 	} else if !c.plan.Verbatim() {
 		c.array.Slice(0, n).Clear()
 	}
-	first, offset := typed.Elements(c.array), c.end-int64(len(c.rest))
+	first, offset := reflected.Elements(c.array), c.end-int64(len(c.rest))
 	var err error
 	switch c.rest, err = c.plan.CutArray(c.rest, first, n); {
 	case errors.Is(err, valueenc.ErrOverflow):

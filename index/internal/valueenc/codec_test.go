@@ -12,6 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	"github.com/fpbtree/fpbtree/internal/typed"
 )
 
 func codecFor[V any](t *testing.T) Codec[V] {
@@ -46,10 +48,10 @@ func TestPointerFree(t *testing.T) {
 		C uintptr
 	}
 	for _, v := range []any{0, true, struct{}{}, record{}, [0]*int{}} {
-		assert.True(t, PointerFree(reflect.TypeOf(v)), "%T", v)
+		assert.True(t, typed.PointerFree(reflect.TypeOf(v)), "%T", v)
 	}
 	for _, v := range []any{"", []int{}, new(int), map[int]int{}, make(chan int), func() {}, [1]any{}, time.Time{}} {
-		assert.False(t, PointerFree(reflect.TypeOf(v)), "%T", v)
+		assert.False(t, typed.PointerFree(reflect.TypeOf(v)), "%T", v)
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 	"reflect"
 
 	"github.com/fpbtree/fpbtree/index/internal/raw"
-	"github.com/fpbtree/fpbtree/index/internal/typed"
+	"github.com/fpbtree/fpbtree/index/internal/reflected"
 )
 
 // A structCoder stores fields one after another, without padding.
@@ -135,8 +135,8 @@ func (c *sliceCoder) cut(src []byte, v *byte) ([]byte, error) {
 		*raw.Cast[[]byte](v) = []byte{}
 		return src, nil
 	}
-	slice := typed.At(c.t, v)
+	slice := reflected.At(c.t, v)
 	slice.Grow(n) // unlike reflect.MakeSlice, it allocates no header
 	slice.SetLen(n)
-	return c.elem.CutArray(src, typed.Elements(slice), n)
+	return c.elem.CutArray(src, reflected.Elements(slice), n)
 }

@@ -12,6 +12,7 @@ import (
 	"reflect"
 
 	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/typed"
 )
 
 // An Encoding converts between the values of one type and their bytes.
@@ -27,7 +28,7 @@ type Encoding interface {
 // names the field at fault, and reads on with ", so a codec is needed".
 func ForType(t reflect.Type) (Encoding, error) {
 	switch {
-	case PointerFree(t):
+	case typed.PointerFree(t):
 		return ownBytes{t, int(t.Size())}, nil
 	case t.Kind() == reflect.String:
 		return wholeString{}, nil
@@ -42,27 +43,6 @@ func ForType(t reflect.Type) (Encoding, error) {
 		return nil, fmt.Errorf("value type %v: %w", t, err)
 	}
 	return plan, nil
-}
-
-// PointerFree reports whether a value of type t holds nothing that the garbage
-// collector must see.
-func PointerFree(t reflect.Type) bool {
-	switch t.Kind() {
-	case reflect.Array:
-		return t.Len() == 0 || PointerFree(t.Elem())
-	case reflect.Struct:
-		for i := range t.NumField() {
-			if !PointerFree(t.Field(i).Type) {
-				return false
-			}
-		}
-		return true
-	case reflect.Chan, reflect.Func, reflect.Interface, reflect.Map, reflect.Pointer,
-		reflect.Slice, reflect.String, reflect.UnsafePointer:
-		return false
-	default:
-		return true
-	}
 }
 
 // ownBytes stores a pointer-free value as it lies in memory.

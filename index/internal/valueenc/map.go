@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/fpbtree/fpbtree/index/internal/raw"
-	"github.com/fpbtree/fpbtree/index/internal/typed"
+	"github.com/fpbtree/fpbtree/index/internal/reflected"
 )
 
 // A mapCoder stores a built-in map. Its entries are sorted by their bytes, so
@@ -26,7 +26,7 @@ func (c *mapCoder) append(dst []byte, v *byte) (_ []byte, err error) {
 	if *raw.Cast[*byte](v) == nil {
 		return appendCount(dst, nilCount), nil
 	}
-	m := typed.Copy(c.t, v)
+	m := reflected.Copy(c.t, v)
 	key, value := c.newEntry()
 	entries := make([][]byte, 0, m.Len())
 	var encoded []byte
@@ -34,10 +34,10 @@ func (c *mapCoder) append(dst []byte, v *byte) (_ []byte, err error) {
 		key.SetIterKey(entry)
 		value.SetIterValue(entry)
 		start := len(encoded)
-		if encoded, err = c.key.Append(encoded, typed.Address(key)); err != nil {
+		if encoded, err = c.key.Append(encoded, reflected.Address(key)); err != nil {
 			return dst, err
 		}
-		if encoded, err = c.value.Append(encoded, typed.Address(value)); err != nil {
+		if encoded, err = c.value.Append(encoded, reflected.Address(value)); err != nil {
 			return dst, err
 		}
 		entries = append(entries, encoded[start:])
@@ -59,16 +59,16 @@ func (c *mapCoder) cut(src []byte, v *byte) ([]byte, error) {
 		return nil, fmt.Errorf("a %v cannot have %d keys", c.t, n)
 	}
 	m := reflect.MakeMapWithSize(c.t, n)
-	typed.At(c.t, v).Set(m)
+	reflected.At(c.t, v).Set(m)
 	if n == 0 {
 		return src, nil // one byte must not cost an entry's variables, which may be large
 	}
 	key, value := c.newEntry()
 	for range n {
-		if src, err = c.key.coder.cut(src, typed.Address(key)); err != nil {
+		if src, err = c.key.coder.cut(src, reflected.Address(key)); err != nil {
 			return nil, err
 		}
-		if src, err = c.value.coder.cut(src, typed.Address(value)); err != nil {
+		if src, err = c.value.coder.cut(src, reflected.Address(value)); err != nil {
 			return nil, err
 		}
 		m.SetMapIndex(key, value)

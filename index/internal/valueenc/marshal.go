@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"time"
 
-	"github.com/fpbtree/fpbtree/index/internal/typed"
+	"github.com/fpbtree/fpbtree/index/internal/reflected"
 )
 
 // A marshaling is a pair of methods by which a type encodes itself.
@@ -75,9 +75,9 @@ type marshaled struct {
 
 func (e marshaled) receiver(v *byte) reflect.Value {
 	if e.onHeap {
-		return typed.At(e.t, v)
+		return reflected.At(e.t, v)
 	}
-	return typed.Copy(e.t, v)
+	return reflected.Copy(e.t, v)
 }
 
 func (e marshaled) Append(dst []byte, v *byte) ([]byte, error) {
@@ -100,7 +100,7 @@ func (e marshaled) Decode(src []byte, v *byte) error {
 		return fmt.Errorf("(*%v).%s: %w", e.t, e.methods.decodeName, err)
 	}
 	if !e.onHeap {
-		typed.At(e.t, v).Set(receiver)
+		reflected.At(e.t, v).Set(receiver)
 	}
 	return nil
 }

@@ -1,5 +1,5 @@
-// Package typed converts between addresses and reflect values.
-package typed
+// Package reflected converts between addresses and reflect values.
+package reflected
 
 import (
 	"reflect"
