@@ -42,13 +42,13 @@ func (c *Cursor[K, V]) Seek(k K) bool {
 // cursor, or one that has run off the start, it is First. One that has run off
 // the end stays there, even if keys are added.
 func (c *Cursor[K, V]) Next() bool {
-	return c.stand(c.steps.Move(c.m.e.ForReading(types[K, V]{}), engine.Forward, raw.Cast[byte](&c.key)))
+	return c.move(engine.Forward)
 }
 
 // Prev moves to the preceding key, and reports whether there is one. On a new
 // cursor, or one that has run off the end, it is Last.
 func (c *Cursor[K, V]) Prev() bool {
-	return c.stand(c.steps.Move(c.m.e.ForReading(types[K, V]{}), engine.Backward, raw.Cast[byte](&c.key)))
+	return c.move(engine.Backward)
 }
 
 // Key returns the key that the last move reached, or the zero value.
@@ -59,6 +59,11 @@ func (c *Cursor[K, V]) Value() V { return c.value }
 
 // Err returns the *Error that made the last move fail, or nil.
 func (c *Cursor[K, V]) Err() error { return c.steps.Err }
+
+// move is Next or Prev.
+func (c *Cursor[K, V]) move(d engine.Direction) bool {
+	return c.stand(c.steps.Continues(d) || c.steps.Move(c.m.e.ForReading(types[K, V]{}), d, raw.Cast[byte](&c.key)))
+}
 
 // stand takes the entry that a move has reached, if it has, and returns reached.
 func (c *Cursor[K, V]) stand(reached bool) bool {

@@ -3,6 +3,7 @@ package index
 import (
 	"iter"
 
+	"github.com/fpbtree/fpbtree/index/internal/engine"
 	"github.com/fpbtree/fpbtree/index/internal/raw"
 )
 
@@ -38,17 +39,35 @@ func (m *Map[K, V]) TrySet(k K, v V) (old V, replaced bool, err error) {
 // the greatest one are bulk-loaded. seq may call any method of the map, and
 // sees the pairs that it has given so far.
 func (m *Map[K, V]) SetAll(seq iter.Seq2[K, V]) error {
-	e := m.e.ForWriting(types[K, V]{})
-	err := e.Load(nil, nil) // a closed map fails even an empty sequence
-	if err == nil {
-		seq(func(k K, v V) bool {
-			if err == nil {
-				err = e.Load(raw.Cast[byte](&k), raw.Cast[byte](&v))
-			}
-			return err == nil
-		})
+	l := loader[K, V]{e: m.e.ForWriting(types[K, V]{})}
+	if l.err = l.e.Load(nil, nil); l.err == nil { // a closed map fails even an empty sequence
+		seq(l.add)
 	}
-	return err
+	return l.err
+}
+
+// loader is a SetAll in progress.
+type loader[K, V any] struct {
+	e   *engine.Engine
+	err error
+}
+
+func (l *loader[K, V]) add(k K, v V) bool {
+	if l.err != nil {
+		return false
+	}
+	if e := l.e; e.AppendsWords() {
+		e.BeginWriting()
+		value := e.AppendWord(e.Word(raw.Signed(raw.Cast[byte](&k), raw.Size[K]())))
+		if value != nil {
+			*raw.Cast[V](value) = v
+		}
+		if e.EndWriting(); value != nil {
+			return true
+		}
+	}
+	l.err = l.e.Load(raw.Cast[byte](&k), raw.Cast[byte](&v))
+	return l.err == nil
 }
 
 // Update calls f once with k's value, if any, and atomically stores what f

@@ -10,9 +10,11 @@ import (
 
 const (
 	// Batches grow with the scan, so that a short one does little work in vain.
-	firstBatch    = 12
-	maxBatch      = 256
-	maxBatchBytes = 8 << 10
+	firstBatch = 12
+	maxBatch   = 256
+	// maxDecodedBatch is for keys that are decoded with no lock to take, and so no cost to spread.
+	maxDecodedBatch = 28
+	maxBatchBytes   = 8 << 10
 	// usualKeyBytes is the room that is set aside for a slotted key. Longer ones cost an allocation for the batch.
 	usualKeyBytes = 64
 )
@@ -101,9 +103,11 @@ func (r *Reader) decodeKeys(at int) {
 		if err := keys.plan.DecodeArray(encodings, first); err != nil {
 			spill.Corrupt("%v", err)
 		}
-	case keys.mayChangeBytes():
+	case keys.form == sliceKey:
+		m.keepAll(encodings, raw.Slice[[]byte](first, count))
+	case keys.form == codecKey:
 		for i, encoded := range encodings {
-			keys.decode(m.keep(encoded), keys.At(first, i))
+			keys.decode([]byte(encoded), keys.At(first, i))
 		}
 	default:
 		for i, encoded := range encodings {

@@ -1,6 +1,10 @@
 package engine
 
-import "github.com/fpbtree/fpbtree/index/internal/tree"
+import (
+	"sync/atomic"
+
+	"github.com/fpbtree/fpbtree/index/internal/tree"
+)
 
 // Cursor is a Reader that goes either way, one entry at a time. Each move
 // reports whether it reached an entry, which is then entry At of the batch.
@@ -46,6 +50,16 @@ func (c *Cursor) Seek(e *Engine, k, last *byte) bool {
 		return c.Begin(e, Forward)
 	}
 	return c.beginAt(e, from, Forward)
+}
+
+// Continues is Move where the batch has the next entry, small enough to inline.
+// It reports false, and does nothing, where it does not apply.
+func (c *Cursor) Continues(d Direction) bool {
+	if c.Step != int(d) || c.usedUp() || atomic.LoadUint64(c.VersionAddress) != c.Version {
+		return false
+	}
+	c.At, c.Next = c.Next, c.Next+int(d)
+	return true
 }
 
 // Move moves to the next entry in that direction.

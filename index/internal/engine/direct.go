@@ -1,10 +1,13 @@
 package engine
 
+import "github.com/fpbtree/fpbtree/index/internal/raw"
+
 // A map of numbers and small pointer-free values can mostly do without an
 // operation. These methods inline, so a Map's call goes straight to the tree.
 
-// plainAndAlone reports whether the map has plain entries and needs no lock.
-func (e *Engine) plainAndAlone() bool {
+// AppendsWords reports whether the map has plain entries and needs no lock, so
+// that AppendWord may be called between BeginWriting and EndWriting.
+func (e *Engine) AppendsWords() bool {
 	return e.route == direct || e.route == directIfHot && e.member.family.members.Load() == 1
 }
 
@@ -21,7 +24,7 @@ func (e *Engine) Word(bits int64) int64 { return e.schema.keys.word(bits) }
 func (e *Engine) FindWord(word int64) *byte { return e.tree.FindHot(word) }
 
 //go:noinline
-func (e *Engine) aloneAndHot() bool { return e.plainAndAlone() && e.tree.Plain() }
+func (e *Engine) aloneAndHot() bool { return e.AppendsWords() && e.tree.Plain() }
 
 // WritesWords reports whether PutWord and DeleteWord may be called, between
 // BeginWriting and EndWriting.
@@ -32,3 +35,35 @@ func (e *Engine) PutWord(word int64) (value *byte, found bool) { return e.tree.P
 
 // DeleteWord removes a word, if it is present, and stores its value at old.
 func (e *Engine) DeleteWord(word int64, old *byte) bool { return e.tree.DeleteWord(word, old) }
+
+// AppendWord returns the address of the value of a word that continues an
+// ascending run, and nil for any other.
+func (e *Engine) AppendWord(word int64) *byte { return e.tree.AppendWord(word) }
+
+// getLocked is Get on the lockedWords route, where nothing but a closed map can fail.
+func (e *Engine) getLocked(k, v *byte) (found, open bool) {
+	word := e.Word(raw.Signed(k, e.schema.keys.Size))
+	stripe := e.lock.RLock()
+	value := e.tree.FindHot(word)
+	if value != nil && v != nil {
+		e.schema.values.Copy(v, value)
+	}
+	open = !e.closed
+	stripe.RUnlock()
+	return value != nil, open
+}
+
+// setLocked is Set on the same route.
+func (e *Engine) setLocked(k, v, old *byte) (replaced, open bool) {
+	word := e.Word(raw.Signed(k, e.schema.keys.Size))
+	e.lock.Lock()
+	if open = !e.closed; open {
+		var value *byte
+		if value, replaced = e.tree.PutWord(word); replaced {
+			e.schema.values.Copy(old, value)
+		}
+		e.schema.values.Copy(value, v)
+	}
+	e.lock.Unlock()
+	return replaced, open
+}

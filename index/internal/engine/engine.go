@@ -39,6 +39,7 @@ type route uint8
 const (
 	unready      route = iota // the zero Engine
 	viaOperation              // none can
+	lockedWords               // plain entries, Concurrent and no budget: Get and Set need only the lock
 	directIfHot               // plain entries under a budget: reads can, while the map is alone and nothing has spilled
 	bare                      // no lock, no budget and no buffer to borrow: most calls can
 	direct                    // the same, with plain entries, which have routes of their own
@@ -110,7 +111,9 @@ func (e *Engine) Open(types Types, c *Config) error {
 // join chooses the lock and the route of a new map, whose family is nil without a budget.
 func (e *Engine) join(f *family) {
 	e.route = e.schema.route
-	if e.concurrent {
+	if e.concurrent && e.route == direct {
+		e.route = lockedWords
+	} else if e.concurrent {
 		e.route = viaOperation
 	}
 	if f != nil {

@@ -3,6 +3,7 @@ package engine
 import (
 	"io"
 
+	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/index/internal/savefile"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
 )
@@ -71,8 +72,11 @@ func (e *Engine) putSome(op *operation, b savefile.Batch, from int) (done int, e
 	plain := keys.isNumber() && values.kind == tree.Inline
 	for done = from; done < b.Len; done++ {
 		k, v := keys.At(b.Keys, done), values.At(b.Values, done)
-		if plain && e.appendPlain(k, v) {
-			continue
+		if plain {
+			if value := e.AppendWord(keys.word(raw.Signed(k, keys.Size))); value != nil {
+				values.Copy(value, v)
+				continue
+			}
 		}
 		if op.scratch != nil {
 			op.scratch.kept = op.scratch.kept[:0]

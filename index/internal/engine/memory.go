@@ -64,7 +64,7 @@ func (m *batchMemory) clear(s *Schema) {
 	if m.used == 0 {
 		return
 	}
-	if s.keys.HasPointers && s.keys.form != stringKey { // strings keep only bytes alive
+	if s.keys.HasPointers && s.keys.form != stringKey && s.keys.form != sliceKey { // those keep only bytes alive
 		s.keys.Clear(s.keys.At(m.keys, m.from), m.used)
 	}
 	if s.values.HasPointers {
@@ -83,10 +83,17 @@ func (m *batchMemory) makeRoom(bytes int) {
 	}
 }
 
-// keep returns a copy of a key's bytes that is the caller's for ever.
-func (m *batchMemory) keep(encoded string) []byte {
-	m.makeRoom(len(encoded) + 1)        // so that an empty key is not nil
-	kept := append(m.chunk, encoded...) //nolint:gocritic // the chunk becomes what follows
-	m.chunk = kept[len(kept):]
-	return kept
+// keepAll makes copies of keys' bytes that are the caller's for ever.
+func (m *batchMemory) keepAll(encodings []string, copies [][]byte) {
+	total := 0
+	for _, encoded := range encodings {
+		total += len(encoded)
+	}
+	m.makeRoom(total + 1) // so that an empty key is not nil
+	free := m.chunk[:cap(m.chunk)]
+	for i, encoded := range encodings {
+		length := copy(free, encoded)
+		copies[i], free = free[:length:length], free[length:]
+	}
+	m.chunk = free[:0]
 }

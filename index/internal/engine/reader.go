@@ -108,7 +108,7 @@ func (r *Reader) Fill(e *Engine, last *byte, err *error) bool {
 	}
 	if !r.isLast {
 		if !lent && !keys.liesInLeaf() {
-			most = r.nextBatchSize()
+			most = min(r.nextBatchSize(), maxDecodedBatch)
 		}
 		r.scanning = e.tree.Tree.Next(&r.scan, end, most, &r.slice)
 	}

@@ -37,6 +37,10 @@ type Schema struct {
 	// err says why the types cannot be used.
 	err error
 
+	// id is set in a schema that is shared, and isDefault in that of the zero Map.
+	id        schemaID
+	isDefault bool
+
 	batches sync.Pool // of *batchMemory
 	// empty answers reads of the zero Map, which must not change it.
 	empty Engine
@@ -50,37 +54,40 @@ type schemaID struct {
 
 var (
 	schemas sync.Map // by schemaID
-	// recentDefaults spares most new maps the hashing of a schemaID.
-	recentDefaults [256]atomic.Pointer[defaultEntry]
+	// recentSchemas spares most new maps the hashing of a schemaID.
+	recentSchemas [256]atomic.Pointer[Schema]
 )
 
-type defaultEntry struct {
-	types  uintptr
-	schema *Schema
+func recentSchema(types Types) *atomic.Pointer[Schema] {
+	return &recentSchemas[raw.DynamicType(&types)>>3%uintptr(len(recentSchemas))]
 }
 
 // defaultSchema returns the schema of the zero Map.
 func defaultSchema(types Types) *Schema {
-	id := raw.DynamicType(&types)
-	recent := &recentDefaults[id>>3%uintptr(len(recentDefaults))]
-	if entry := recent.Load(); entry != nil && entry.types == id {
-		return entry.schema
+	if s := recentSchema(types).Load(); s != nil && s.isDefault && raw.DynamicType(&s.id.types) == raw.DynamicType(&types) {
+		return s
 	}
-	s := schemaFor(types, &Config{Tuning: tree.Spec{LineBytes: arch.LineSize()}})
-	recent.Store(&defaultEntry{id, s})
-	return s
+	return schemaFor(types, &Config{Tuning: defaultTuning})
 }
+
+var defaultTuning = tree.Spec{LineBytes: arch.LineSize()}
 
 func schemaFor(types Types, c *Config) *Schema {
 	if c.KeyCodec != nil || c.ValueCodec != nil {
 		return newSchema(types, c)
 	}
-	id := schemaID{types, c.Tuning, c.Budget.MemoryBytes > 0, c.Order != nil}
-	s, ok := schemas.Load(id)
-	if !ok {
-		s, _ = schemas.LoadOrStore(id, newSchema(types, c))
+	id, recent := schemaID{types, c.Tuning, c.Budget.MemoryBytes > 0, c.Order != nil}, recentSchema(types)
+	if s := recent.Load(); s != nil && s.id == id {
+		return s
 	}
-	return s.(*Schema)
+	known, ok := schemas.Load(id)
+	if !ok {
+		s := newSchema(types, c)
+		s.id, s.isDefault = id, id == schemaID{types: types, tuning: defaultTuning}
+		known, _ = schemas.LoadOrStore(id, s)
+	}
+	recent.Store(known.(*Schema))
+	return known.(*Schema)
 }
 
 func newSchema(types Types, c *Config) *Schema {

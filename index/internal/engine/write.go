@@ -31,6 +31,11 @@ func (e *Engine) Set(k, v, old *byte) (replaced bool) {
 }
 
 func (e *Engine) setInOperation(k, v, old *byte) bool {
+	if e.route == lockedWords {
+		if replaced, open := e.setLocked(k, v, old); open {
+			return replaced
+		}
+	}
 	op := operation{name: "Set"}
 	defer e.end(&op, nil)
 	e.write(&op)
@@ -56,29 +61,12 @@ func (e *Engine) trySet(op *operation, k, v, old *byte) (replaced bool, err erro
 
 // Load is TrySet for a bulk load. With no key it only checks that the map can be written.
 func (e *Engine) Load(k, v *byte) error {
-	if k != nil && e.plainAndAlone() {
-		e.BeginWriting()
-		appended := e.appendPlain(k, v)
-		if e.EndWriting(); appended {
-			return nil
-		}
-	}
 	op := operation{name: "SetAll"}
 	_, err := e.trySet(&op, k, v, nil)
 	if err != nil && op.worthRetrying(err) {
 		_, err = e.trySet(&op, k, v, nil)
 	}
 	return err
-}
-
-// appendPlain adds a plain entry if it continues an ascending run, and reports whether it did.
-func (e *Engine) appendPlain(k, v *byte) bool {
-	keys := &e.schema.keys
-	payload := e.tree.AppendWord(keys.word(raw.Signed(k, keys.Size)))
-	if payload != nil {
-		e.schema.values.Copy(payload, v)
-	}
-	return payload != nil
 }
 
 func (e *Engine) encodeAndPut(op *operation, k, v, old *byte) (replaced bool) {

@@ -3,7 +3,7 @@ package keyenc
 import (
 	"encoding/binary"
 	"fmt"
-	"math/bits"
+	"strings"
 
 	"github.com/fpbtree/fpbtree/index/internal/raw"
 )
@@ -19,7 +19,7 @@ func (e *Encoding) DecodeArray(sources []string, keys *byte) error {
 		clear(consumed[:])
 		ok := true
 		for i := range e.columns {
-			ok = ok && decodeColumn(e.columns[i:i+1], some, consumed[:len(some)], keys, size)
+			ok = ok && decodeColumn(e.columns[i:], some, consumed[:len(some)], keys, size)
 		}
 		for i, src := range some {
 			if !ok || consumed[i] != len(src) {
@@ -33,10 +33,10 @@ func (e *Encoding) DecodeArray(sources []string, keys *byte) error {
 	return nil
 }
 
-// decodeColumn decodes one column of keys that are size bytes apart, each from
+// decodeColumn decodes the first of the remaining columns of keys that are size bytes apart, each from
 // where it has been consumed to, and reports whether all were well formed.
-func decodeColumn(one []column, sources []string, consumed []int, keys *byte, size int) bool {
-	c := &one[0]
+func decodeColumn(remaining []column, sources []string, consumed []int, keys *byte, size int) bool {
+	c := &remaining[0]
 	consumed = consumed[:len(sources)]
 	if c.size == 8 && (c.kind == kindInt || c.kind == kindUint) {
 		flip := uint64(c.direction) * everyByte
@@ -57,34 +57,20 @@ func decodeColumn(one []column, sources []string, consumed []int, keys *byte, si
 	for i, src := range sources {
 		from, key := consumed[i], raw.Add(keys, i*size)
 		if plainText {
-			if end := endOfText(src, from); end >= 0 {
+			end := len(src) - 1 // the last column's mark needs no search
+			if len(remaining) > 1 {
+				end = from + strings.IndexByte(src[from:], textEnd)
+			}
+			if end >= from && src[end] == textEnd && strings.IndexByte(src[from:end], textEscape) < 0 {
 				*raw.Cast[string](raw.Add(key, c.offset)), consumed[i] = src[from:end], end+1
 				continue
 			}
 		}
-		rest, ok := decodeColumns(src[from:], one, key)
+		rest, ok := decodeColumns(src[from:], remaining[:1], key)
 		if !ok {
 			return false
 		}
 		consumed[i] = len(src) - len(rest)
 	}
 	return true
-}
-
-// endOfText returns the index of the end mark of the text at from, or -1 if the
-// text has an escape or no end, or src is very short.
-func endOfText(src string, from int) int {
-	in := raw.StringBytes(src)
-	for last := len(in) - 8; last >= 0 && from < len(in); from += 8 {
-		// The last word starts early. The bytes before from are shifted out, and ones shifted in.
-		at := min(from, last)
-		skipped := uint(from-at) * 8 & 63
-		if special := specialBytes(^(^binary.LittleEndian.Uint64(in[at:]) >> skipped)); special != 0 {
-			if end := from + bits.TrailingZeros64(special)/8; in[end] == textEnd {
-				return end
-			}
-			break
-		}
-	}
-	return -1
 }

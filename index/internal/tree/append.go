@@ -110,8 +110,8 @@ func (t *Tree) countAppend() {
 	tail := &t.tail
 	tail.keys++
 	tail.link.hint++
-	for _, entries := range tail.counts[:tail.upperLevels] {
-		*entries++
+	for i := range tail.upperLevels {
+		*tail.counts[i%len(tail.counts)]++
 	}
 	t.entries++
 	t.nextVersion()

@@ -108,6 +108,7 @@ func fullGeometry(spec Spec) *Geometry {
 		g.sharing = slottedSharing
 	case node.Held:
 		keyBytes, groupsPerParent, maxLeaves, widening = spec.HeldKeys.Size, 2, 256, 2
+		g.sharing = heldSharing
 		parent.PayloadBytes = upper.PayloadBytes // for now, so that both get the same number of keys
 	}
 	lines := spec.NodeLines

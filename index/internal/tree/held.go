@@ -30,6 +30,27 @@ func (t *Tree) searchHeld(keys *byte, count int, key node.Key) (slot int, equal 
 	return t.order.Search(typed.Lend(keys), count, typed.Lend(&key.Bytes[0]))
 }
 
+// seekHeld is descend for held keys, which are never cold and have no knots to carry.
+func (t *Tree) seekHeld(p *Path, key *byte) Entry {
+	c := t.root
+	for level := t.height - 1; level >= 0; level-- {
+		l, n := t.layout(level), t.node(c)
+		if t.entries > cachedEntries && level < 2 {
+			l.Prefetch(n)
+		}
+		slot, equal := t.order.Search(l.Words(n), c.hint.Len(), typed.Lend(key))
+		if p != nil {
+			p[uint(level)%maxHeight] = step{c, int32(slot)}
+		}
+		if level > 0 {
+			c = *childOf(l, n, slot)
+		} else if equal {
+			return Entry{l.Payload(n, slot), c.group}
+		}
+	}
+	return Entry{}
+}
+
 func (t *Tree) heldKeyAt(l *node.Layout, n node.Node, slot int) *byte {
 	return t.spec.HeldKeys.At(l.Words(n), slot)
 }

@@ -13,6 +13,8 @@ var (
 	wordSharing = sharing{86, 92, 86}
 	// Slotted keys cost far more to move, and their prefixes save space anyway.
 	slottedSharing = sharing{85, 72, 68}
+	// Held keys move under the collector's eye, and never spill, so slack costs less than moving them.
+	heldSharing = sharing{70, 60, 55}
 )
 
 // outcome is the result of a restructuring step.
@@ -99,7 +101,7 @@ func (t *Tree) makeRoom(p *Path, stored node.Key, edge Direction, limit int) out
 	if result == noFit {
 		pair := f.withLighterGroup(group)
 		try(pair != group && f.fits(pair, 2*t.leavesPerGroup, fill.groups), plan{stretch: pair, groups: 2})
-		try(pair != group && !t.slotted(), plan{stretch: pair, groups: 3})
+		try(pair != group && t.words(), plan{stretch: pair, groups: 3})
 		try(true, plan{stretch: group, groups: 2})
 	}
 	return result

@@ -47,6 +47,9 @@ func (t *Tree) seek(p *Path, key node.Key, why purpose) Entry {
 	if t.slotted() {
 		return t.seekBytes(p, key.Bytes, why)
 	}
+	if t.held() {
+		return t.seekHeld(p, &key.Bytes[0])
+	}
 	return t.descend(key, &descent{purpose: why}, p)
 }
 

@@ -42,7 +42,12 @@ func (t *Tree) PutWord(word int64) (payload *byte, found bool) {
 	if t.lone {
 		return t.putLone(word)
 	}
-	if t.tail.most != 0 || !t.canWalk() {
+	if t.tail.most != 0 {
+		if payload = t.AppendWord(word); payload != nil {
+			return payload, false
+		}
+	}
+	if t.tail.most != 0 && word > t.knots.High || !t.canWalk() {
 		e, found := t.Put(node.Key{Word: word}, Full)
 		return e.Payload, found
 	}
@@ -68,7 +73,7 @@ func (t *Tree) putLone(word int64) (payload *byte, found bool) {
 	if t.shared.Load() {
 		t.copyLoneLeaf()
 	}
-	t.version++
+	t.nextVersion()
 	slot, payload := t.findLone(word)
 	if payload != nil {
 		return payload, true
@@ -142,7 +147,7 @@ func (t *Tree) deleteLone(slot int) {
 		t.copyLoneLeaf()
 	}
 	t.layouts[0].Remove(node.At(t.loneLeaf, 0), slot, 1)
-	t.version++
+	t.nextVersion()
 	t.root.hint--
 	t.entries--
 	t.height = min(t.entries, 1)
