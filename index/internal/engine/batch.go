@@ -42,20 +42,12 @@ func (r *Reader) copyBatch(e *Engine, last *byte, err *error) (more bool) {
 	if r.Scan.Keys && keys.form == codecKey || r.Scan.Values && values.kind == tree.Encoded {
 		most = 1 // a codec must not run ahead of the caller
 	}
-	// A batch is one slice, unless pending writes have cut the leaf into several.
 	m := r.emptyMemory(most)
 	_, end := r.Bounds.ends(r.Scan.Direction)
-	for more := true; more && m.used < most && r.tree.Next(&r.scan, end, most-m.used, &r.slice); more = r.scan.Merges() {
-		if r.scan.Verifies {
-			r.slice.VerifyRecords()
-		}
-		at := m.add(r.slice.Len(), r.Scan.Direction)
-		r.copyValues(&op, at)
-		if keys.liesInLeaf() {
-			keys.Move(keys.At(m.keys, at), r.slice.FixedKeys(keys.Size), r.slice.Len())
-		} else {
-			r.decodeKeys(at)
-		}
+	if keys.liesInLeaf() && r.tree.CopiesMerged(&r.scan) {
+		m.used = r.tree.CopyMerged(&r.scan, end, raw.Slice[int64](m.keys, most), raw.Slice[int64](m.values, most))
+	} else {
+		r.copySlices(&op, end, most)
 	}
 	if m.used == 0 {
 		return false
@@ -65,6 +57,23 @@ func (r *Reader) copyBatch(e *Engine, last *byte, err *error) (more bool) {
 	}
 	r.scanning = true
 	return r.filled(m.used)
+}
+
+// copySlices fills the batch with one slice, or with several where pending writes have cut the leaf.
+func (r *Reader) copySlices(op *operation, end *tree.Gap, most int) {
+	m, keys := r.memory, &r.schema.keys
+	for more := true; more && m.used < most && r.tree.Next(&r.scan, end, most-m.used, &r.slice); more = r.scan.Merges() {
+		if r.scan.Verifies {
+			r.slice.VerifyRecords()
+		}
+		at := m.add(r.slice.Len(), r.Scan.Direction)
+		r.copyValues(op, at)
+		if keys.liesInLeaf() {
+			keys.Move(keys.At(m.keys, at), r.slice.FixedKeys(keys.Size), r.slice.Len())
+		} else {
+			r.decodeKeys(at)
+		}
+	}
 }
 
 // copyValues copies the slice's values to the batch, from index at on.

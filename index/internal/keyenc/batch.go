@@ -3,74 +3,74 @@ package keyenc
 import (
 	"encoding/binary"
 	"fmt"
-	"strings"
+	"math/bits"
 
 	"github.com/fpbtree/fpbtree/index/internal/raw"
 )
 
-// DecodeArray is Decode of each of sources into an array of zero keys. It goes a
-// column at a time, so that the commonest kinds get a loop with nothing else in it.
+// DecodeArray is Decode of each of sources into an array of zero keys. Many keys
+// are 8-byte integers and then one string. Those columns are decoded one at a
+// time, so that each gets a loop with nothing else in it.
 func (e *Encoding) DecodeArray(sources []string, keys *byte) error {
-	const chunk = 32
-	var consumed [chunk]int
-	size := int(e.keyType.Size())
-	for ; len(sources) > 0; sources = sources[min(chunk, len(sources)):] {
-		some := sources[:min(chunk, len(sources))]
-		clear(consumed[:])
-		ok := true
-		for i := range e.columns {
-			ok = ok && decodeColumn(e.columns[i:], some, consumed[:len(some)], keys, size)
-		}
-		for i, src := range some {
-			if !ok || consumed[i] != len(src) {
-				return fmt.Errorf("bytes are not the encoding of a %v key", e.keyType)
-			}
-		}
-		if len(sources) > chunk {
-			keys = raw.Add(keys, chunk*size)
-		}
+	size, columns, at, ok := int(e.keyType.Size()), e.columns, 0, true
+	for ; ok && len(columns) > 0 && columns[0].isWord(); columns, at = columns[1:], at+8 {
+		ok = decodeWords(&columns[0], sources, at, raw.Add(keys, columns[0].offset), size)
+	}
+	if ok && at > 0 && len(columns) == 1 && columns[0].kind == kindString && columns[0].direction == ascending &&
+		decodeLastTexts(sources, at, raw.Add(keys, columns[0].offset), size) {
+		return nil
+	}
+	for i := 0; ok && i < len(sources); i++ {
+		var rest string
+		rest, ok = decodeColumns(sources[i][at:], columns, raw.Add(keys, i*size))
+		ok = ok && rest == ""
+	}
+	if !ok {
+		return fmt.Errorf("bytes are not the encoding of a %v key", e.keyType)
 	}
 	return nil
 }
 
-// decodeColumn decodes the first of the remaining columns of keys that are size bytes apart, each from
-// where it has been consumed to, and reports whether all were well formed.
-func decodeColumn(remaining []column, sources []string, consumed []int, keys *byte, size int) bool {
-	c := &remaining[0]
-	consumed = consumed[:len(sources)]
-	if c.size == 8 && (c.kind == kindInt || c.kind == kindUint) {
-		flip := uint64(c.direction) * everyByte
-		if c.kind == kindInt {
-			flip ^= signBit(8)
-		}
-		for i, src := range sources {
-			rest := raw.StringBytes(src)[consumed[i]:]
-			if len(rest) < 8 {
-				return false
-			}
-			*raw.Cast[uint64](raw.Add(keys, i*size+c.offset)) = binary.BigEndian.Uint64(rest) ^ flip
-			consumed[i] += 8
-		}
-		return true
+func (c *column) isWord() bool { return c.size == 8 && (c.kind == kindInt || c.kind == kindUint) }
+
+// decodeWords decodes the 8 bytes at an offset of each source into fields that are
+// stride bytes apart, and reports whether all were there.
+func decodeWords(c *column, sources []string, at int, fields *byte, stride int) bool {
+	flip := uint64(c.direction) * everyByte
+	if c.kind == kindInt {
+		flip ^= signBit(8)
 	}
-	plainText := c.kind == kindString && c.direction == ascending
 	for i, src := range sources {
-		from, key := consumed[i], raw.Add(keys, i*size)
-		if plainText {
-			end := len(src) - 1 // the last column's mark needs no search
-			if len(remaining) > 1 {
-				end = from + strings.IndexByte(src[from:], textEnd)
-			}
-			if end >= from && src[end] == textEnd && strings.IndexByte(src[from:end], textEscape) < 0 {
-				*raw.Cast[string](raw.Add(key, c.offset)), consumed[i] = src[from:end], end+1
-				continue
-			}
-		}
-		rest, ok := decodeColumns(src[from:], remaining[:1], key)
-		if !ok {
+		if len(src) < at+8 {
 			return false
 		}
-		consumed[i] = len(src) - len(rest)
+		*raw.Cast[uint64](raw.Add(fields, i*stride)) = bits.ReverseBytes64(wordAt(src, at)) ^ flip
 	}
 	return true
+}
+
+// decodeLastTexts is decodeWords for the text from an offset of at least 8 to the
+// end. It reports false, with some fields set, unless all are stored as they are.
+func decodeLastTexts(sources []string, at int, fields *byte, stride int) bool {
+	for i, src := range sources {
+		end := len(src) - 1
+		if end < at || src[end] != textEnd {
+			return false
+		}
+		// The last word may start before the text. Those bytes are shifted out, and ones shifted in.
+		special := specialBytes(^(^wordAt(src, end-8) >> (8 * uint(max(at+8-end, 0)))))
+		for j := at; j < end-8; j += 8 {
+			special |= specialBytes(wordAt(src, j))
+		}
+		if special != 0 {
+			return false
+		}
+		*raw.Cast[string](raw.Add(fields, i*stride)) = src[at:end]
+	}
+	return true
+}
+
+// wordAt returns the 8 bytes at i, which the caller knows to be there.
+func wordAt(s string, i int) uint64 {
+	return binary.LittleEndian.Uint64(raw.Cast[[8]byte](raw.Add(raw.StringData(s), i))[:])
 }

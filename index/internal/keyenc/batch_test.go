@@ -10,32 +10,41 @@ import (
 	"github.com/fpbtree/fpbtree/index/internal/raw"
 )
 
-func TestDecodeArrayEqualsDecode(t *testing.T) {
-	type key struct {
-		Score int64 `index:"desc"`
-		Name  string
-		ID    uint64
-		Flag  *bool
-		Last  string
-	}
-	encoding, err := ForType(reflect.TypeFor[key]())
+func testDecodeArray[K any](t *testing.T, draw func(t *rapid.T, text *rapid.Generator[string]) K) {
+	encoding, err := ForType(reflect.TypeFor[K]())
 	require.NoError(t, err)
 	rapid.Check(t, func(t *rapid.T) {
-		text := rapid.StringOfN(rapid.RuneFrom([]rune("abcdefghij\x00\x01\x02")), 0, 20, -1)
-		keys, sources := make([]key, rapid.IntRange(1, 70).Draw(t, "count")), []string{}
+		letters := rapid.SampledFrom([]string{"ab\x02", "abcdefghijklmnop\x00\x01"}).Draw(t, "letters")
+		keys, sources := make([]K, rapid.IntRange(1, 5).Draw(t, "count")), []string{}
 		for i := range keys {
-			keys[i] = key{
-				rapid.Int64().Draw(t, "score"), text.Draw(t, "name"), rapid.Uint64().Draw(t, "id"),
-				rapid.Ptr(rapid.Bool(), true).Draw(t, "flag"), text.Draw(t, "last"),
-			}
+			keys[i] = draw(t, rapid.StringOfN(rapid.RuneFrom([]rune(letters)), 0, 30, -1))
 			sources = append(sources, string(encoding.Append(nil, raw.Cast[byte](&keys[i]))))
 		}
-		decoded := make([]key, len(keys))
+		decoded := make([]K, len(keys))
 		require.NoError(t, encoding.DecodeArray(sources, raw.First(decoded)))
 		require.Equal(t, keys, decoded)
 
 		last := &sources[len(sources)-1]
 		*last = (*last)[:rapid.IntRange(0, len(*last)-1).Draw(t, "cut")]
-		require.Error(t, encoding.DecodeArray(sources, raw.First(make([]key, len(keys)))))
+		require.Error(t, encoding.DecodeArray(sources, raw.First(make([]K, len(keys)))))
+	})
+}
+
+func TestDecodeArrayEqualsDecode(t *testing.T) {
+	type ranked struct {
+		Score int64 `index:"desc"`
+		ID    uint64
+		Name  string
+	}
+	type mixed struct {
+		ID   uint64
+		Name string
+		Flag *bool
+	}
+	testDecodeArray(t, func(t *rapid.T, text *rapid.Generator[string]) ranked {
+		return ranked{rapid.Int64().Draw(t, "score"), rapid.Uint64().Draw(t, "id"), text.Draw(t, "name")}
+	})
+	testDecodeArray(t, func(t *rapid.T, text *rapid.Generator[string]) mixed {
+		return mixed{rapid.Uint64().Draw(t, "id"), text.Draw(t, "name"), rapid.Ptr(rapid.Bool(), true).Draw(t, "flag")}
 	})
 }

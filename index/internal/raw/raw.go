@@ -70,6 +70,9 @@ func Bytes[T any](p *T) []byte { return unsafe.Slice((*byte)(unsafe.Pointer(p)),
 // StringBytes views s as bytes, which must not be written.
 func StringBytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
+// StringData returns the address of a string's bytes, which must not be written.
+func StringData(s string) *byte { return unsafe.StringData(s) }
+
 // String views b as a string; b must not change while the string is in use.
 func String(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 

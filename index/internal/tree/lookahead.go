@@ -27,7 +27,7 @@ type scout struct {
 
 // lookAhead is called each time a scan has stepped into another leaf.
 func (t *Tree) lookAhead(s *Scan, end *Gap) {
-	if t.spec.NoPrefetch || t.entries < cachedEntries && !t.Table.HasCold() {
+	if t.spec.NoPrefetch {
 		return
 	}
 	l := t.layout(0)

@@ -87,12 +87,7 @@ func (t *Buffered) Next(s *Scan, end *Gap, most int, next *Slice) bool {
 
 func (t *Buffered) nextMerged(s *Scan, end *Gap, most int, next *Slice) bool {
 	m, d := s.merge, s.direction
-	if !m.begun {
-		for kind := range changeKinds {
-			t.advanceStream(m, kind, end, d)
-		}
-		m.begun = true
-	}
+	t.beginMerge(m, end, d)
 	for {
 		if m.unchanged == 0 && !m.meets && !m.treeEnded {
 			if m.rest.Len() == 0 {
@@ -123,6 +118,15 @@ func (t *Buffered) nextMerged(s *Scan, end *Gap, most int, next *Slice) bool {
 	}
 }
 
+func (t *Buffered) beginMerge(m *merge, end *Gap, d Direction) {
+	if !m.begun {
+		for kind := range changeKinds {
+			t.advanceStream(m, kind, end, d)
+		}
+		m.begun = true
+	}
+}
+
 // countUnchanged finds the next pending key in the rest of the tree's leaf.
 func (t *Buffered) countUnchanged(m *merge, d Direction) {
 	if m.unchanged = m.rest.Len(); m.unchanged == 0 || m.next == notPending {
@@ -149,12 +153,24 @@ func (t *Buffered) advanceStream(m *merge, kind changeKind, end *Gap, d Directio
 		if d == Backward {
 			first = s.rest.Len() - 1
 		}
-		s.key = s.rest.Key(s.key.Bytes[:0], first)
+		if t.words() {
+			s.key = node.Key{Word: s.rest.Word(first), Bytes: s.key.Bytes[:0]}
+		} else {
+			s.key = s.rest.Key(s.key.Bytes[:0], first)
+		}
 	}
 	m.next = notPending
 	for kind := range changeKinds {
-		if s := &m.streams[kind]; s.rest.Len() > 0 && (m.next == notPending || t.CompareKeys(m.streams[m.next].key, s.key) == int(d)) {
+		if s := &m.streams[kind]; s.rest.Len() > 0 && (m.next == notPending || t.precedes(&s.key, &m.streams[m.next].key, d)) {
 			m.next = kind
 		}
 	}
+}
+
+// precedes reports whether a scan in that direction meets a before b, which differ.
+func (t *Tree) precedes(a, b *node.Key, d Direction) bool {
+	if t.words() {
+		return a.Word < b.Word == (d == Forward)
+	}
+	return string(a.Bytes) < string(b.Bytes) == (d == Forward)
 }

@@ -47,6 +47,12 @@ func (t *Tree) enter(p *Path, level int, d Direction) {
 
 // stepLeaf moves p into the next leaf, and reports whether there is one.
 func (t *Tree) stepLeaf(p *Path, d Direction) bool {
+	if t.height > 1 && !d.atLastSlot(p[1]) && !t.Table.HasCold() { // the commonest step, without a call
+		p[1].slot += int32(d)
+		c := *childOf(&t.layouts[1], t.groupNode(p[1].child), int(p[1].slot))
+		p[0] = step{c, d.firstSlot(c)}
+		return true
+	}
 	for level := 1; level < t.height; level++ {
 		if !d.atLastSlot(p[level]) {
 			p[level].slot += int32(d)

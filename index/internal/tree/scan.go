@@ -71,12 +71,23 @@ func (t *Tree) Start(s *Scan, from *Gap, d Direction) {
 // nextLeaf moves a scan into the next leaf, and reports whether there is one.
 func (t *Tree) nextLeaf(s *Scan, end *Gap) bool {
 	if s.Verifies {
-		before := s.path
-		defer t.verifyGroups(&s.path, &before)
+		return t.nextVerifiedLeaf(s, end)
 	}
 	if !t.stepLeaf(&s.path, s.direction) {
 		return false
 	}
+	if t.entries >= cachedEntries || t.Table.HasCold() {
+		t.lookAhead(s, end)
+	}
+	return true
+}
+
+func (t *Tree) nextVerifiedLeaf(s *Scan, end *Gap) bool {
+	before := s.path
+	if !t.stepLeaf(&s.path, s.direction) {
+		return false
+	}
+	t.verifyGroups(&s.path, &before)
 	t.lookAhead(s, end)
 	return true
 }

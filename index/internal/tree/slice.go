@@ -99,12 +99,19 @@ func (t *Tree) keyAt(buffer []byte, l *node.Layout, n node.Node, slot int) node.
 func (s *Slice) take(count int, d Direction, taken *Slice) {
 	*taken = *s
 	if d == Forward {
-		s.from += count
-		s.first = s.Entry(count)
+		s.skip(count)
 		taken.to = s.from
 	} else {
 		s.to -= count
 		taken.from, taken.first = s.to, s.Entry(s.Len())
+	}
+}
+
+// skip drops the slice's first entries.
+func (s *Slice) skip(count int) {
+	if count > 0 {
+		s.from += count
+		s.first.Payload = raw.Add(s.first.Payload, count*s.t.payloadBytes)
 	}
 }
 
