@@ -115,8 +115,8 @@ func (c *checker) subtree(at child, level int) int {
 		total += entries
 	}
 	if level == 1 {
-		f := family{children: c.childrenOf(n)}
-		for group := (stretch{}); group.to <= keys; {
+		f := siblings{children: c.childrenOf(n)}
+		for group := (childRange{}); group.to <= keys; {
 			group = f.groupOf(group.to)
 			c.leafGroup(f.children[group.from:group.to])
 		}

@@ -86,13 +86,13 @@ func (t *Tree) mergePlan(p *Path) plan {
 	if t.height == 1 {
 		return plan{}
 	}
-	f := t.family(p)
+	f := t.siblings(p)
 	group := f.groupOf(f.slot)
 	if pair := f.withLighterGroup(group); pair != group && f.fits(pair, t.leavesPerGroup, mergeFill) {
-		return plan{stretch: pair, groups: 1}
+		return plan{childRange: pair, groups: 1}
 	}
 	if pair := f.withLighterLeaf(group); pair.len() == 2 && f.fits(pair, 1, mergeFill) {
-		return plan{stretch: pair, leaves: 1}
+		return plan{childRange: pair, leaves: 1}
 	}
 	return plan{}
 }

@@ -123,9 +123,9 @@ func (t *Tree) groupBounds(key node.Key) (lo, hi Gap) {
 	for level := t.height - 1; level > 0; level-- {
 		l := t.layout(level)
 		n, slot := t.visit(p[level].child, l), int(p[level].slot)
-		children := stretch{slot, slot + 1}
+		children := childRange{slot, slot + 1}
 		if level == 1 {
-			children = family{children: t.childrenOf(n)}.groupOf(slot)
+			children = siblings{children: t.childrenOf(n)}.groupOf(slot)
 		}
 		if children.from > 0 {
 			lo = Gap{Key: t.keyAt(nil, l, n, children.from-1), After: true, Set: true}

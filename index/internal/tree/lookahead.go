@@ -14,12 +14,12 @@ const (
 type lookahead struct {
 	bounded        bool
 	last           Path // to the leaf in which a bounded scan ends
-	leaves, groups scout
-	coldGroups     int // that the scout has passed
+	leaves, groups prefetcher
+	coldGroups     int // that the prefetcher has passed
 	needsDisk      bool
 }
 
-type scout struct {
+type prefetcher struct {
 	path     Path
 	lead     int // in leaves
 	finished bool
@@ -38,7 +38,7 @@ func (t *Tree) lookAhead(s *Scan, end *Gap) {
 		if s.leavesCrossed == 1 {
 			return
 		}
-		t.sendScouts(s, end)
+		t.startPrefetchers(s, end)
 	}
 	a := s.ahead
 
@@ -50,7 +50,7 @@ func (t *Tree) lookAhead(s *Scan, end *Gap) {
 		return
 	}
 	if a.groups.lead < 0 && !a.groups.finished {
-		a.groups = scout{path: s.path}
+		a.groups = prefetcher{path: s.path}
 	}
 	for a.groups.lead < 8*s.leavesCrossed && a.groups.lead*l.Size() < adviseBytes {
 		before := a.groups.path[0].group
@@ -73,7 +73,7 @@ func (t *Tree) advise(a *lookahead, g spill.Group) {
 	}
 }
 
-func (t *Tree) sendScouts(s *Scan, end *Gap) {
+func (t *Tree) startPrefetchers(s *Scan, end *Gap) {
 	if s.ahead == nil {
 		s.ahead = new(lookahead)
 	}
@@ -81,19 +81,19 @@ func (t *Tree) sendScouts(s *Scan, end *Gap) {
 	if a.bounded = end.Set; a.bounded {
 		t.seekParent(&a.last, end.Key)
 	}
-	a.leaves = scout{path: s.path, lead: 1}
+	a.leaves = prefetcher{path: s.path, lead: 1}
 	a.groups, a.coldGroups, a.needsDisk = a.leaves, 0, false
 }
 
-// advance moves a scout to the next leaf that the scan will read, if there is one.
-func (t *Tree) advance(s *Scan, scout *scout) bool {
-	parent, last := scout.path[1], s.ahead.last[1]
+// advance moves a prefetcher to the next leaf that the scan will read, if there is one.
+func (t *Tree) advance(s *Scan, prefetcher *prefetcher) bool {
+	parent, last := prefetcher.path[1], s.ahead.last[1]
 	if s.ahead.bounded && parent.place() == last.place() && int(parent.slot-last.slot)*int(s.direction) >= 0 {
-		scout.finished = true
+		prefetcher.finished = true
 	}
-	scout.finished = scout.finished || !t.stepLeaf(&scout.path, s.direction)
-	if !scout.finished {
-		scout.lead++
+	prefetcher.finished = prefetcher.finished || !t.stepLeaf(&prefetcher.path, s.direction)
+	if !prefetcher.finished {
+		prefetcher.lead++
 	}
-	return !scout.finished
+	return !prefetcher.finished
 }

@@ -69,8 +69,8 @@ func (t *Tree) growParent(p *Path, edge Direction) {
 // makeRoom tries the cheapest way first. A group is split last, and two groups
 // of words become three, because the slack in nodes and in groups multiplies.
 func (t *Tree) makeRoom(p *Path, stored node.Key, edge Direction, limit int) outcome {
-	f := t.family(p)
-	leaf := stretch{f.slot, f.slot + 1}
+	f := t.siblings(p)
+	leaf := childRange{f.slot, f.slot + 1}
 	group := f.groupOf(f.slot)
 	fill := t.sharing
 
@@ -81,28 +81,28 @@ func (t *Tree) makeRoom(p *Path, stored node.Key, edge Direction, limit int) out
 		}
 	}
 	// A slotted leaf with room has refused a key that lacks its prefix, or is cluttered with removed keys.
-	try(t.slotted() && f.load(leaf) < limit-limit/8, plan{stretch: leaf, leaves: 1})
+	try(t.slotted() && f.load(leaf) < limit-limit/8, plan{childRange: leaf, leaves: 1})
 	// Where a leaf has just been removed, keys come and go at that end, and a leaf of one would go again.
 	if result == noFit && edge != 0 && edge != Direction(t.drained) {
 		return t.addEdgeLeaf(p, stored, edge)
 	}
 	t.drained = 0
-	try(group.len() < t.leavesPerGroup, plan{stretch: leaf, leaves: 2})
+	try(group.len() < t.leavesPerGroup, plan{childRange: leaf, leaves: 2})
 	if t.hasWholeKeys() {
-		try(true, plan{stretch: leaf, groups: 2})
+		try(true, plan{childRange: leaf, groups: 2})
 	}
 	if result == noFit {
 		pair := f.withLighterLeaf(group)
-		try(pair != leaf && f.fits(pair, 2, fill.leaves), plan{stretch: pair, leaves: 2})
+		try(pair != leaf && f.fits(pair, 2, fill.leaves), plan{childRange: pair, leaves: 2})
 	}
 	if result == noFit {
-		try(f.fits(group, t.leavesPerGroup, fill.group), plan{stretch: group, groups: 1})
+		try(f.fits(group, t.leavesPerGroup, fill.group), plan{childRange: group, groups: 1})
 	}
 	if result == noFit {
 		pair := f.withLighterGroup(group)
-		try(pair != group && f.fits(pair, 2*t.leavesPerGroup, fill.groups), plan{stretch: pair, groups: 2})
-		try(pair != group && t.words(), plan{stretch: pair, groups: 3})
-		try(true, plan{stretch: group, groups: 2})
+		try(pair != group && f.fits(pair, 2*t.leavesPerGroup, fill.groups), plan{childRange: pair, groups: 2})
+		try(pair != group && t.words(), plan{childRange: pair, groups: 3})
+		try(true, plan{childRange: group, groups: 2})
 	}
 	return result
 }
@@ -112,7 +112,7 @@ func (t *Tree) makeRoom(p *Path, stored node.Key, edge Direction, limit int) out
 func (t *Tree) addEdgeLeaf(p *Path, stored node.Key, edge Direction) outcome {
 	s := beginStep()
 	defer t.endStep(s)
-	f, l := t.family(p), t.layout(0)
+	f, l := t.siblings(p), t.layout(0)
 	old := p[0].child
 	var fresh child
 	if group := f.groupOf(f.slot); group.len() < t.leavesPerGroup {

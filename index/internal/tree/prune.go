@@ -41,7 +41,7 @@ func (t *Tree) dropRoot() {
 		t.Table.Free(t.root.group)
 	} else {
 		// Only a file that was damaged since obtain can fail this, and then groups leak.
-		_ = t.Table.Attempt(func() { t.dropChildren(n, t.height-1, stretch{0, keys + 1}) })
+		_ = t.Table.Attempt(func() { t.dropChildren(n, t.height-1, childRange{0, keys + 1}) })
 		t.releaseKeys(l, n, 0, keys)
 		t.freeInner(t.root)
 	}
@@ -67,7 +67,7 @@ func (t *Tree) pruneRanks(from, to int) {
 
 // overlap is how a range of ranks meets the children of an inner node.
 type overlap struct {
-	covered stretch
+	covered childRange
 	// cut are the children, at most two, that lose only some of their entries.
 	cut  [2]cutChild
 	cuts int
@@ -80,7 +80,7 @@ func (t *Tree) overlap(n node.Node, level, from, to int) (o overlap) {
 		entries := t.entriesBelow(n, level, slot, slot+1)
 		switch lo, hi := max(from-start, 0), min(to-start, entries); {
 		case hi-lo == entries && o.covered.len() == 0:
-			o.covered = stretch{slot, slot + 1}
+			o.covered = childRange{slot, slot + 1}
 		case hi-lo == entries:
 			o.covered.to++
 		case lo < hi:
@@ -109,7 +109,7 @@ func (t *Tree) obtain(c child, level, from, to int) {
 	}
 }
 
-func (t *Tree) verifyChildren(n node.Node, level int, children stretch) {
+func (t *Tree) verifyChildren(n node.Node, level int, children childRange) {
 	if level == 1 && !t.refersOutside() {
 		return
 	}
@@ -120,7 +120,7 @@ func (t *Tree) verifyChildren(n node.Node, level int, children stretch) {
 			t.Table.Verify(c.group)
 		}
 		if level > 1 {
-			t.verifyChildren(t.visit(c, below), level-1, stretch{0, c.hint.Len() + 1})
+			t.verifyChildren(t.visit(c, below), level-1, childRange{0, c.hint.Len() + 1})
 		}
 	}
 }
@@ -163,21 +163,21 @@ func (t *Tree) prune(c child, level, from, to int) node.Hint {
 }
 
 // dropChildren frees the subtrees of some children of a verified inner node.
-func (t *Tree) dropChildren(n node.Node, level int, gone stretch) {
+func (t *Tree) dropChildren(n node.Node, level int, gone childRange) {
 	if level == 1 {
-		t.dropLeaves(family{t: t, children: t.childrenOf(n)}, gone)
+		t.dropLeaves(siblings{t: t, children: t.childrenOf(n)}, gone)
 		return
 	}
 	l := t.layout(level - 1)
 	for _, b := range t.branchesOf(n)[gone.from:gone.to] {
 		below := t.visit(b.child, l)
-		t.dropChildren(below, level-1, stretch{0, b.hint.Len() + 1})
+		t.dropChildren(below, level-1, childRange{0, b.hint.Len() + 1})
 		t.releaseKeys(l, below, 0, b.hint.Len())
 		t.freeInner(b.child)
 	}
 }
 
-func (t *Tree) dropLeaves(f family, gone stretch) {
+func (t *Tree) dropLeaves(f siblings, gone childRange) {
 	for slot := gone.from; slot < gone.to; {
 		group := f.groupOf(slot)
 		whole := group.from >= gone.from && group.to <= gone.to

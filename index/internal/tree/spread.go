@@ -9,10 +9,10 @@ import (
 	"github.com/fpbtree/fpbtree/spill"
 )
 
-// plan says over what to spread the entries of a stretch of leaves: at most
+// plan says over what to spread the entries of a range of leaves: at most
 // that many leaves of the group they are in, or else that many whole groups.
 type plan struct {
-	stretch
+	childRange
 	leaves, groups int
 }
 
@@ -23,7 +23,7 @@ type plan struct {
 func (t *Tree) spread(p *Path, plan plan, added *node.Key) outcome {
 	s := beginStep()
 	defer t.endStep(s)
-	f, l := t.family(p), t.layout(0)
+	f, l := t.siblings(p), t.layout(0)
 	s.sources = append(s.sources[:0], f.children[plan.from:plan.to]...)
 	for _, c := range s.sources {
 		t.Table.Writable(c.group)
@@ -42,13 +42,13 @@ func (t *Tree) spread(p *Path, plan plan, added *node.Key) outcome {
 			t.gather(&s.entries, c, nil, 0)
 		}
 	}
-	ends := s.entries.Cut(s.ends[:0], max(plan.leaves, plan.groups*t.leavesPerGroup), f.load(plan.stretch))
+	ends := s.entries.Cut(s.ends[:0], max(plan.leaves, plan.groups*t.leavesPerGroup), f.load(plan.childRange))
 	if ends == nil {
 		return noFit
 	}
 	s.ends = ends
 	t.chooseTargets(s, f, plan)
-	if !t.relink(s, p, plan.stretch) {
+	if !t.relink(s, p, plan.childRange) {
 		return parentFull
 	}
 	s.commit()
@@ -93,7 +93,7 @@ func (t *Tree) gather(r *node.Run, c child, added *node.Key, slot int) {
 }
 
 // chooseTargets finds a writable node for each piece.
-func (t *Tree) chooseTargets(s *scratch, f family, plan plan) {
+func (t *Tree) chooseTargets(s *scratch, f siblings, plan plan) {
 	l, pieces := t.layout(0), len(s.ends)
 	if plan.groups == 0 {
 		s.targets = append(s.targets[:0], s.sources[:min(pieces, len(s.sources))]...)
@@ -123,9 +123,9 @@ func (t *Tree) chooseTargets(s *scratch, f family, plan plan) {
 	}
 }
 
-// relink replaces a stretch of the leaf parent's children with the targets, if
+// relink replaces a range of the leaf parent's children with the targets, if
 // they fit. It is the first change that spread makes, and the last that can fail.
-func (t *Tree) relink(s *scratch, p *Path, old stretch) bool {
+func (t *Tree) relink(s *scratch, p *Path, old childRange) bool {
 	l := t.layout(1)
 	s.links.Reset(l)
 	for i, c := range s.targets {

@@ -5,26 +5,26 @@ import (
 	"github.com/fpbtree/fpbtree/spill"
 )
 
-// stretch is the children [from, to) of a leaf parent.
-type stretch struct{ from, to int }
+// childRange is the children [from, to) of a leaf parent.
+type childRange struct{ from, to int }
 
-func (s stretch) len() int { return s.to - s.from }
+func (s childRange) len() int { return s.to - s.from }
 
-// family is a leaf parent's children, as seen from one of them. It is valid
+// siblings are a leaf parent's children, as seen from one of them. They are valid
 // until the parent changes.
-type family struct {
+type siblings struct {
 	t        *Tree
 	children []child
 	slot     int
 }
 
-func (t *Tree) family(p *Path) family {
-	return family{t, t.childrenOf(t.node(p[1].child)), int(p[1].slot)}
+func (t *Tree) siblings(p *Path) siblings {
+	return siblings{t, t.childrenOf(t.node(p[1].child)), int(p[1].slot)}
 }
 
 // groupOf returns the leaves that share a group with the one in slot.
-func (f family) groupOf(slot int) stretch {
-	g, s := f.children[slot].group, stretch{slot, slot + 1}
+func (f siblings) groupOf(slot int) childRange {
+	g, s := f.children[slot].group, childRange{slot, slot + 1}
 	for s.from > 0 && f.children[s.from-1].group == g {
 		s.from--
 	}
@@ -34,7 +34,7 @@ func (f family) groupOf(slot int) stretch {
 	return s
 }
 
-func (f family) load(s stretch) int {
+func (f siblings) load(s childRange) int {
 	l, total := f.t.layout(0), 0
 	for _, c := range f.children[s.from:s.to] {
 		var n node.Node
@@ -46,30 +46,30 @@ func (f family) load(s stretch) int {
 	return total
 }
 
-// fits reports whether a stretch would fill that many leaves to at most percent.
-func (f family) fits(s stretch, leaves, percent int) bool {
+// fits reports whether a range would fill that many leaves to at most percent.
+func (f siblings) fits(s childRange, leaves, percent int) bool {
 	return f.load(s)*100 <= leaves*f.t.layout(0).Room()*percent
 }
 
 // withLighter joins middle to the lighter of its neighbours, which may be empty.
-func (f family) withLighter(left, middle, right stretch) stretch {
+func (f siblings) withLighter(left, middle, right childRange) childRange {
 	if left.len() > 0 && (right.len() == 0 || f.load(left) <= f.load(right)) {
-		return stretch{left.from, middle.to}
+		return childRange{left.from, middle.to}
 	}
-	return stretch{middle.from, middle.to + right.len()}
+	return childRange{middle.from, middle.to + right.len()}
 }
 
 // withLighterLeaf returns the leaf and its lighter neighbour in its group, if any.
-func (f family) withLighterLeaf(group stretch) stretch {
+func (f siblings) withLighterLeaf(group childRange) childRange {
 	return f.withLighter(
-		stretch{max(f.slot-1, group.from), f.slot},
-		stretch{f.slot, f.slot + 1},
-		stretch{f.slot + 1, min(f.slot+2, group.to)})
+		childRange{max(f.slot-1, group.from), f.slot},
+		childRange{f.slot, f.slot + 1},
+		childRange{f.slot + 1, min(f.slot+2, group.to)})
 }
 
-// withLighterGroup returns a group and its lighter neighbour in the family, if any.
-func (f family) withLighterGroup(group stretch) stretch {
-	var left, right stretch
+// withLighterGroup returns a group and its lighter neighbour among the siblings, if any.
+func (f siblings) withLighterGroup(group childRange) childRange {
+	var left, right childRange
 	if group.from > 0 {
 		left = f.groupOf(group.from - 1)
 	}
@@ -80,7 +80,7 @@ func (f family) withLighterGroup(group stretch) stretch {
 }
 
 // freeLeaf returns an unused node in a group that has one. The group may move.
-func (t *Tree) freeLeaf(f family, group stretch) child {
+func (t *Tree) freeLeaf(f siblings, group childRange) child {
 	l := t.layout(0)
 	var used [8]uint64
 	for _, c := range f.children[group.from:group.to] {
