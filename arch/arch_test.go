@@ -13,18 +13,20 @@ func TestUnknownLineSizeFallsBack(t *testing.T) {
 	}
 }
 
-func TestNodeLinesIsTheWidestNearTheLeastCost(t *testing.T) {
-	for _, line := range []int{32, 64, 128, 256} {
-		for _, entry := range []int{4, 8, 16, 40, 136} {
-			chosen := NodeLines(line, entry)
-			cost := searchCost(chosen, line, entry)
-			widerIsDear := chosen == MaxNodeLines
-			for w := 1; w <= MaxNodeLines; w *= 2 {
-				require.LessOrEqual(t, cost, searchCost(w, line, entry)*tolerance)
-				widerIsDear = widerIsDear || searchCost(2*chosen, line, entry) > searchCost(w, line, entry)*tolerance
-			}
-			require.True(t, widerIsDear, "line %d, entry %d", line, entry)
+// The widths decide every layout, so a change to the model must show here.
+func TestNodeLines(t *testing.T) {
+	entryBytes := []int{4, 8, 16, 34, 136}
+	for line, want := range map[int][]int{
+		32:  {32, 64, 64, 64, 64},
+		64:  {16, 32, 32, 32, 32},
+		128: {8, 16, 16, 16, 16},
+		256: {4, 4, 8, 8, 8},
+	} {
+		var got []int
+		for _, entry := range entryBytes {
+			got = append(got, NodeLines(line, entry))
 		}
+		require.Equal(t, want, got, "lines of %d bytes", line)
 	}
 }
 

@@ -79,7 +79,7 @@ func (c *Cursor[K, V]) stand(reached bool) bool {
 			raw.SetSigned(raw.Cast[byte](&key), raw.Size[K](), raw.Signed(raw.Cast[byte](&key), raw.Size[K]())^r.Flip)
 		}
 		if r.Values == nil {
-			value = *raw.Cast[V](r.BoxedValue(r.At))
+			value = *raw.Cast[V](r.BoxedValue(r.At, raw.Size[V]()))
 		} else {
 			value = *raw.Cast[V](raw.Add(r.Values, r.At*raw.Size[V]()))
 		}

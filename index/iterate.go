@@ -47,18 +47,28 @@ var (
 func (s Span[K, V]) scan(what *engine.Scan) iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
 		var (
-			r    engine.Reader
+			lone engine.Batch
+			r    *engine.Reader // nil while lone is all that there is to read
 			last K
 		)
-		r.Bounds, r.Scan = s.bounds, *what
-		for r.Fill(s.m.e.ForReading(types[K, V]{}), (*byte)(unsafe.Pointer(&last)), nil) {
-			keys, flip, values := unsafe.Pointer(r.Keys), r.Flip, unsafe.Pointer(r.Values)
-			i, step, length := r.Next, r.Step, uint(r.Len)
+		// The address of s itself would move it to the heap wherever the closure is not inlined.
+		b, e, bounds := &lone, s.m.e.ForReading(types[K, V]{}), s.bounds
+		if !e.ViewLoneLeaf(b, &bounds, what.Direction) {
+			var reader engine.Reader
+			reader.Bounds, reader.Scan = bounds, *what
+			r, b = &reader, &reader.Batch
+		} else if b.Len == 0 {
+			return
+		}
+	batches:
+		for r == nil || r.Fill(e, (*byte)(unsafe.Pointer(&last)), nil) {
+			keys, flip, values := unsafe.Pointer(b.Keys), b.Flip, unsafe.Pointer(b.Values)
+			i, step, length := b.Next, b.Step, uint(b.Len)
 			var k K
-			for current, version := r.VersionAddress, r.Version; ; {
+			for current, version := b.VersionAddress, b.Version; ; {
 				switch size := int(unsafe.Sizeof(k)); {
 				case size == int(unsafe.Sizeof("")) && keys == nil:
-					text := r.LentKey(i)
+					text := b.LentKey(i)
 					k = *(*K)(unsafe.Pointer(&text))
 				case size == 8: // any key but an unsigned integer has no flip
 					word := *(*int64)(unsafe.Add(keys, i*size)) ^ flip
@@ -73,11 +83,10 @@ func (s Span[K, V]) scan(what *engine.Scan) iter.Seq2[K, V] {
 				if values != nil {
 					v = (*V)(unsafe.Add(values, i*int(unsafe.Sizeof(*v))))
 				} else {
-					v = (*V)(unsafe.Pointer(r.BoxedValue(i)))
+					v = (*V)(unsafe.Pointer(b.BoxedValue(i, int(unsafe.Sizeof(*v)))))
 				}
 				if !yield(k, *v) {
-					r.Release()
-					return
+					break batches
 				}
 				if i += step; uint(i) >= length {
 					break
@@ -86,8 +95,16 @@ func (s Span[K, V]) scan(what *engine.Scan) iter.Seq2[K, V] {
 					break
 				}
 			}
-			r.Next, last = i, k
+			if b.Next, last = i, k; r == nil {
+				if atomic.LoadUint64(b.VersionAddress) == b.Version {
+					return
+				}
+				r = e.ReaderAfter(&bounds, what, (*byte)(unsafe.Pointer(&last)))
+				b = &r.Batch
+			}
 		}
-		r.Release()
+		if r != nil {
+			r.Release()
+		}
 	}
 }

@@ -14,7 +14,7 @@ type Run struct {
 	keys     []byte
 	places   []keyPlace // of slotted keys in keys
 	payloads []byte
-	ends []int // scratch
+	ends     []int // scratch
 	shared   []int // for Cut: each key's prefix with the one before
 }
 

@@ -158,10 +158,13 @@ func (l *Layout) below(n Node, from, span int, word int64) int {
 // Prefetch requests all of n's lines.
 func (l *Layout) Prefetch(n Node) {
 	if l.shape.Kind == Slotted && l.nodeFetch > 0 { // all else waits for the trailer and the prefix
-		simd.Prefetch(n.bytes(l.size-1, 1))
+		n.prefetch(l.size-1, 1)
 	}
-	simd.Prefetch(n.bytes(0, l.nodeFetch))
+	n.prefetch(0, l.nodeFetch)
 }
+
+// prefetch avoids n.bytes, whose nil check would read the node and wait for it.
+func (n Node) prefetch(offset, length int) { simd.Prefetch(unsafe.Slice(n.at(offset), length)) }
 
 // PrefetchSearch requests the lines that a search for word will read first.
 func (l *Layout) PrefetchSearch(n Node, h Hint, word int64, k Knots) {
@@ -171,9 +174,9 @@ func (l *Layout) PrefetchSearch(n Node, h Hint, word int64, k Knots) {
 		return
 	}
 	from := l.windowAt(h.Len(), word, k)
-	simd.Prefetch(n.bytes(from*l.keyBytes, window*l.keyBytes+1))
+	n.prefetch(from*l.keyBytes, window*l.keyBytes+1)
 	payloads := l.payloadsAt + from*l.shape.PayloadBytes
-	simd.Prefetch(n.bytes(payloads, min(l.windowFetch, l.size-payloads)))
+	n.prefetch(payloads, min(l.windowFetch, l.size-payloads))
 }
 
 // assertBracket checks that the probed slots [from, to) lie in [lo, hi).

@@ -159,7 +159,6 @@ func (l *Layout) AppendKey(dst []byte, n Node, slot int) []byte {
 	return append(dst, l.tail(s, slot)...)
 }
 
-
 // block is copied whole, which is quicker than a call. One that starts within a
 // prefix or a tail ends within the trailer at the latest.
 type block = [trailerBytes]byte

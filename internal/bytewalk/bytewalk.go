@@ -1,7 +1,7 @@
 // Package bytewalk runs a whole descent through slotted nodes in one assembly
 // call, as simd.Walk does for words. It is only an accelerator: the tree's own
-// loop gives the same answers. It trusts what it reads, so every node must be in
-// memory. The key that is sought must be short enough for a node to hold whole;
+// loop gives the same answers. It trusts what it reads, so every node that it reads
+// must be in memory. The key that is sought must be short enough for a node to hold whole;
 // longer ones in the tree then sort rightly by what the node holds of them.
 package bytewalk
 
@@ -29,6 +29,8 @@ type Level struct {
 	LengthMask int
 	// Prefetch is how many of a node's first bytes to prefetch, with its last line.
 	Prefetch int
+	// Last means that the walk ends before it reads the child of a node of this level.
+	Last bool
 }
 
 // LengthMask returns a Level's LengthMask, given the length of the longest stored key.

@@ -13,10 +13,11 @@ var Available = arch.HasVectors()
 
 // Find descends from the node at root, whose level is in an array that starts
 // with the leaves'. ref, groups and step are as in a simd.Walk and its Route. It
-// returns the key's payload, or nil, and the reference to its leaf.
+// returns the key's payload, or nil, and the reference to its leaf. A walk that
+// ends early returns only the reference to the next node.
 //
 //go:noescape
-func Find(level *Level, groups *unsafe.Pointer, root unsafe.Pointer, ref uint64, key *byte, length int, step *byte) (payload *byte, leaf uint64)
+func Find(level *Level, groups *unsafe.Pointer, root *byte, ref uint64, key *byte, length int, step *byte) (payload *byte, leaf uint64)
 
 // firstHeads has, for each n, the bits of a window's mask that belong to its
 // first n heads. Packing shuffles the heads by pairs.

@@ -76,7 +76,7 @@ done:
 	SUBQ    AX, R15                 \
 	ADDQ    SI, R15
 
-// func Find(level *Level, groups *unsafe.Pointer, root unsafe.Pointer, ref uint64, key *byte, length int, step *byte) (payload *byte, leaf uint64)
+// func Find(level *Level, groups *unsafe.Pointer, root *byte, ref uint64, key *byte, length int, step *byte) (payload *byte, leaf uint64)
 TEXT ·Find(SB), NOSPLIT, $40-72
 	LEAQ ·firstHeads(SB), AX
 	MOVQ AX, masks-8(SP)
@@ -152,6 +152,9 @@ recorded:
 	CMPQ  Level_Lead(R13), $0
 	JEQ   leaf
 	MOVQ    (SI), R10
+	XORL    DI, DI
+	CMPB    Level_Last(R13), $0
+	JNE     leaf
 	MOVL    R10, AX
 	SHRL    $8, AX
 	MOVQ    groups+8(FP), SI

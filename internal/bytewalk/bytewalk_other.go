@@ -8,6 +8,6 @@ import "unsafe"
 const Available = false
 
 // Find needs AVX2.
-func Find(*Level, *unsafe.Pointer, unsafe.Pointer, uint64, *byte, int, *byte) (*byte, uint64) {
+func Find(*Level, *unsafe.Pointer, *byte, uint64, *byte, int, *byte) (*byte, uint64) {
 	panic("bytewalk: not available")
 }

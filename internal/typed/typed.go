@@ -91,7 +91,7 @@ func (t *Type) Clone(p *byte) *byte {
 
 var (
 	neverTrue bool
-	escaped   unsafe.Pointer
+	escaped   unsafe.Pointer //nolint:unused // only escape analysis reads it
 )
 
 // Lend returns p, for an indirect call that will not keep it. The compiler would

@@ -5,7 +5,6 @@ import (
 
 	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
-	"github.com/fpbtree/fpbtree/internal/typed"
 	"github.com/fpbtree/fpbtree/node"
 )
 
@@ -31,33 +30,17 @@ type Reader struct {
 	Bounds Bounds
 	Scan   Scan
 
-	// Len is the number of entries in the batch. Next is the first to take, and Step
-	// what leads from one to the next; the caller sets Next past those that it has taken.
-	Len, Next, Step int
-	// Keys is an array of keys, of which integers are yet to be XORed with Flip. If it is nil, use LentKey.
-	Keys *byte
-	Flip int64
-	// Values is an array of values. If it is nil, use BoxedValue.
-	Values *byte
-	// The batch is stale once the number at VersionAddress differs from Version.
-	VersionAddress *uint64
-	Version        uint64
+	Batch
 
-	firstToTake    int // what Next was after Fill
-	indexes, boxed *byte
-	schema         *Schema
-	tree           *tree.Buffered
+	firstToTake int // what Next was after Fill
+	schema      *Schema
+	tree        *tree.Buffered
 
-	slice tree.Slice
-	// lent is slice's keys, from firstLent on, if Keys is nil.
-	lent      node.WholeKeys
-	firstLent int
+	slice     tree.Slice
 	memory    *batchMemory
 	batchSize int // of the next batch that is copied or decoded
 
 	inPlace bool
-	// isLast means that the batch is the rest of a lone leaf, and that scan has not been started.
-	isLast bool
 	// scanning means that scan stands just past the batch.
 	scanning bool
 	// from, if it is Set, is where to seek; fromKey means that it lies just past a key that was given.
@@ -66,62 +49,31 @@ type Reader struct {
 	scan    tree.Scan
 }
 
-// Stale reports whether the map has changed since the batch was read.
-func (r *Reader) Stale() bool { return r.tree.Version() != r.Version }
-
-// BoxedValue returns the address of value i.
-func (r *Reader) BoxedValue(i int) *byte {
-	index := int(*raw.Cast[tree.BoxIndex](raw.Add(r.indexes, i*raw.Size[tree.BoxIndex]())))
-	if values := &r.schema.values; !values.single {
-		return values.At(r.boxed, index)
-	}
-	return *raw.Cast[*byte](typed.Pointer.At(r.boxed, index))
-}
-
-// LentKey returns key i, a string.
-func (r *Reader) LentKey(i int) string { return raw.String(r.lent.At(r.firstLent + i)) }
-
 // Fill reads the next batch of e, and reports whether there is one. last is the
 // key that was last taken, if any. A failure goes to *err, or is panicked with
 // if err is nil.
 func (r *Reader) Fill(e *Engine, last *byte, err *error) bool {
-	switch {
-	case e.route < bare && !e.readsInPlace():
+	if e.route < bare && !e.readsInPlace() {
 		return r.copyBatch(e, last, err)
-	case r.isLast && !r.Stale():
-		return false
 	}
-	keys, most := &e.schema.keys, math.MaxInt16
-	lent := keys.form == stringKey && e.tree.LendsKeys()
 	from, end := r.Bounds.ends(r.Scan.Direction)
-	switch first := r.tree == nil && !r.from.Set; {
-	case first && e.tree.IsLone() && !end.Set && r.Scan.Direction == Forward && (lent || keys.liesInLeaf()):
-		r.watch(e)
-		e.tree.LoneFrom(from, &r.slice)
-		r.isLast = true
-	case first: // which has nothing to resume
+	if r.tree == nil && !r.from.Set { // a first batch has nothing to resume
 		r.watch(e)
 		e.tree.Tree.Start(&r.scan, from, r.Scan.Direction)
-	case !r.scanning || !r.inPlace || r.Stale():
+	} else if !r.scanning || !r.inPlace || r.Stale() {
 		r.noteLastKey(last)
 		r.resume(e, r.scanning)
 	}
-	if !r.isLast {
-		if !lent && !keys.liesInLeaf() {
-			most = min(r.nextBatchSize(), maxDecodedBatch)
-		}
-		r.scanning = e.tree.Tree.Next(&r.scan, end, most, &r.slice)
+	keys, most := &e.schema.keys, math.MaxInt16
+	lent := keys.form == stringKey && e.tree.LendsKeys()
+	if !lent && !keys.liesInLeaf() {
+		most = min(r.nextBatchSize(), maxDecodedBatch)
 	}
-	if r.Len = r.slice.Len(); r.Len == 0 || !r.scanning && !r.isLast {
+	if r.scanning = e.tree.Tree.Next(&r.scan, end, most, &r.slice); !r.scanning {
 		r.Len = 0
 		return false
 	}
-	first := r.slice.First()
-	if e.schema.values.kind == tree.Inline {
-		r.Values = first.Payload
-	} else {
-		r.Values, r.indexes, r.boxed = nil, first.Payload, e.tree.BoxedValues(first)
-	}
+	r.setValues(e, r.slice.First())
 	switch {
 	case keys.liesInLeaf():
 		r.Keys, r.Flip = r.slice.FixedKeys(keys.Size), keys.flip
@@ -181,7 +133,6 @@ func (r *Reader) resume(e *Engine, scanning bool) {
 // reports whether that was progress, as it is unless the file has been altered.
 func (r *Reader) noteLastKey(last *byte) (progress bool) {
 	if r.Len == 0 {
-		r.isLast = false
 		return true
 	}
 	progress = true
@@ -220,7 +171,7 @@ func (r *Reader) dropBatch() {
 	if r.memory != nil {
 		r.memory.clear(r.schema)
 	}
-	r.Len, r.Flip, r.Keys, r.Values, r.boxed, r.inPlace, r.isLast = 0, 0, nil, nil, nil, false, false
+	r.Len, r.Flip, r.Keys, r.Values, r.boxed, r.inPlace = 0, 0, nil, nil, nil, false
 }
 
 // Release gives back the reader's memory. It must not be used again.

@@ -86,11 +86,9 @@ func kindsFor(inTree bool) (first, last changeKind) {
 }
 
 // put adds a key that one of the trees lacks, and returns its entry to fill.
-func (b *buffer) put(kind changeKind, key node.Key) Entry {
+func (b *buffer) put(at *Place, kind changeKind, key node.Key) Entry {
 	t := &b.trees[kind]
-	var p Path
-	t.SeekToWrite(&p, key)
-	e := t.Insert(&p, key, Full)
+	e := t.Insert(&at.paths[kind], key, Full)
 	b.bytes += t.entryBytes(key)
 	return e
 }

@@ -65,6 +65,8 @@ func (t *Buffered) FindBatch(keys []node.Key, found []Entry) {
 type Place struct {
 	path    Path
 	pending changeKind
+	// paths lead to the key in those of the buffer's trees that Locate has searched.
+	paths [changeKinds]Path
 	// inTree means that the tree has the key, and waits that a write would be buffered.
 	inTree, waits bool
 	// staleBytes is the space of the tree's entry, if a write would be buffered.
@@ -84,11 +86,10 @@ func (t *Buffered) Locate(at *Place, key node.Key) Entry {
 func (t *Buffered) locateAmongPending(at *Place, key node.Key, inTree Entry) Entry {
 	cold := t.verifyPath(&at.path)
 	if t.buffer != nil {
-		var p Path
 		for kind, last := kindsFor(at.inTree); kind <= last; kind++ {
 			pending := &t.buffer.trees[kind]
-			e := pending.SeekToWrite(&p, key)
-			if pending.verifyPath(&p); e.Payload != nil {
+			e := pending.SeekToWrite(&at.paths[kind], key)
+			if pending.verifyPath(&at.paths[kind]); e.Payload != nil {
 				at.pending = kind
 				return kind.applied(inTree, e)
 			}
@@ -144,7 +145,7 @@ func (t *Buffered) Write(at *Place, key node.Key, fill Fill) (e Entry, isNew boo
 // hasKeyAbove may also report true if it cannot tell.
 func (t *Tree) hasKeyAbove(key node.Key) bool {
 	var p Path
-	return t.entries > 0 && (t.Table.Attempt(func() { t.Seek(&p, key) }) != nil || !t.atEdge(&p, 0, Forward))
+	return t.entries > 0 && (t.Table.Attempt(func() { t.Seek(&p, key) }) != nil || !t.atEdge(&p, Forward))
 }
 
 func (t *Buffered) writePending(at *Place, key node.Key) (e Entry, isNew bool) {
@@ -152,28 +153,25 @@ func (t *Buffered) writePending(at *Place, key node.Key) (e Entry, isNew bool) {
 	t.changed()
 	switch {
 	case at.pending == deleted:
-		return b.change(deleted, replaced, key), true
+		return b.change(at, replaced, key), true
 	case at.pending != notPending:
-		var p Path
-		b.trees[at.pending].SeekToWrite(&p, key)
-		return b.trees[at.pending].Overwrite(&p), false
+		return b.trees[at.pending].Overwrite(&at.paths[at.pending]), false
 	case at.inTree:
-		e = b.put(replaced, key)
+		e = b.put(at, replaced, key)
 		b.staleBytes += at.staleBytes
 		return e, true
 	default:
-		return b.put(inserted, key), true
+		return b.put(at, inserted, key), true
 	}
 }
 
-// change moves a key from one of the trees to another, and returns its new entry.
-func (b *buffer) change(from, to changeKind, key node.Key) Entry {
-	var p Path
-	b.trees[from].SeekToWrite(&p, key)
-	b.trees[from].own(&p) // so that nothing can fail once the key is in both
-	e := b.put(to, key)
+// change moves a pending key to another of the trees, and returns its new entry.
+func (b *buffer) change(at *Place, to changeKind, key node.Key) Entry {
+	from, p := &b.trees[at.pending], &at.paths[at.pending]
+	from.own(p) // so that nothing can fail once the key is in both
+	e := b.put(at, to, key)
 	b.removed(1)
-	b.trees[from].Delete(&p)
+	from.Delete(p)
 	return e
 }
 
@@ -187,14 +185,14 @@ func (t *Buffered) Remove(at *Place, key node.Key) {
 	t.changed()
 	switch at.pending {
 	case inserted:
-		var p Path
-		b.trees[inserted].SeekToWrite(&p, key)
+		b.trees[inserted].own(&at.paths[inserted])
 		b.removed(1)
-		b.trees[inserted].Delete(&p)
+		b.trees[inserted].Delete(&at.paths[inserted])
 	case replaced:
-		b.change(replaced, deleted, key)
+		b.trees[deleted].SeekToWrite(&at.paths[deleted], key)
+		b.change(at, deleted, key)
 	default:
-		b.put(deleted, key)
+		b.put(at, deleted, key)
 		b.staleBytes += at.staleBytes
 	}
 }

@@ -42,7 +42,7 @@ func (t *Tree) Delete(p *Path) {
 	}
 	// A leaf whose neighbours are too full to merge with asks again only now and
 	// then. One that is being popped from will soon be gone anyway.
-	if (left < mergeCheckKeys || left%mergeCheckKeys == 0) && l.Load(n, left) < t.underfullLoad && !t.atEdge(p, 0, Backward) && !t.atEdge(p, 0, Forward) {
+	if (left < mergeCheckKeys || left%mergeCheckKeys == 0) && l.Load(n, left) < t.underfullLoad && !t.atEdge(p, Backward) && !t.atEdge(p, Forward) {
 		t.shrinkAt(p, false)
 	}
 }
@@ -50,9 +50,10 @@ func (t *Tree) Delete(p *Path) {
 // deleteLeaf removes the leaf on p, with its only entry.
 func (t *Tree) deleteLeaf(p *Path) {
 	rank := t.Rank(p)
-	if rank == 0 {
+	switch rank {
+	case 0:
 		t.drained = int8(Backward)
-	} else if rank == t.entries-1 {
+	case t.entries - 1:
 		t.drained = int8(Forward)
 	}
 	t.DeleteRanks(rank, rank+1)

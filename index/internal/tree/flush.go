@@ -7,9 +7,9 @@ import (
 )
 
 const (
-	// The buffer grows until it leaves other groups a fifth of the budget, or a few
+	// The buffer grows until it leaves other groups a sixth of the budget, or a few
 	// frames; but it may always have an eighth.
-	otherGroupsShare = 5
+	otherGroupsShare = 6
 	leastOtherFrames = 20
 	leastBufferShare = 8
 	// Replaced and deleted entries may take an eighth of the table's space.

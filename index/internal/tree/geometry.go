@@ -63,9 +63,9 @@ type Geometry struct {
 	// walkable means that a simd.Walk can search the tree, with these levels.
 	walkable bool
 	levels   [maxHeight]simd.Level
-	// byteLevels are those for package bytewalk, without and with prefetching, if walksBytes.
+	// byteLevels are those for package bytewalk, if walksBytes.
 	walksBytes bool
-	byteLevels *[2][maxHeight]bytewalk.Level
+	byteLevels *byteLevels
 	stage
 
 	spec           Spec
@@ -208,3 +208,6 @@ func (g *Geometry) leafGroupBytes() int { return g.leavesPerGroup * g.layouts[0]
 
 // Budgeted reports whether the tree may spill.
 func (g *Geometry) Budgeted() bool { return g.spec.Budgeted }
+
+// PayloadBytes returns the width of a leaf's payloads.
+func (g *Geometry) PayloadBytes() int { return g.payloadBytes }

@@ -85,10 +85,10 @@ func (t *Tree) insert(p *Path, stored node.Key, fill Fill) Entry {
 	t.own(p)
 	l := &t.layouts[0]
 	limit, edge := l.Room(), Direction(0)
-	if t.atEdge(p, 0, Forward) {
+	if t.atEdge(p, Forward) {
 		t.changed() // the tail relies on this knot, even if the insert fails
 		limit, edge, t.knots.High = t.appendLimit(fill), Forward, stored.Word
-	} else if t.atEdge(p, 0, Backward) {
+	} else if t.atEdge(p, Backward) {
 		edge, t.knots.Low = Backward, stored.Word-1
 	}
 	group, addsLeaf := p[0].group, edge != Direction(t.drained)

@@ -57,22 +57,26 @@ func (t *Tree) startLoneLeaf(stored node.Key) {
 // IsLone reports whether the tree has entries, all in a lone leaf.
 func (t *Tree) IsLone() bool { return t.lone && t.entries > 0 }
 
-// LoneFrom stores in rest the entries from a gap on, of a tree that IsLone. It
-// stands in for a scan, whose set-up would take longer than reading them.
-func (t *Tree) LoneFrom(from *Gap, rest *Slice) {
-	l, n, slot := &t.layouts[0], node.At(t.loneLeaf, 0), 0
-	if from.Set {
-		var payload *byte
-		if t.words() {
-			slot, payload = t.findLone(from.Key.Word)
-		} else {
-			var p Path
-			payload = t.Seek(&p, from.Key).Payload
-			slot = int(p[0].slot)
-		}
-		if payload != nil && from.After {
-			slot++
-		}
+// LoneSlot returns the number of entries before a gap, in a tree that IsLone.
+func (t *Tree) LoneSlot(g *Gap) (slot int) {
+	var payload *byte
+	if t.words() {
+		slot, payload = t.findLone(g.Key.Word)
+	} else {
+		var p Path
+		payload = t.seek(&p, g.Key, toScan).Payload
+		slot = int(p[0].slot)
 	}
-	rest.t, rest.leaf, rest.first.Payload, rest.from, rest.to = t, n, l.Payload(n, slot), slot, t.entries
+	if payload != nil && g.After {
+		slot++
+	}
+	return slot
 }
+
+// LoneArrays returns the fixed-width keys and the payloads of a tree that IsLone.
+func (t *Tree) LoneArrays() (keys, payloads *byte) {
+	return t.loneLeaf, t.layouts[0].Payload(node.At(t.loneLeaf, 0), 0)
+}
+
+// LoneWholeKeys returns the slotted keys of a tree that IsLone, which the caller may keep.
+func (t *Tree) LoneWholeKeys() node.WholeKeys { return t.layouts[0].WholeKeys(node.At(t.loneLeaf, 0)) }

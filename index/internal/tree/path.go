@@ -63,10 +63,9 @@ func (t *Tree) stepLeaf(p *Path, d Direction) bool {
 	return false
 }
 
-// atEdge reports whether p is at the end of the tree in that direction, as far
-// as the levels from this one up can tell.
-func (t *Tree) atEdge(p *Path, level int, d Direction) bool {
-	for ; level < t.height; level++ {
+// atEdge reports whether p is at the end of the tree in that direction.
+func (t *Tree) atEdge(p *Path, d Direction) bool {
+	for level := range t.height {
 		if !d.atLastSlot(p[level]) {
 			return false
 		}

@@ -96,18 +96,19 @@ func (t *Tree) search(d *descent, level int, key node.Key) (slot int, e Entry) {
 		d.trace.enter(t, c.group)
 	}
 	var equal bool
-	if t.slotted() {
+	switch {
+	case t.slotted():
 		m := l.SearchBytes(n, c.hint, key.Bytes, d.shared, tally)
 		if m.Ties > 0 {
 			m = t.breakTies(d, l, n, key.Bytes, m)
 		}
 		slot, equal, d.shared = m.Slot, m.Equal, m.Shared
-	} else if t.held() {
+	case t.held():
 		slot, equal = t.searchHeld(l.Words(n), c.hint.Len(), key)
 		if tally != nil {
 			tally.Probes += bits.Len(uint(c.hint.Len()))
 		}
-	} else {
+	default:
 		if tally != nil {
 			slot = l.ProbeWord(n, c.hint, key.Word, d.knots, tally)
 		} else {

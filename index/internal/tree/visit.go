@@ -72,7 +72,10 @@ func (t *Tree) verifyPath(p *Path) (cold bool) {
 		if cold = t.Table.IsCold(at.group); cold {
 			l := t.layout(level)
 			n := t.visitWarily(at, l)
-			if l.Prefetch(n); !l.Intact(n) {
+			if t.words() { // a search of other keys has fetched it whole
+				l.Prefetch(n)
+			}
+			if !l.Intact(n) {
 				spill.Corrupt("wrong checksum on the node at byte %d of group %d", at.byteOffset(), at.group)
 			}
 		}

@@ -1,23 +1,23 @@
 package tree
 
 import (
-	"unsafe"
-
 	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/internal/bytewalk"
 	"github.com/fpbtree/fpbtree/node"
-	"github.com/fpbtree/fpbtree/spill"
 )
 
-func (g *Geometry) describeToByteWalk() *[2][maxHeight]bytewalk.Level {
-	levels := new([2][maxHeight]bytewalk.Level)
+// byteLevels describes a tree to each kind of walk.
+type byteLevels struct{ cached, prefetching, aboveLeaves [maxHeight]bytewalk.Level }
+
+func (g *Geometry) describeToByteWalk() *byteLevels {
+	levels := new(byteLevels)
 	for level := range maxHeight {
 		size, shape := g.layout(level).Size(), g.shapes[min(level, 2)]
 		l := bytewalk.Level{
 			Top: size - bytewalk.TrailerBytes, PayloadBytes: shape.PayloadBytes, Lead: min(level, 1),
 			LengthMask: bytewalk.LengthMask(shape.InlineBytes + node.RefBytes),
 		}
-		levels[0][level] = l
+		levels.cached[level] = l
 		switch {
 		case g.spec.NoPrefetch || level > 1: // upper nodes are in the cache already
 		case shape.WholeKeys: // of which a search reads few
@@ -25,7 +25,9 @@ func (g *Geometry) describeToByteWalk() *[2][maxHeight]bytewalk.Level {
 		default:
 			l.Prefetch = size
 		}
-		levels[1][level] = l
+		levels.prefetching[level] = l
+		l.Last = level == 1
+		levels.aboveLeaves[level] = l
 	}
 	return levels
 }
@@ -33,20 +35,44 @@ func (g *Geometry) describeToByteWalk() *[2][maxHeight]bytewalk.Level {
 // FindBytes is Find of a slotted key.
 func (t *Tree) FindBytes(key []byte) Entry { return t.seekBytes(nil, key, toLookUp) }
 
-// seekBytes is seek of a slotted key, by package bytewalk where that can be trusted.
+// seekBytes is seek of a slotted key. Package bytewalk takes it as far as the nodes can be trusted.
 func (t *Tree) seekBytes(p *Path, key []byte, why purpose) Entry {
-	if !t.walksBytes || t.height == 0 || len(key) > t.inlineBytes || t.Table.HasCold() || !bytewalk.CanSeek(key) {
+	var levels *[maxHeight]bytewalk.Level
+	switch wary := t.Table.HasCold(); {
+	case !t.walksBytes || t.height == 0 || len(key) > t.inlineBytes || !bytewalk.CanSeek(key),
+		wary && (t.height == 1 || !t.Table.RoutingIsHot()):
 		return t.descend(node.Key{Bytes: key}, &descent{purpose: why}, p)
-	}
-	top, prefetching := uint(t.height-1)%maxHeight, 0
-	if t.entries > cachedEntries/8 { // such entries are several times larger
-		prefetching = 1
+	case wary:
+		levels = &t.byteLevels.aboveLeaves
+	case t.entries < cachedEntries/8: // such entries are several times larger than words
+		levels = &t.byteLevels.cached
+	default:
+		levels = &t.byteLevels.prefetching
 	}
 	var step *byte
+	top := uint(t.height-1) % maxHeight
 	if p != nil {
 		step = raw.Cast[byte](&p[top])
 	}
-	root := unsafe.Pointer(t.layouts[0].Words(t.node(t.root)))
-	payload, leaf := bytewalk.Find(&t.byteLevels[prefetching][top], t.Table.Directory(), root, *raw.Cast[uint64](&t.root), unsafe.SliceData(key), len(key), step)
-	return Entry{payload, spill.Group(leaf)}
+	root := t.layouts[0].Words(t.node(t.root))
+	payload, leaf := bytewalk.Find(&levels[top], t.Table.Directory(), root, *raw.Cast[uint64](&t.root), raw.First(key), len(key), step)
+	if levels[1].Last {
+		return t.searchLeafWarily(p, *raw.Cast[child](&leaf), key)
+	}
+	return Entry{payload, raw.Cast[child](&leaf).group}
+}
+
+// searchLeafWarily finishes seekBytes in a leaf that may be cold. The key is not long, so it ties with none.
+func (t *Tree) searchLeafWarily(p *Path, leaf child, key []byte) (e Entry) {
+	l, n := &t.layouts[0], t.groupNode(leaf)
+	l.Prefetch(n)
+	t.expectSound(n, leaf, l)
+	m := l.SearchBytes(n, leaf.hint, key, 0, nil)
+	if p != nil {
+		p[0] = step{leaf, int32(m.Slot)}
+	}
+	if m.Equal {
+		e = Entry{l.Payload(n, m.Slot), leaf.group}
+	}
+	return e
 }
