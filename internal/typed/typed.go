@@ -97,6 +97,11 @@ var (
 // Lend returns p, for an indirect call that will not keep it. The compiler would
 // otherwise move *p to the heap. Whatever *p points to still goes there, so the
 // callee may keep a copy of *p.
+//
+// While the address is an integer the stack must not move, so no call may be added here.
+//
+//go:nosplit
+//go:nocheckptr
 func Lend(p *byte) *byte {
 	if neverTrue {
 		escaped = *(*unsafe.Pointer)(unsafe.Pointer(p))

@@ -35,8 +35,6 @@ const defaultOps = 500_000
 func setUpCompare(flags *flag.FlagSet) action {
 	shared := measuringFlags(flags, 5)
 	source := keySourceFlags(flags)
-	sizes := sizesFlag(flags)
-	flags.Lookup("generate").Usage += "; or " + generatedWords + ", for short strings"
 	var plan compare.Plan
 	ops, budget := count(defaultOps), byteSize(0)
 	flags.Var(&ops, "ops", "`number` of lookups in a round; costlier operations are a fraction of it")
@@ -54,8 +52,8 @@ func setUpCompare(flags *flag.FlagSet) action {
 		if err := plan.Validate(); err != nil {
 			return usageError{err}
 		}
-		plan.Sizes = sizes.apply(source, plan)
-		keySets, err := source.keySetsOrWords(env, shared.seed)
+		plan.Sizes = source.chooseSizes(plan)
+		keySets, err := source.keySets(env, shared.seed)
 		if err != nil {
 			return err
 		}

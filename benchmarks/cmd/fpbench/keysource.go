@@ -20,20 +20,22 @@ const defaultKeyCount = 1_000_000
 // A keySource holds the flags that choose compare's keys.
 type keySource struct {
 	file      *keyfile.Options
-	n         count // 0: not given
+	sizes     sizeList
+	n         count // of the keys to provide; 0: not given
 	generated string
 	dists     []keygen.Dist
 }
 
 func keySourceFlags(flags *flag.FlagSet) *keySource {
 	s := &keySource{file: keyfile.Flags(flags)}
-	flags.Var(&s.n, "n", "`number` of keys, such as 10k or 20M; of a file, a random sample (default 1M, or the whole file)")
+	flags.Var(&s.sizes, "n", "`number` of keys, such as 10k, or a list such as 10,1k,100k for one table of operation by size;\n"+
+		"of a file, a random sample (default 1M, or the whole file)")
 	flags.StringVar(&s.generated, "generate", "", "`type` of the generated keys: "+generatedTypes+" (default uint64)")
 	listFlag(flags, "dist", "how generated integers are spread, a `list` from:"+wrapped(keygen.Dists)+"(default random)", &s.dists)
 	return s
 }
 
-const generatedTypes = "uint32, uint64, string, bytes, uuid or row"
+const generatedTypes = "uint32, uint64, string, words, bytes, uuid or row"
 
 // A keySet is keys of any type, ready to be compared on.
 type keySet struct {
@@ -79,6 +81,8 @@ func (s *keySource) generate(seed uint64) ([]keySet, error) {
 		return integerSets(contender.Uint32, s.dists, n, seed)
 	case contender.String.Name:
 		keys = newKeySet(contender.String, n, "paths", func() []string { return keygen.Paths(n, seed) })
+	case "words":
+		keys = newKeySet(contender.String, n, "words", func() []string { return keygen.Words(n, seed) })
 	case contender.Bytes.Name:
 		keys = newKeySet(contender.Bytes, n, "paths", func() [][]byte {
 			return converted(keygen.Paths(n, seed), func(path string) []byte { return []byte(path) })

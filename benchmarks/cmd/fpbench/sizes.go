@@ -1,7 +1,6 @@
 package main
 
 import (
-	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,15 +10,6 @@ import (
 
 // A sizeList is compare's -n: one number of keys, or several for a table by size.
 type sizeList []count
-
-// sizesFlag lets the -n of a keySource take a list.
-func sizesFlag(flags *flag.FlagSet) *sizeList {
-	sizes, n := new(sizeList), flags.Lookup("n")
-	n.Value, n.DefValue = sizes, ""
-	n.Usage = "`number` of keys, such as 10k, or a list such as 10,1k,100k for one table of operation by size;\n" +
-		"of a file, a random sample (default 1M, or the whole file)"
-	return sizes
-}
 
 func (l sizeList) String() string { return strings.Join(converted(l, count.String), ",") }
 
@@ -38,18 +28,18 @@ func (l *sizeList) Set(text string) error {
 	return nil
 }
 
-// apply tells source how many keys to provide, and returns the sizes of the table if there is one.
-func (l sizeList) apply(source *keySource, plan compare.Plan) []compare.Size {
-	switch len(l) {
+// chooseSizes works out how many keys to provide, and returns the sizes of the table if there is one.
+func (s *keySource) chooseSizes(plan compare.Plan) []compare.Size {
+	switch len(s.sizes) {
 	case 0:
 		return nil
 	case 1:
-		source.n = l[0]
+		s.n = s.sizes[0]
 		return nil
 	}
-	plan.Sizes = converted(l, func(n count) compare.Size { return compare.Size{Count: int(n), Label: n.String()} })
-	if source.file.Path == "" {
-		source.n = count(plan.KeysWanted())
+	plan.Sizes = converted(s.sizes, func(n count) compare.Size { return compare.Size{Count: int(n), Label: n.String()} })
+	if s.file.Path == "" {
+		s.n = count(plan.KeysWanted())
 	}
 	return plan.Sizes
 }
