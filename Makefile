@@ -4,17 +4,21 @@ TOOLS        := $(CURDIR)/.tools
 LINT_VERSION := 2.12.2
 LINT         := $(TOOLS)/golangci-lint-$(LINT_VERSION)
 RUN_LINT     := GOGC=400 $(LINT) run --allow-parallel-runners
-PLATFORMS    := darwin/arm64 windows/amd64 js/wasm
-# Tests that start no goroutine, and take minutes under the race detector.
-SLOW         := MapEqualsModel|Garbage|FullDisk|MemoryPerEntry|DeletingEachKey
+PLATFORMS    := darwin/arm64 windows/amd64 freebsd/amd64 openbsd/amd64 js/wasm
+# Tests that start no goroutine, and are slow under the race detector.
+SLOW         := MapEqualsModel|Garbage|FullDisk|MemoryPerEntry|DeletingEachKey|RandomWritesToCold|DeletingAtRandom|ScatteredDeletes
 # Tests that depend on the size of a page.
 SPILLING     := Budget|Spill|Truncated|Altered|MayFail|Frames|FuzzMap
-REV          ?= HEAD
+# The last release, in full so that a shallow checkout can fetch it.
+REV          ?= 96ca2ffdcf45d041d3a33cfeea0254538892b277
 FUZZTIME     ?= 30s
 
-# Debug information is two thirds of the time that instances of Map take to
-# compile, and inlining is half of the rest.
-export GOFLAGS := $(shell go env GOFLAGS) -gcflags=github.com/...=-dwarf=false
+# Most targets compile faster by leaving out debug information, and some inlining
+# too; .ci/run adds QUICK_FLAGS. test and demo build as a user's program does, so
+# that a rise in the compile time shows.
+USER_FLAGS := $(shell go env GOFLAGS)
+export GOFLAGS := $(USER_FLAGS) $(QUICK_FLAGS) -gcflags=github.com/...=-dwarf=false
+test demo: GOFLAGS := $(USER_FLAGS)
 test-% lint-benchmarks: GOFLAGS += '-gcflags=github.com/...=-dwarf=false -l'
 
 .PHONY: demo test bench test-benchmarks examples linter lint lint-library lint-benchmarks test-race-purego test-386 test-arm64 cross fuzz install-check apidiff
@@ -54,15 +58,17 @@ $(LINT):
 
 # The race detector cannot see into assembly, so it gets the portable twins.
 test-race-purego:
-	go test -race -tags purego -short -skip '$(SLOW)' ./simd ./node ./spill ./index/...
+	go test -race -tags purego -short -skip '$(SLOW)' ./simd ./node ./spill ./internal/... ./index/...
 
+# This and test-arm64 load the saved files that index/internal/savefile keeps from each release.
 test-386:
 	GOARCH=386 go test -short ./arch ./simd ./node ./spill ./internal/... ./index ./index/internal/...
 
 # Needs qemu-aarch64. The last two runs have 64 KiB pages.
 test-arm64:
-	GOARCH=arm64 go test -short -exec qemu-aarch64 ./arch ./simd ./node ./spill
-	GOARCH=arm64 go test -short -run MapEqualsModel -exec qemu-aarch64 ./index
+	GOARCH=arm64 go test -short -exec qemu-aarch64 ./arch ./simd ./node ./spill ./internal/shift ./index/internal/tree
+	GOARCH=arm64 go test -short -run Released -exec qemu-aarch64 ./index/internal/savefile
+	GOARCH=arm64 go test -short -run 'MapEqualsModel|ReadFromStopsAtTheEnd|FailedLoad' -exec qemu-aarch64 ./index
 	GOARCH=arm64 go test -short -run '$(SPILLING)' -exec 'qemu-aarch64 -p 65536' ./index
 	GOARCH=arm64 go test -exec 'qemu-aarch64 -p 65536' ./spill
 
@@ -75,6 +81,11 @@ fuzz:
 	go test -tags invariants -run '^$$' -fuzz FuzzSlotted -fuzztime $(FUZZTIME) ./node
 	go test -run '^$$' -fuzz FuzzText -fuzztime $(FUZZTIME) ./index/internal/keyenc
 	go test -run '^$$' -fuzz FuzzDecode -fuzztime $(FUZZTIME) ./index/internal/keyenc
+	go test -run '^$$' -fuzz FuzzCollation -fuzztime $(FUZZTIME) ./index/internal/keyenc
+	go test -run '^$$' -fuzz FuzzDecode -fuzztime $(FUZZTIME) ./index/internal/valueenc
+	go test -run '^$$' -fuzz 'FuzzRead$$' -fuzztime $(FUZZTIME) ./index/internal/savefile
+	go test -run '^$$' -fuzz FuzzReadWithFittingChecksums -fuzztime $(FUZZTIME) ./index/internal/savefile
+	cd benchmarks && go test -run '^$$' -fuzz FuzzRead -fuzztime $(FUZZTIME) ./internal/keyfile
 
 install-check:
 	bash .ci/install-check
