@@ -1,12 +1,17 @@
 package index_test
 
 import (
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"log"
 	"maps"
+	"math/big"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/fpbtree/fpbtree/index"
 )
@@ -48,6 +53,63 @@ func ExampleOpen() {
 	v, _ := m.Get(42)
 	fmt.Println(v, m.Stats().ColdGroups > 0, m.Close())
 	// Output: value 42 true <nil>
+}
+
+func ExampleNewFunc() {
+	ages := index.NewFunc[string, int](func(a, b string) int {
+		return strings.Compare(strings.ToLower(a), strings.ToLower(b))
+	})
+	ages.Set("Bob", 30)
+	ages.Set("alice", 41)
+	ages.Set("BOB", 31) // the same key as "Bob"
+	fmt.Println(ages)
+	// Output: map[alice:41 Bob:31]
+}
+
+func ExampleMap_Prefix() {
+	type File struct{ Dir, Name string }
+	var sizes index.Map[File, int]
+	sizes.Set(File{"src", "main.go"}, 1)
+	sizes.Set(File{"src", "util.go"}, 2)
+	sizes.Set(File{"src2", "main.go"}, 3)
+	fmt.Println(sizes.Prefix(File{"src", "ma"}).Len()) // 1
+	fmt.Println(sizes.Prefix(File{Dir: "sr"}).Len())   // 0: Dir must match exactly
+
+	// Output:
+	// 1
+	// 0
+}
+
+func ExampleMap_Save() {
+	dir, err := os.MkdirTemp("", "example")
+	if err != nil {
+		log.Fatal(err)
+	}
+	path := filepath.Join(dir, "squares.fpb")
+	m := squares(4)
+
+	if err := m.Save(path); err != nil {
+		log.Fatal(err)
+	}
+	var loaded index.Map[int, int]
+	if err := loaded.Load(path); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(&loaded, os.RemoveAll(dir))
+	// Output: map[0:0 1:1 2:4 3:9] <nil>
+}
+
+func ExampleMap_MarshalJSON() {
+	type Shop struct {
+		Name  string
+		Stock index.Map[string, int] // named, not embedded
+	}
+	shop := &Shop{Name: "corner"}
+	shop.Stock.Set("pear", 3)
+	shop.Stock.Set("apple", 5)
+	text, err := json.Marshal(shop) // a pointer
+	fmt.Println(string(text), err)
+	// Output: {"Name":"corner","Stock":{"apple":5,"pear":3}} <nil>
 }
 
 func ExampleMap_Update() {
@@ -134,6 +196,38 @@ func (jsonCodec[T]) Append(dst []byte, v T) ([]byte, error) {
 func (jsonCodec[T]) Decode(src []byte) (v T, err error) {
 	err = json.Unmarshal(src, &v)
 	return v, err
+}
+
+// naturalCodec orders numbers that are not negative: by length, and then by digits.
+type naturalCodec struct{}
+
+func (naturalCodec) Append(dst []byte, n *big.Int) ([]byte, error) {
+	if n.Sign() < 0 {
+		return nil, fmt.Errorf("%v is negative", n)
+	}
+	digits := n.Bytes()
+	return append(binary.BigEndian.AppendUint32(dst, uint32(len(digits))), digits...), nil
+}
+
+func (naturalCodec) Decode(src []byte) (*big.Int, error) {
+	if len(src) < 4 {
+		return nil, errors.New("the length is missing")
+	}
+	return new(big.Int).SetBytes(src[4:]), nil
+}
+
+// A KeyCodec gives keys the order of their encodings. Unlike a comparison
+// function, it works under a budget.
+func ExampleCodec_keys() {
+	m, err := index.Open(index.Options[*big.Int, string]{MemoryBudget: 1 << 20, KeyCodec: naturalCodec{}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	m.Set(new(big.Int).Lsh(big.NewInt(1), 70), "huge")
+	m.Set(big.NewInt(256), "medium")
+	m.Set(big.NewInt(9), "small")
+	fmt.Println(slices.Collect(m.Keys()), m.Close())
+	// Output: [9 256 1180591620717411303424] <nil>
 }
 
 func ExampleCodec() {

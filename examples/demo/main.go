@@ -1,5 +1,6 @@
-// Demo loads a few million keys under a memory budget far smaller than the data,
-// queries them, verifies every answer, and prints what the map chose and holds.
+// Demo inserts a few million keys under a memory budget far smaller than the data,
+// queries them, saves them and loads them again, verifies every answer, and prints
+// what the map chose and holds.
 package main
 
 import (
@@ -7,6 +8,8 @@ import (
 	"fmt"
 	"log"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/fpbtree/fpbtree/arch"
@@ -35,12 +38,24 @@ func run() (err error) {
 	}
 	defer func() { err = errors.Join(err, m.Close()) }()
 
+	dir, err := os.MkdirTemp("", "demo")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	path := filepath.Join(dir, "demo.fpb")
+
 	for _, step := range []struct {
 		name string
 		run  func(*index.Map[uint64, uint64]) error
 	}{
-		{fmt.Sprintf("load %d keys", entries), load},
+		{fmt.Sprintf("insert %d keys", entries), insert},
 		{fmt.Sprintf("look up %d random keys", lookups), lookUp},
+		{"save to a file", func(m *index.Map[uint64, uint64]) error { return m.Save(path) }},
+		{"clear, and load the file", func(m *index.Map[uint64, uint64]) error {
+			m.Clear()
+			return m.Load(path)
+		}},
 		{"scan every key", scan},
 		{"check invariants and checksums", (*index.Map[uint64, uint64]).Check},
 	} {
@@ -62,7 +77,7 @@ func run() (err error) {
 
 func mib(bytes int64) float64 { return float64(bytes) / (1 << 20) }
 
-func load(m *index.Map[uint64, uint64]) error {
+func insert(m *index.Map[uint64, uint64]) error {
 	return m.SetAll(func(yield func(uint64, uint64) bool) {
 		for key := uint64(0); key < entries*stride && yield(key, valueOf(key)); {
 			key += stride
