@@ -2,29 +2,56 @@
 // its data outgrows it.
 //
 // A [Map] is a B+-tree of cache-line nodes in page groups. [New], or the zero
-// value, gives an in-memory map. [Open] takes [Options]: a memory budget, beyond
-// which cold groups spill to a scratch file; locking; and codecs. A [Span] is a
-// live view of a range of keys, and a [Cursor] walks one step by step.
+// value, gives an in-memory map, and [NewFunc] one with a comparison function.
+// [Open] takes [Options]: a memory budget, beyond which cold groups spill to a
+// scratch file; locking; and codecs. A [Span] is a live view of a range of keys,
+// and a [Cursor] walks one step by step.
 //
 // # Keys
 //
-// Integers, floats (ordered as by [cmp.Compare]), strings, []byte, [N]byte,
-// time.Time and netip.Addr work as they are, named types too. So do structs of
-// those, of bool, of other such structs and of pointers to any of them, which
-// are compared field by field; nil sorts first, and the tags `index:"desc"` and
-// `index:"collate=en-US"` change a field's order. Any other key needs a
-// KeyCodec. Keys are copied in, and may be up to 32 KiB once encoded.
+// Integers, floats (ordered as by [cmp.Compare]), strings, []byte, time.Time and
+// netip.Addr work as they are, named types too. So do structs, arrays and slices
+// of those, of bool, of each other and of pointers to any of them. A struct is
+// compared field by field; nil pointers sort first, and the tags `index:"desc"`
+// and `index:"collate=en-US"` change a field's order. Arrays and slices are
+// ordered as by [slices.Compare], and a nil slice is the empty one. Keys are
+// copied in, and may be up to 32 KiB once encoded. A string that a small map hands
+// out may point into one of its leaves: it never changes, and keeps that leaf alive.
+//
+// Any other key or order needs [NewFunc] or, under a budget, a KeyCodec.
+//
+// Some keys do not behave as one might expect:
+//
+//   - A type's own Compare or Less method is not used, so netip.Prefix and
+//     semver.Version sort by their fields. Pass the method to [NewFunc].
+//   - net.IP has two forms of an IPv4 address, which are two keys. Call To16.
+//   - A time.Time sorts by the wall clock, and comes back in UTC without its
+//     monotonic reading. For deadlines, use the time.Duration since a fixed start.
+//   - [Map.Prefix] needs a struct's earlier columns exactly. See also [Map.Leading].
+//   - Range(lo, nil) is empty. Use [Map.From].
 //
 // # Values
 //
 // Without a budget any value works, as in a built-in map. With one, values are
-// copied in and out, up to 64 MiB each: pointer-free types, strings, []byte and
-// types with MarshalBinary and UnmarshalBinary as they are, and others through
-// a ValueCodec.
+// copied in and out, up to 64 MiB each, and must be plain data or have a
+// ValueCodec. Plain data is numbers, bools, strings, time.Time (which keeps its
+// location), types with MarshalBinary and UnmarshalBinary or with GobEncode and
+// GobDecode, and arrays, slices, maps, pointers and structs of them. Interfaces,
+// funcs, channels and recursive types are not.
+//
+// # Saving
+//
+// [Map.Save] writes all the entries to a file, and [Map.Load] reads them back.
+// There is no log: writes since the last Save end with the process.
+//
+// A *Map also works with encoding/json, encoding/gob and fmt. A struct that embeds
+// a Map inherits those methods, which hide its other fields: name the field
+// instead. A struct that holds a Map by value must be marshalled through a pointer.
 //
 // # Goroutines
 //
 // A map allows any number of readers or one writer, unless it is Concurrent.
+// Two writers at once usually get a panic that says "concurrent map writes".
 // The body of a loop over a map may call any of its methods: each step goes to
 // the key that then follows the last one, with its current value.
 //

@@ -15,7 +15,7 @@ type Stats struct {
 	Spills, Promotions uint64
 }
 
-// Trace is the work of one lookup.
+// Trace is the work that [Map.Explain] counts.
 type Trace struct {
 	// The nodes, groups and cold groups visited.
 	Nodes, Groups, ColdGroups int
@@ -43,7 +43,10 @@ func (m *Map[K, V]) Check() error {
 	return m.e.ForReading(types[K, V]{}).Check()
 }
 
-// Explain looks k up by the scalar search, and counts the work.
+// Explain counts the work of finding k by a scalar search, which compares one key
+// at a time. No real lookup runs that search, so use the counts to compare keys
+// and tunings, not to predict Get's time. It ignores writes that are still
+// pending in a budgeted map's buffer.
 func (m *Map[K, V]) Explain(k K) Trace {
 	return Trace(m.e.ForReading(types[K, V]{}).Explain(raw.Cast[byte](&k)))
 }

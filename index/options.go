@@ -32,7 +32,7 @@ type Options[K, V any] struct {
 	// KeyCodec, if set, orders keys as bytes.Compare does their encodings.
 	// With a comparator it only encodes them for saving.
 	KeyCodec Codec[K]
-	// ValueCodec, if set, encodes values under a MemoryBudget.
+	// ValueCodec, if set, encodes values under a MemoryBudget and for saving.
 	ValueCodec Codec[V]
 	Tuning     Tuning
 }

@@ -71,8 +71,8 @@ func (l *loader[K, V]) add(k K, v V) bool {
 }
 
 // Update calls f once with k's value, if any, and atomically stores what f
-// returns, or removes k if keep is false. f must not use the map or its clones.
-// If f panics, nothing changes.
+// returns, or removes k if keep is false. f must not use the map or its clones:
+// on a Concurrent map that deadlocks. If f panics, nothing changes.
 func (m *Map[K, V]) Update(k K, f func(old V, found bool) (v V, keep bool)) {
 	m.update("Update", k, f, nil)
 }

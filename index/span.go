@@ -36,23 +36,25 @@ func (s Span[K, V]) Below(k K) Span[K, V] {
 	return s
 }
 
-// Range returns the span of keys from lo up to, but not including, hi.
+// Range returns the span of keys from lo up to, but not including, hi. A nil hi
+// is the least key, and so gives an empty span: for no upper bound use [Map.From].
 func (m *Map[K, V]) Range(lo, hi K) (s Span[K, V]) {
 	s.m = m
 	m.e.ForReading(types[K, V]{}).Range(&s.bounds, raw.Cast[byte](&lo), raw.Cast[byte](&hi))
 	return s
 }
 
-// Prefix returns the span of string or []byte keys that start with p. A struct
-// key must match p's last string or []byte column by prefix, and the columns
-// before it exactly. Prefix panics where that has no meaning: for a collated
-// column, a KeyCodec or a number.
+// Prefix returns the span of string or slice keys that start with p. A slice
+// matches by whole elements. A struct key must match p's last string or slice
+// column by prefix, and the columns before it exactly. Prefix panics where that
+// has no meaning: for a collated column, a KeyCodec, a comparison function or a number.
 func (m *Map[K, V]) Prefix(p K) Span[K, V] {
 	return Span[K, V]{m, m.e.ForReading(types[K, V]{}).Prefix(raw.Cast[byte](&p))}
 }
 
 // Leading returns the span of struct keys whose first top-level fields, that
-// many, equal k's. It panics for other keys, or more columns than there are.
+// many, equal k's. For an array key, not of bytes, it counts elements. It panics
+// for other keys, or more columns than there are.
 func (m *Map[K, V]) Leading(k K, columns int) Span[K, V] {
 	return Span[K, V]{m, m.e.ForReading(types[K, V]{}).Leading(raw.Cast[byte](&k), columns)}
 }
