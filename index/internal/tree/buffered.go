@@ -45,7 +45,7 @@ func (kind changeKind) applied(inTree, pending Entry) Entry {
 	}
 }
 
-// FindBatch is the Tree's.
+// FindBatch looks up at most BatchKeys keys, so that their cache misses overlap.
 func (t *Buffered) FindBatch(keys []node.Key, found []Entry) {
 	if t.Tree.FindBatch(keys, found); t.buffer == nil {
 		return
@@ -197,7 +197,8 @@ func (t *Buffered) Remove(at *Place, key node.Key) {
 	}
 }
 
-// OwnFirst is the Tree's. It first applies the pending writes at that end.
+// OwnFirst applies the pending writes at one end of the map, and then leads p to
+// the first entry there, for Delete.
 func (t *Buffered) OwnFirst(p *Path, d Direction) Slice {
 	for t.buffer != nil {
 		pending, found := t.buffer.firstKey(&Gap{}, d)

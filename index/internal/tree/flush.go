@@ -18,7 +18,7 @@ const (
 	flushStepEntries = 2048
 )
 
-// Trim is the Tree's. It first flushes one group's pending writes, if that is due.
+// Trim ends a write: it flushes one group's pending writes if that is due, and then trims the tree.
 func (t *Buffered) Trim() {
 	if t.buffer != nil {
 		t.trimBuffer()

@@ -30,7 +30,7 @@ type stream struct {
 
 var merges = sync.Pool{New: func() any { return new(merge) }}
 
-// Start is the Tree's. Call the scan's Release when it is no longer needed.
+// Start begins a scan at a gap. Call the scan's Release when it is no longer needed.
 func (t *Buffered) Start(s *Scan, from *Gap, d Direction) {
 	if t.Tree.Start(s, from, d); t.buffer != nil {
 		t.startMerge(s, from, d)
@@ -77,7 +77,8 @@ func (s *Scan) Resume() {
 	}
 }
 
-// Next is the Tree's.
+// Next stores the next entries of a scan, at most that many, in next, and reports
+// false once it has reached end. They come from the tree or from the buffer.
 func (t *Buffered) Next(s *Scan, end *Gap, most int, next *Slice) bool {
 	if s.merge == nil {
 		return t.Tree.Next(s, end, most, next)
