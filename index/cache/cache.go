@@ -166,7 +166,7 @@ func (c *Cache[K, V]) Stats() Stats {
 		LoadErrors: c.loadErrors.Load(), Loads: c.loadCalls.Load(),
 		Cost: int64(min(c.memory.cost, math.MaxInt64)), Index: c.all.Stats(),
 	}
-	s.Hits = c.memory.front.readers.hits() + c.indexHits.Load() + s.DiskHits
+	s.Hits = c.memory.front.hits() + c.indexHits.Load() + s.DiskHits
 	if c.disk != nil {
 		s.DiskErrors = c.disk.faults.Load()
 	}

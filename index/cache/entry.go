@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/simd"
 )
 
 // An entry is one value of a key, in memory. A new value gets a new entry, so a
@@ -25,7 +26,10 @@ type entry[V any] struct {
 	value    V
 }
 
-const longKey = 0xFF
+const (
+	longKey      = 0xFF
+	leastKeyRoom = 8
+)
 
 type entryAndKey[V, Key any] struct {
 	entry entry[V]
@@ -36,8 +40,8 @@ type entryAndKey[V, Key any] struct {
 func newEntry[V any](key string) *entry[V] {
 	// With a value of one word, these lengths fill the allocator's size classes.
 	switch n := len(key); {
-	case n <= 8:
-		return newShortEntry[V, [8]byte](key)
+	case n <= leastKeyRoom:
+		return newShortEntry[V, [leastKeyRoom]byte](key)
 	case n <= 24:
 		return newShortEntry[V, [24]byte](key)
 	case n <= 40:
@@ -65,4 +69,27 @@ func (e *entry[V]) key() string {
 		return *raw.Cast[string](after)
 	}
 	return raw.String(raw.Slice[byte](after, int(e.keyBytes)))
+}
+
+// An entryRef points at an entry's first byte or, if the entry has a deadline,
+// its second. A hit so learns whether it needs the clock before it reads the
+// entry, and ristretto's table is no larger for it.
+type entryRef[V any] struct{ at *byte }
+
+func refTo[V any](e *entry[V]) entryRef[V] {
+	at := raw.Cast[byte](e)
+	if e != nil && e.deadline != never {
+		at = raw.Add(at, 1)
+	}
+	return entryRef[V]{at}
+}
+
+func (r entryRef[V]) isNil() bool       { return r.at == nil }
+func (r entryRef[V]) offset() int       { return int(*raw.Cast[uintptr](&r.at) & 1) }
+func (r entryRef[V]) hasDeadline() bool { return r.offset() != 0 }
+func (r entryRef[V]) entry() *entry[V]  { return raw.Cast[entry[V]](raw.Add(r.at, -r.offset())) }
+
+// prefetch asks for the entry and the start of its key.
+func (r entryRef[V]) prefetch() {
+	simd.Prefetch(raw.Slice[byte](r.at, raw.Size[entry[V]]()+leastKeyRoom-1))
 }

@@ -18,7 +18,7 @@ type offerNumber uint32
 // entry removed while it is queued comes back for a moment. Removed entries are
 // therefore marked dead, and a hit ignores them.
 //
-// Only get may be called without the cache's lock.
+// Only get and hits may be called without the cache's lock.
 type front[V any] struct {
 	readers gate
 	running atomic.Bool // readers may use store
@@ -34,6 +34,10 @@ type front[V any] struct {
 	offers, decided offerNumber // the latest offer, and the latest before the last flush
 	queued          int         // operations since the last flush
 	updating        *entry[V]   // what the Put in progress may overwrite
+
+	falseFinds atomic.Uint64 // entries found that were dead, expired or another key's
+	hitsMu     sync.Mutex
+	mostHits   uint64
 
 	evictedMu sync.Mutex
 	evicted   []*entry[V]
@@ -59,20 +63,46 @@ func (f *front[V]) stop() {
 // encoding may be left out.
 func (f *front[V]) get(key cacheKey) (v V, ok bool) {
 	lane := f.readers.enter()
+	// If this holds before the lookup, what that finds was valid during this call.
+	trusted := f.hashIsKey && !f.mustCheck.Load()
+	var ref entryRef[V]
 	if f.running.Load() {
-		// If this holds before the lookup, what that finds was valid during this call.
-		trusted := f.hashIsKey && !f.mustCheck.Load()
-		if v, e := f.store.Find(key.hash); e != nil && (trusted || f.answers(e, key)) {
-			lane.hits.Add(1)
-			return v, true
-		}
+		v, ref = f.store.Find(key.hash)
 	}
-	lane.misses.Add(1)
-	return v, false
+	if ref.isNil() {
+		lane.missed.Add(1)
+		return v, false
+	}
+	if trusted {
+		lane.found.Add(1)
+		return v, true
+	}
+
+	// Reading the entry is likely a cache miss, for which an atomic add or the
+	// clock would wait. So both come first, while the entry is on its way.
+	ref.prefetch()
+	lane.found.Add(1)
+	var now instant
+	if ref.hasDeadline() {
+		now = f.clock.now()
+	}
+	e := ref.entry()
+	if (f.hashIsKey || e.key() == key.encoded) && !e.dead.Load() && (e.deadline == never || now < e.deadline) {
+		return e.value, true
+	}
+	f.falseFinds.Add(1)
+	var none V
+	return none, false
 }
 
-func (f *front[V]) answers(e *entry[V], key cacheKey) bool {
-	return (f.hashIsKey || e.key() == key.encoded) && !e.dead.Load() && !f.clock.passed(e.deadline)
+// hits returns how many calls of get have returned a value. It may be ahead by
+// the calls in progress, but never falls.
+func (f *front[V]) hits() uint64 {
+	f.hitsMu.Lock()
+	defer f.hitsMu.Unlock()
+	falseFinds := f.falseFinds.Load() // first, so that each is among the finds
+	f.mostHits = max(f.mostHits, f.readers.found()-falseFinds)
+	return f.mostHits
 }
 
 // setMustCheck avoids needless stores, which would take the line from readers.

@@ -10,17 +10,17 @@ import (
 const laneBits = 6
 
 // A gate counts the readers that go into ristretto and come out again, because
-// closing ristretto under a reader panics. Those that come out with a value are
+// closing ristretto under a reader panics. Those that come out with an entry give
 // the hit count, at no further cost. Goroutines spread over lanes, so that
 // they seldom write the same line.
 type gate [1 << laneBits]lane
 
 type lane struct {
-	entered, hits, misses atomic.Uint64
-	_                     [128 - 3*8]byte
+	entered, found, missed atomic.Uint64
+	_                      [128 - 3*8]byte
 }
 
-// enter returns the lane in which the caller must count a hit or a miss.
+// enter returns the lane in which the caller must count itself out, as found or missed.
 func (g *gate) enter() *lane {
 	const (
 		minStackBits = 11
@@ -37,16 +37,16 @@ func (g *gate) drain() {
 	for i := range g {
 		// Reading entered last makes equality mean that the lane was empty.
 		for l := &g[i]; ; runtime.Gosched() {
-			if left := l.hits.Load() + l.misses.Load(); left == l.entered.Load() {
+			if left := l.found.Load() + l.missed.Load(); left == l.entered.Load() {
 				break
 			}
 		}
 	}
 }
 
-func (g *gate) hits() (n uint64) {
+func (g *gate) found() (n uint64) {
 	for i := range g {
-		n += g[i].hits.Load()
+		n += g[i].found.Load()
 	}
 	return n
 }

@@ -60,9 +60,9 @@ func requireKeys[K any](t require.TestingT, keys iter.Seq[K], want ...K) {
 func residents[V any](s store[V]) (entries []*entry[V]) {
 	switch s := s.(type) {
 	case entryStore[V]:
-		s.IterValues(func(e *entry[V]) bool { entries = append(entries, e); return false })
+		s.IterValues(func(r entryRef[V]) bool { entries = append(entries, r.entry()); return false })
 	case valueStore[V]:
-		s.IterValues(func(r valueAndEntry[V]) bool { entries = append(entries, r.entry); return false })
+		s.IterValues(func(r valueAndEntry[V]) bool { entries = append(entries, r.ref.entry()); return false })
 	}
 	return entries
 }

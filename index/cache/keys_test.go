@@ -167,7 +167,7 @@ func checkCollidingKeys[V any](t *testing.T, maxCost int64, v V) {
 	c.keys.hashMask = 0
 	for n := range 300 {
 		stem := strings.Repeat("k", n)
-		c.Set(stem+"a", v)
+		c.SetWithTTL(stem+"a", v, time.Duration(n%2)*time.Hour)
 		c.Wait()
 		requireHit(t, c, stem+"a", v)
 		for _, other := range []string{stem, stem + "b", stem + "a\x00"} {
@@ -175,6 +175,7 @@ func checkCollidingKeys[V any](t *testing.T, maxCost int64, v V) {
 		}
 	}
 	require.Zero(t, c.indexHits.Load())
+	require.EqualValues(t, 300, c.Stats().Hits, "finding another key's entry is no hit")
 }
 
 func TestCollidingKeysOfEveryLength(t *testing.T) {

@@ -17,8 +17,9 @@ const (
 
 // A store is a ristretto cache of entries, by hash.
 type store[V any] interface {
-	// Find returns the entry that has this hash, or nil, and counts an access.
-	Find(hash keyHash) (V, *entry[V])
+	// Find returns the entry that has this hash, if any, and counts an access.
+	// It does not read the entry, so only a valueStore returns the value too.
+	Find(hash keyHash) (V, entryRef[V])
 	// Put queues e for admission, unless it updates an entry. A nil e takes up
 	// its cost and is never found.
 	Put(hash keyHash, e *entry[V], cost int64) bool
@@ -40,24 +41,24 @@ type storeConfig[V any] struct {
 
 func newStore[V any](cfg storeConfig[V]) store[V] {
 	if cfg.hashIsKey {
-		return valueStore[V]{newRistretto(cfg, func(r valueAndEntry[V]) *entry[V] { return r.entry })}
+		return valueStore[V]{newRistretto(cfg, func(r valueAndEntry[V]) *entry[V] { return r.ref.entry() })}
 	}
-	return entryStore[V]{newRistretto(cfg, func(e *entry[V]) *entry[V] { return e })}
+	return entryStore[V]{newRistretto(cfg, entryRef[V].entry)}
 }
 
 // entryStore is for keys that a hit must compare, and so reads the entry for.
 type entryStore[V any] struct {
-	*ristretto.Cache[keyHash, *entry[V]]
+	*ristretto.Cache[keyHash, entryRef[V]]
 }
 
-func (s entryStore[V]) Find(hash keyHash) (v V, e *entry[V]) {
-	if e, _ = s.Get(hash); e != nil {
-		v = e.value
-	}
-	return v, e
+func (s entryStore[V]) Find(hash keyHash) (none V, ref entryRef[V]) {
+	ref, _ = s.Get(hash)
+	return none, ref
 }
 
-func (s entryStore[V]) Put(hash keyHash, e *entry[V], cost int64) bool { return s.Set(hash, e, cost) }
+func (s entryStore[V]) Put(hash keyHash, e *entry[V], cost int64) bool {
+	return s.Set(hash, refTo(e), cost)
+}
 
 // valueStore is for keys that their hash identifies. It repeats each value in
 // ristretto's table, which saves a hit the cache miss of reading the entry.
@@ -67,16 +68,16 @@ type valueStore[V any] struct {
 
 type valueAndEntry[V any] struct {
 	value V
-	entry *entry[V]
+	ref   entryRef[V]
 }
 
-func (s valueStore[V]) Find(hash keyHash) (V, *entry[V]) {
+func (s valueStore[V]) Find(hash keyHash) (V, entryRef[V]) {
 	r, _ := s.Get(hash)
-	return r.value, r.entry
+	return r.value, r.ref
 }
 
 func (s valueStore[V]) Put(hash keyHash, e *entry[V], cost int64) bool {
-	r := valueAndEntry[V]{entry: e}
+	r := valueAndEntry[V]{ref: refTo(e)}
 	if e != nil {
 		r.value = e.value
 	}
