@@ -36,6 +36,8 @@ type disk[V any] struct {
 	usage   usage
 	evictor
 
+	stranded map[string]*entry[V] // the entries that have no record
+
 	entries, timers int   // the keys of each kind
 	liveBytes       int64 // of the records that a locator names; the rest of the log is garbage
 
@@ -55,7 +57,7 @@ func openDisk[V any](cfg Disk, m *memory[V], l *ledger[V]) (*disk[V], error) {
 
 func (d *disk[V]) startEmpty(stored *index.Map[string, []byte]) {
 	d.stored, d.log, d.evictor = stored, recordLog{blocks: stored}, evictor{credit: maxCredit}
-	d.entries, d.timers, d.liveBytes = 0, 0, 0
+	d.entries, d.timers, d.liveBytes, d.stranded = 0, 0, 0, make(map[string]*entry[V])
 	d.damaged.Store(false)
 }
 
@@ -103,7 +105,7 @@ func (d *disk[V]) find(key string, want detail) (held[V], bool) {
 // follow reads what a marshalled locator names, or counts a fault.
 func (d *disk[V]) follow(key string, b []byte, want detail) (h held[V], ok bool) {
 	l, err := parseLocator(key, b)
-	if err == nil && want == withValue {
+	if h.entry = d.stranded[key]; err == nil && want == withValue && h.entry == nil {
 		var r record
 		if r, err = d.log.read(l.at, l.size); err == nil {
 			h.encoded = r.value()
@@ -161,9 +163,9 @@ func sound[T any](v T, err error) T { return must("cache", v, err) }
 func (d *disk[V]) put(key string, life lifetime, value []byte, mayEvict bool) (stored bool) {
 	d.change(func() {
 		d.usage.now = life.written
-		d.forget(key, Replaced)
 		// No one value is worth most of the cache.
 		d.beginWrite(mayEvict && int64(len(value)) <= d.options.MaxSpillBytes/2+blockBytes)
+		d.forget(key, Replaced)
 		if len(value) > maxValueBytes || !d.insert(key, life, value) {
 			d.memory.Remove(key, Replaced)
 			d.endWrite(0)
@@ -215,7 +217,7 @@ func (d *disk[V]) forget(key string, why Reason) {
 	var r record
 	// The tail cannot pass a damaged record. Starting a new file now loses less
 	// than doing so once the cache has been filled again.
-	if d.damaged.Load() {
+	if d.damaged.Load() && !d.isStranded(key) {
 		r = sound(d.log.read(l.at, l.size))
 	}
 	d.retire(key, l, r, why)
@@ -225,11 +227,17 @@ func (d *disk[V]) forget(key string, why Reason) {
 // as reported. r is its record, if the caller has that.
 func (d *disk[V]) retire(key string, l locator, r record, why Reason) Reason {
 	d.entries--
-	d.liveBytes -= l.size
+	h := held[V]{entry: d.stranded[key]}
+	if h.entry == nil {
+		d.liveBytes -= l.size
+	}
+	delete(d.stranded, key)
 	why = d.ledger.count(l.deadline, why)
 	if d.ledger.notifier != nil {
-		var h held[V]
-		if h.entry, _ = d.memory.entries.Get(key); h.entry == nil {
+		if h.entry == nil {
+			h.entry, _ = d.memory.entries.Get(key)
+		}
+		if h.entry == nil {
 			if r == nil {
 				r = sound(d.log.read(l.at, l.size))
 			}

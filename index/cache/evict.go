@@ -10,7 +10,7 @@ import (
 
 // The disk tier makes room at the tail of its log. A record there is garbage, if
 // its key has since been removed or set again; or it is rescued, which appends it
-// again; or its entry is evicted.
+// again; or its entry is stranded or evicted.
 
 const (
 	// Work is counted in bytes of records, and at least this much for each.
@@ -34,6 +34,11 @@ const (
 	fullShare       = 4
 	minGarbageBytes = 64 * blockBytes
 
+	// Eviction keeps 1/spareShare of the file free, up to maxSpareGroups. A map
+	// that cannot spill stops buffering, and rewrites a group for each scattered key.
+	spareShare     = 64
+	maxSpareGroups = 64
+
 	// Entries in memory are rescued while 1/othersShare of all entries are not.
 	othersShare = 8
 	// A stay in memory is long after 1/longStayShare as many offers as there are entries.
@@ -43,12 +48,20 @@ const (
 // evictor is the state of making room.
 type evictor struct {
 	credit int64
+	room   room
 
 	// These belong to the write in progress.
 	mayEvict, faulted bool
+	mayStrand         bool     // some entry is not in memory, and should go first
 	limit             position // of the tail: the head when the write began
 	freed, rescueWork int64
 	rescued           []rescue // popped from the log, and not yet appended again
+}
+
+// room is the last answer of downToSpareGroups.
+type room struct {
+	countedAt int64
+	short     bool
 }
 
 type rescue struct {
@@ -58,7 +71,10 @@ type rescue struct {
 }
 
 func (d *disk[V]) beginWrite(mayEvict bool) {
-	d.evictor = evictor{credit: d.credit, mayEvict: mayEvict, limit: d.log.head}
+	d.evictor = evictor{
+		credit: d.credit, room: d.room,
+		mayEvict: mayEvict, mayStrand: d.entries > d.memory.Len(), limit: d.log.head,
+	}
 }
 
 // endWrite does the share of tidying that is due for a record of this size.
@@ -101,15 +117,26 @@ func (d *disk[V]) wasteful(share int64) bool {
 	return d.log.size()-d.liveBytes > max(d.log.size()/share, minGarbageBytes)
 }
 
-// shortOfRoom reports whether the map can spill no more. It then still has a
-// little of its budget left.
+// shortOfRoom reports whether the file is down to its spare groups, or the map
+// can spill no more. It then still has a little of its budget left.
 func (d *disk[V]) shortOfRoom() bool {
 	err := d.stored.SpillErr()
 	if err != nil && !d.faulted && fromSystem(err) {
 		d.faulted = true
 		d.faults.Add(1)
 	}
-	return err != nil
+	return err != nil || d.downToSpareGroups()
+}
+
+// downToSpareGroups counts the groups only when an end of the log has moved to
+// another block, since that takes time in proportion to the file.
+func (d *disk[V]) downToSpareGroups() bool {
+	if moved := d.log.head.block() + d.log.tail.block(); moved != d.room.countedAt {
+		stats := d.stored.Stats()
+		groups := d.options.MaxSpillBytes / int64(stats.GroupBytes)
+		d.room = room{moved, groups-int64(stats.ColdGroups) < min(groups/spareShare, maxSpareGroups)}
+	}
+	return d.room.short
 }
 
 // fromSystem tells a failed write from a file that has reached MaxBytes.
@@ -137,7 +164,7 @@ func (d *disk[V]) store(key string, value []byte) bool {
 			d.faults.Add(1)
 			wanted = 2 * int64(d.stored.Stats().GroupBytes)
 		}
-		if !d.mayEvict || !d.advanceBy(wanted) {
+		if !d.mayEvict || !d.advanceBy(wanted) && !d.evictAnyStranded() {
 			return false
 		}
 	}
@@ -197,17 +224,24 @@ func (d *disk[V]) worthRescuing(r rescue, work int64) bool {
 	return false
 }
 
-// evict removes from both tiers an entry whose record has left the log.
+// evict removes from both tiers an entry whose record has left the log, unless
+// it can be stranded.
 func (d *disk[V]) evict(r rescue) {
+	if d.strand(r) {
+		return
+	}
 	d.stored.Delete(entryTag + r.key)
 	d.retire(r.key, r.locator, r.record, Evicted)
 	d.memory.Remove(r.key, Deleted) // not by ristretto, so noteLeftMemory ignores it
 }
 
 // noteLeftMemory credits an entry with the hits that it had in memory, which
-// the disk never saw. One that leaves soon after its admission has had few.
+// the disk never saw. One that leaves soon after its admission has had few. A
+// stranded one has nowhere else to be.
 func (d *disk[V]) noteLeftMemory(e *entry[V], why Reason) Reason {
-	if why == Evicted && uint64(d.memory.front.offers-e.offered) > uint64(d.entries/longStayShare) {
+	if why == Evicted && d.isStranded(e.key()) {
+		d.change(func() { d.forget(e.key(), Evicted) })
+	} else if why == Evicted && uint64(d.memory.front.offers-e.offered) > uint64(d.entries/longStayShare) {
 		d.usage.noteRead(e.key())
 	}
 	return why

@@ -2,8 +2,11 @@ package cache
 
 import (
 	"bytes"
+	"maps"
 	"math"
 	"math/rand/v2"
+	"strconv"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -92,6 +95,81 @@ func TestFullDiskKeepsWhatIsInMemory(t *testing.T) {
 	}
 	require.Positive(t, c.Stats().Evictions)
 	require.Equal(t, cheap, c.Range(0, cheap).Clear())
+}
+
+// One write cannot move all that is in memory here, and almost every entry is.
+func TestEntriesInMemoryGoLast(t *testing.T) {
+	skipFillingIfShort(t)
+	const inMemory, small, large = 1000, 4000, 200_000
+	var log reportLog[uint64, []byte]
+	cost := func(_ uint64, v []byte) int64 { return int64(1 + len(v)/large*inMemory) }
+	c := open(t, Config[uint64, []byte]{
+		MaxCost: inMemory, EntryCost: cost, OnRemove: log.add,
+		Disk: Disk{Dir: t.TempDir(), MaxBytes: 6 * mib},
+	})
+	for k := range uint64(inMemory) {
+		require.True(t, c.SetWithTTL(k, payload(k, small), time.Duration(k%2)*time.Hour))
+	}
+	for k := uint64(inMemory); k < inMemory+60; k++ {
+		require.True(t, c.Set(k, payload(k, large)))
+	}
+	requireAgreement(t, c)
+	listed := maps.Collect(c.Range(0, inMemory).All())
+	require.Equal(t, inMemory, len(listed))
+	for k, v := range listed {
+		require.Equal(t, payload(k, small), v)
+	}
+
+	// However each then leaves, it is reported once.
+	c.Wait()
+	require.NotEmpty(t, log.take())
+	c.Delete(0)
+	c.Set(1, nil)
+	c.Range(2, 100).Clear()
+	require.NoError(t, c.SetMaxCost(inMemory/2))
+	requireAgreement(t, c)
+	c.Delete(1)
+	c.Range(2, inMemory).Clear()
+	c.Wait()
+	for _, r := range log.take() {
+		if r.key < inMemory && len(r.value) > 0 {
+			require.Equal(t, listed[r.key], r.value)
+			delete(listed, r.key)
+		}
+	}
+	require.Empty(t, listed)
+	require.Zero(t, c.Stats().DiskErrors)
+	requireAgreement(t, c)
+}
+
+func TestKeysInMemoryCannotChokeTheDisk(t *testing.T) {
+	skipFillingIfShort(t)
+	cost := func(v []byte) int64 { return int64(1 + len(v)*roomy) }
+	c := open(t, Config[string, []byte]{MaxCost: roomy, Cost: cost, Disk: smallDisk(t)})
+	for i := range 3000 {
+		key := strconv.Itoa(i) + strings.Repeat("k", 4000)
+		require.True(t, c.Set(key, make([]byte, i%2)), "key %d", i)
+	}
+	require.Zero(t, c.Stats().DiskErrors)
+	requireAgreement(t, c)
+}
+
+func TestFullDiskStillBuffersScatteredKeys(t *testing.T) {
+	skipFillingIfShort(t)
+	const size, maxBytes, filling, measured = 200, 12 * mib, 55_000, 10_000
+	c := open(t, Config[uint64, []byte]{MaxCost: 10, Disk: Disk{Dir: t.TempDir(), MaxBytes: maxBytes, MemoryBudget: mib}})
+	var before Stats
+	for i := range uint64(filling + measured) {
+		if i == filling {
+			before = c.Stats()
+		}
+		c.Set(scatter(i), payload(i, size))
+	}
+	after := c.Stats()
+	require.Positive(t, before.Evictions)
+	require.InDelta(t, measured, after.Evictions-before.Evictions, measured/5)
+	require.Less(t, after.Index.Spills-before.Index.Spills, uint64(measured/5))
+	require.Greater(t, after.Index.SpillBytes, int64(maxBytes*95/100))
 }
 
 func TestIdleCacheGivesBackTheFile(t *testing.T) {

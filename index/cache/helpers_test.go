@@ -106,10 +106,16 @@ func requireDiskAgreement[V any](t require.TestingT, d *disk[V]) {
 		require.True(t, found, "memory holds what the disk does not")
 		require.Equal(t, e.deadline, h.deadline)
 	}
+	for key, e := range d.stranded {
+		indexed, _ := d.memory.entries.Get(key)
+		require.Same(t, e, indexed, "a stranded entry is not in memory")
+	}
 	var entries, mortal, liveBytes int
 	for key, h := range d.List(keyRange{}, withValue) {
 		entries++
-		liveBytes += recordHeaderBytes + len(key) + len(h.encoded)
+		if h.entry == nil {
+			liveBytes += recordHeaderBytes + len(key) + len(h.encoded)
+		}
 		if h.deadline != never {
 			mortal++
 			require.True(t, d.stored.Contains(timerKey(h.lifetime)))
