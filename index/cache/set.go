@@ -137,5 +137,9 @@ func (c *Cache[K, V]) apply(w write[V]) (stored bool) {
 	} else {
 		c.memory.Remove(e.key(), Replaced)
 	}
+	if c.disk != nil && c.disk.Len() == 0 { // memory evicted a stranded entry, and that met a fault
+		c.memory.Remove(e.key(), Replaced)
+		return false
+	}
 	return stored || c.disk != nil
 }
