@@ -60,9 +60,9 @@ func requireKeys[K any](t require.TestingT, keys iter.Seq[K], want ...K) {
 func residents[V any](s store[V]) (entries []*entry[V]) {
 	switch s := s.(type) {
 	case entryStore[V]:
-		s.IterValues(func(e *entry[V]) bool { entries = append(entries, e); return false })
+		s.IterValues(func(r entryRef[V]) bool { entries = append(entries, r.entry()); return false })
 	case valueStore[V]:
-		s.IterValues(func(r valueAndEntry[V]) bool { entries = append(entries, r.entry); return false })
+		s.IterValues(func(r valueAndEntry[V]) bool { entries = append(entries, r.ref.entry()); return false })
 	}
 	return entries
 }
@@ -106,10 +106,16 @@ func requireDiskAgreement[V any](t require.TestingT, d *disk[V]) {
 		require.True(t, found, "memory holds what the disk does not")
 		require.Equal(t, e.deadline, h.deadline)
 	}
+	for key, e := range d.stranded {
+		indexed, _ := d.memory.entries.Get(key)
+		require.Same(t, e, indexed, "a stranded entry is not in memory")
+	}
 	var entries, mortal, liveBytes int
 	for key, h := range d.List(keyRange{}, withValue) {
 		entries++
-		liveBytes += recordHeaderBytes + len(key) + len(h.encoded)
+		if h.entry == nil {
+			liveBytes += recordHeaderBytes + len(key) + len(h.encoded)
+		}
 		if h.deadline != never {
 			mortal++
 			require.True(t, d.stored.Contains(timerKey(h.lifetime)))
