@@ -22,16 +22,19 @@ func (l *Layout) Insert(n Node, slot int, key Key, limit int) *byte {
 	case count < l.shiftsBelow:
 		t.count++
 		shift.Up(n.at(slot*l.keyBytes), payload, (count-slot)*l.keyBytes, l.keyBytes)
+	case l.shape.Kind == Held:
+		t.count++
+		at, width := l.payloadsAt+(slot+l.lead)*l.shape.PayloadBytes, l.shape.PayloadBytes
+		n.move(at+width, at, (count-slot)*width)
+		l.shape.HeldKeys.Prepend(n.at(slot*l.keyBytes), count-slot, &key.Bytes[0])
+		return payload
 	default:
 		l.shiftFixed(n, slot, slot+1)
 	}
-	switch l.shape.Kind {
-	case Word64:
+	if l.shape.Kind == Word64 {
 		*(*int64)(unsafe.Add(n.p, slot*8)) = key.Word
-	case Word32:
+	} else {
 		*(*int32)(unsafe.Add(n.p, slot*4)) = int32(key.Word)
-	default:
-		l.shape.HeldKeys.Copy(n.at(slot*l.keyBytes), &key.Bytes[0])
 	}
 	return payload
 }

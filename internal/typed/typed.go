@@ -13,6 +13,7 @@ type Memory interface {
 	allocate(count int) *byte
 	move(dst, src *byte, count int)
 	clear(p *byte, count int)
+	prepend(p *byte, count int, value *byte)
 }
 
 // Of is the Memory of T.
@@ -29,6 +30,12 @@ func (Of[T]) move(dst, src *byte, count int) {
 }
 
 func (Of[T]) clear(p *byte, count int) { clear(unsafe.Slice((*T)(unsafe.Pointer(p)), count)) }
+
+func (Of[T]) prepend(p *byte, count int, value *byte) {
+	values := unsafe.Slice((*T)(unsafe.Pointer(p)), count+1)
+	copy(values[1:], values)
+	values[0] = *(*T)(unsafe.Pointer(value))
+}
 
 // Type works on the values of one Go type. No method keeps an address that it is given.
 type Type struct {
@@ -71,6 +78,11 @@ func (t *Type) Move(dst, src *byte, count int) {
 	} else {
 		copy(unsafe.Slice(dst, count*t.Size), unsafe.Slice(src, count*t.Size))
 	}
+}
+
+// Prepend moves the count values at p up by one, and puts another in their place.
+func (t *Type) Prepend(p *byte, count int, value *byte) {
+	t.memory.prepend(Lend(p), count, Lend(value))
 }
 
 // Clear zeroes count values.

@@ -12,7 +12,7 @@ const (
 	otherGroupsShare = 6
 	leastOtherFrames = 20
 	leastBufferShare = 8
-	// Replaced and deleted entries may take an eighth of the table's space.
+	// Replaced and deleted entries may be an eighth of the tree's entries, or of the budget's groups.
 	staleShare = 8
 	// flushStepEntries bounds the work of one flush.
 	flushStepEntries = 2048
@@ -64,7 +64,8 @@ func (t *Buffered) flushIsDue() bool {
 		return stale > 0
 	}
 	_, _, stored := t.Table.Room()
-	return stale*staleShare > stored
+	trees := &t.buffer.trees
+	return stale*staleShare > stored || (trees[replaced].entries+trees[deleted].entries)*staleShare > t.entries
 }
 
 // flushAtHand flushes the next group in key order that has pending writes. A

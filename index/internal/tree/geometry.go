@@ -30,6 +30,7 @@ const (
 	minInlineBytes    = 24
 	// maxInlineBytes leaves 8 bits of a slot's tag for the hash.
 	maxInlineBytes = 255 - node.RefBytes
+	wantedHeldKeys = 100 // in a leaf
 	// typicalTailBytes is what the cost model expects of a slotted key beyond its head.
 	typicalTailBytes = 18
 )
@@ -114,6 +115,9 @@ func fullGeometry(spec Spec) *Geometry {
 	lines := spec.NodeLines
 	if lines == 0 {
 		lines = arch.NodeLines(spec.LineBytes, keyBytes+g.payloadBytes)
+		if g.held() && lines*spec.LineBytes < wantedHeldKeys*(keyBytes+g.payloadBytes) { // comparisons cost the same in any width, and scans cross fewer leaves
+			lines = min(2*lines, arch.MaxNodeLines)
+		}
 	}
 	leafBytes := wholeLines(max(lines*spec.LineBytes, leaf.BytesFor(minLeafKeys)))
 	g.groupBytes = arch.GroupBytes(leafBytes, spec.GroupBytes)

@@ -21,9 +21,12 @@ func (t *Tree) Put(key node.Key, fill Fill) (e Entry, found bool) {
 		return e, false
 	}
 	var p Path
-	if t.slotted() {
+	switch t.spec.Keys { // as seek would, with a call less
+	case node.Slotted:
 		e = t.seekBytes(&p, key.Bytes, toWrite)
-	} else {
+	case node.Held:
+		e = t.seekHeld(&p, &key.Bytes[0])
+	default:
 		e = t.SeekToWrite(&p, key)
 	}
 	switch {
