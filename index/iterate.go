@@ -11,24 +11,24 @@ import (
 // All yields the entries in ascending order. The loop's body may call any
 // method of the map: each step goes to the key that then follows the last one,
 // with its current value.
-func (s Span[K, V]) All() iter.Seq2[K, V] { return s.scan(&scanAll) }
+func (s Span[K, V]) All() iter.Seq2[K, V] { return scan(s, &scanAll) }
 
 // Backward is All in descending order.
 func (s Span[K, V]) Backward() iter.Seq2[K, V] {
-	return s.scan(&scanBackward)
+	return scan(s, &scanBackward)
 }
 
 // Keys yields the keys in ascending order, and decodes no value.
 func (s Span[K, V]) Keys() iter.Seq[K] {
 	return func(yield func(K) bool) {
-		s.scan(&scanKeys)(func(k K, _ V) bool { return yield(k) })
+		scan(s, &scanKeys)(func(k K, _ V) bool { return yield(k) })
 	}
 }
 
 // Values yields the values in the order of their keys.
 func (s Span[K, V]) Values() iter.Seq[V] {
 	return func(yield func(V) bool) {
-		s.scan(&scanValues)(func(_ K, v V) bool { return yield(v) })
+		scan(s, &scanValues)(func(_ K, v V) bool { return yield(v) })
 	}
 }
 
@@ -44,7 +44,8 @@ var (
 //
 // Where the compiler copies the closure and then cannot inline it, it inlines
 // nothing into the copy either. So the inner loop is written with few helpers.
-func (s Span[K, V]) scan(what *engine.Scan) iter.Seq2[K, V] {
+// It is no method, since each of those is compiled three times.
+func scan[K, V any](s Span[K, V], what *engine.Scan) iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
 		var (
 			lone engine.Batch

@@ -3,7 +3,6 @@ package index
 import (
 	"iter"
 
-	"github.com/fpbtree/fpbtree/index/internal/engine"
 	"github.com/fpbtree/fpbtree/index/internal/raw"
 )
 
@@ -38,54 +37,49 @@ func (m *Map[K, V]) TrySet(k K, v V) (old V, replaced bool, err error) {
 // SetAll is TrySet on each pair, up to the first error. Ascending keys beyond
 // the greatest one are bulk-loaded. seq may call any method of the map, and
 // sees the pairs that it has given so far.
+//
+//go:noinline
 func (m *Map[K, V]) SetAll(seq iter.Seq2[K, V]) error {
-	l := loader[K, V]{e: m.e.ForWriting(types[K, V]{})}
-	if l.err = l.e.Load(nil, nil); l.err == nil { // a closed map fails even an empty sequence
-		seq(l.add)
+	e := m.e.ForWriting(types[K, V]{})
+	err := e.Load(nil, nil) // a closed map fails even an empty sequence
+	if err != nil {
+		return err
 	}
-	return l.err
-}
-
-// loader is a SetAll in progress.
-type loader[K, V any] struct {
-	e   *engine.Engine
-	err error
-}
-
-func (l *loader[K, V]) add(k K, v V) bool {
-	if l.err != nil {
-		return false
-	}
-	if e := l.e; e.AppendsWords() {
-		e.BeginWriting()
-		value := e.AppendWord(e.Word(raw.Signed(raw.Cast[byte](&k), raw.Size[K]())))
-		if value != nil {
-			*raw.Cast[V](value) = v
+	seq(func(k K, v V) bool {
+		if err == nil && e.AppendsWords() {
+			e.BeginWriting()
+			value := e.AppendWord(e.Word(raw.Signed(raw.Cast[byte](&k), raw.Size[K]())))
+			if value != nil {
+				*raw.Cast[V](value) = v
+			}
+			if e.EndWriting(); value != nil {
+				return true
+			}
 		}
-		if e.EndWriting(); value != nil {
-			return true
+		if err == nil {
+			err = e.Load(raw.Cast[byte](&k), raw.Cast[byte](&v))
 		}
-	}
-	l.err = l.e.Load(raw.Cast[byte](&k), raw.Cast[byte](&v))
-	return l.err == nil
+		return err == nil
+	})
+	return err
 }
 
 // Update calls f once with k's value, if any, and atomically stores what f
 // returns, or removes k if keep is false. f must not use the map or its clones:
 // on a Concurrent map that deadlocks. If f panics, nothing changes.
 func (m *Map[K, V]) Update(k K, f func(old V, found bool) (v V, keep bool)) {
-	m.update("Update", k, f, nil)
+	update(m, "Update", k, f, nil)
 }
 
 // TryUpdate is Update with an error in place of a panic. If spilling is failing
 // it refuses, with ErrSpillFull, what does not fit the budget; f may have been called by then.
 func (m *Map[K, V]) TryUpdate(k K, f func(old V, found bool) (v V, keep bool)) (err error) {
-	m.update("TryUpdate", k, f, &err)
+	update(m, "TryUpdate", k, f, &err)
 	return err
 }
 
 //go:noinline
-func (m *Map[K, V]) update(name string, k K, f func(V, bool) (V, bool), err *error) {
+func update[K, V any](m *Map[K, V], name string, k K, f func(V, bool) (V, bool), err *error) {
 	var v V
 	m.e.ForWriting(types[K, V]{}).Update(name, raw.Cast[byte](&k), raw.Cast[byte](&v), func(found bool) (keep bool) {
 		v, keep = f(v, found)

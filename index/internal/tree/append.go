@@ -79,7 +79,9 @@ func (t *Tree) append(key node.Key, fill Fill) Entry {
 	}
 	payload := t.layouts[0].Insert(tail.leaf, tail.keys, key, t.appendLimit(fill))
 	if payload != nil {
-		t.countAppend()
+		tail.count()
+		t.entries++
+		t.nextVersion()
 	}
 	return Entry{payload, tail.group}
 }
@@ -102,17 +104,17 @@ func (t *Tree) AppendWord(word int64) *byte {
 	}
 	t.knots.High = word
 	payload := t.layouts[0].AppendWord(tail.leaf, tail.keys, word)
-	t.countAppend()
+	tail.count()
+	t.entries++
+	t.nextVersion()
 	return payload
 }
 
-func (t *Tree) countAppend() {
-	tail := &t.tail
-	tail.keys++
-	tail.link.hint++
-	for i := range tail.upperLevels {
-		*tail.counts[i%len(tail.counts)]++
+// count tells the nodes above the last leaf of one more entry.
+func (t *tail) count() {
+	t.keys++
+	t.link.hint++
+	for _, entries := range t.counts[:t.upperLevels] {
+		*entries++
 	}
-	t.entries++
-	t.nextVersion()
 }
