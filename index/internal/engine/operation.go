@@ -97,7 +97,7 @@ func (e *Engine) writeWithinBudget(op *operation) {
 
 const concurrentWrites = "index: concurrent map writes: use Options.Concurrent, or a lock of your own"
 
-// BeginWriting, with EndWriting, catches unsynchronised writers, at best effort, as
+// BeginWriting and EndWriting catch unsynchronised writers, at best effort, as
 // the built-in map does. Their panic is no *Error, so Try lets it pass.
 func (e *Engine) BeginWriting() {
 	if e.writing {
