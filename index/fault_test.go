@@ -155,7 +155,8 @@ func runPendingWorkload(t *testing.T, f *faultyFile) {
 	n := uint64(4 * page)
 	model := map[uint64]uint64{}
 	r := rand.New(rand.NewPCG(6, 6))
-	for step := range n + n/3 {
+	const randomWrites = 5461 // whatever the size of a page
+	for step := range n + randomWrites {
 		k, err := 2*step, error(nil)
 		if step >= n {
 			k = r.Uint64N(2 * n)

@@ -114,7 +114,8 @@ func (f *frames) surplus() int {
 // releaseIdle gives the OS a step's worth of the surplus, and every idle frame
 // that room, which is what the budget has left, cannot pay for.
 func (f *frames) releaseIdle(room int64) {
-	if f.inUse() == 0 && len(f.all) > spareFrames {
+	const usualFrameBytes = 16 << 10 // larger frames do not raise what an empty map may keep
+	if f.inUse() == 0 && len(f.all)*f.size > spareFrames*min(f.size, usualFrameBytes) {
 		f.close()
 		return
 	}
