@@ -128,6 +128,7 @@ func (c *Cache[K, V]) exclusively(f func()) (ran bool) {
 	if c.closed {
 		return false
 	}
+	defer c.ledger.report()
 	f()
 	return true
 }

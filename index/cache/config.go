@@ -24,9 +24,9 @@ type Config[K, V any] struct {
 	EntryCost func(K, V) int64
 
 	// OnRemove is called once for each value that was stored, when it has left
-	// the cache altogether. Calls come in order, from one goroutine and under no
-	// lock, and may use any method but Wait and Close. The values that Close
-	// discards or a disk fault destroys are not reported.
+	// the cache altogether and no new Get can find it. Calls come in order, from
+	// one goroutine and under no lock, and may use any method but Wait and Close.
+	// The values that Close discards or a disk fault destroys are not reported.
 	OnRemove func(K, V, Reason)
 
 	// Disk keeps entries after they leave memory. If it is zero, an evicted

@@ -243,7 +243,7 @@ func (d *disk[V]) retire(key string, l locator, r record, why Reason) Reason {
 			}
 			h.encoded = r.value()
 		}
-		d.ledger.notifier.add(removal[V]{strings.Clone(key), h, why}) // the key may be borrowed
+		d.ledger.unreported = append(d.ledger.unreported, removal[V]{strings.Clone(key), h, why}) // the key may be borrowed
 	}
 	d.stopTimer(l.lifetime)
 	return why

@@ -38,6 +38,17 @@ type ledger[V any] struct {
 	clock                  clock
 	evictions, expirations uint64
 	notifier               *notifier[V] // nil without OnRemove
+	// unreported waits for the end of the locked step that made it. Until then a
+	// hit, which takes no lock, may still find those values.
+	unreported []removal[V]
+}
+
+// report hands the removals of a finished step to the notifier.
+func (l *ledger[V]) report() {
+	if len(l.unreported) > 0 {
+		l.notifier.add(l.unreported)
+		l.unreported = nil
+	}
 }
 
 // count returns the reason to report for the removal of a value with this deadline.
@@ -56,7 +67,7 @@ func (l *ledger[V]) count(deadline instant, why Reason) Reason {
 func (l *ledger[V]) record(e *entry[V], why Reason) Reason {
 	why = l.count(e.deadline, why)
 	if l.notifier != nil {
-		l.notifier.add(removal[V]{e.key(), held[V]{entry: e}, why})
+		l.unreported = append(l.unreported, removal[V]{e.key(), held[V]{entry: e}, why})
 	}
 	return why
 }
@@ -77,11 +88,11 @@ func newNotifier[V any]() *notifier[V] {
 	return n
 }
 
-func (n *notifier[V]) add(r removal[V]) {
+func (n *notifier[V]) add(removals []removal[V]) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	n.queue = append(n.queue, r)
-	n.added++
+	n.queue = append(n.queue, removals...)
+	n.added += uint64(len(removals))
 	n.changed.Broadcast()
 }
 

@@ -59,7 +59,8 @@ func TestOnRemoveMayUseTheCache(t *testing.T) {
 		var c *Cache[int, int]
 		done := make(chan int)
 		c = open(t, Config[int, int]{MaxCost: roomy, Disk: disk, OnRemove: func(k, v int, _ Reason) {
-			requireMiss(t, c, k)
+			_, found := c.Get(k)
+			assert.False(t, found)
 			assert.NoError(t, c.SetMaxCost(roomy))
 			if k == 100 {
 				done <- v + c.Len()
@@ -71,6 +72,30 @@ func TestOnRemoveMayUseTheCache(t *testing.T) {
 		c.Set(1, 0)
 		c.Delete(1)
 		require.Equal(t, 99*100/2, <-done)
+	})
+}
+
+// OnRemove may free what a value holds, so no Get may find the value afterwards.
+func TestGetNeverFindsWhatOnRemoveWasGiven(t *testing.T) {
+	eachTier(t, func(t *testing.T, disk Disk) {
+		const entries = 5000
+		var c *Cache[int, int]
+		var reported, stillFound int
+		c = open(t, Config[int, int]{MaxCost: roomy, Disk: disk, OnRemove: func(k, v int, _ Reason) {
+			reported++
+			if got, found := c.hit(k); found && got == v { // unlike Get, it never waits for the writer
+				stillFound++
+			}
+		}})
+		for v := range 2 * entries {
+			if c.Set(v%entries, v); v == entries-1 {
+				c.Wait()
+			}
+		}
+		c.Clear()
+		c.Wait()
+		require.Equal(t, 2*entries, reported)
+		require.Zero(t, stillFound)
 	})
 }
 
