@@ -13,6 +13,8 @@ const (
 	spareFrames = 2 * (headroomFrames + batchFrames)
 	// leastSpareFrames stay even with an empty map, such as a queue that has drained.
 	leastSpareFrames = 4
+	// An empty map keeps its slab only if it has never used more of it than this.
+	keptSlabBytes = spareFrames * 16 << 10
 )
 
 type frameNumber uint32
@@ -114,8 +116,7 @@ func (f *frames) surplus() int {
 // releaseIdle gives the OS a step's worth of the surplus, and every idle frame
 // that room, which is what the budget has left, cannot pay for.
 func (f *frames) releaseIdle(room int64) {
-	const usualFrameBytes = 16 << 10 // larger frames do not raise what an empty map may keep
-	if f.inUse() == 0 && len(f.all)*f.size > spareFrames*min(f.size, usualFrameBytes) {
+	if f.inUse() == 0 && f.bytes(len(f.all)) > min(f.bytes(spareFrames), keptSlabBytes) {
 		f.close()
 		return
 	}

@@ -18,16 +18,29 @@ var testGroupBytes = max(16<<10, os.Getpagesize())
 // spyFile counts what is done to a file, and lets a test step in.
 type spyFile struct {
 	osmem.File
-	writes  int
-	onWrite func(bytes []byte) (lose bool)
+	writes, resizes, mappings int
+	writeErr                  error
+	onWrite                   func(bytes []byte) (lose bool)
 }
 
 func (f *spyFile) WriteAt(bytes []byte, offset int64) (int, error) {
-	f.writes++
+	if f.writes++; f.writeErr != nil {
+		return 0, f.writeErr
+	}
 	if f.onWrite != nil && f.onWrite(bytes) {
 		return len(bytes), nil
 	}
 	return f.File.WriteAt(bytes, offset)
+}
+
+func (f *spyFile) Truncate(size int64) error {
+	f.resizes++
+	return f.File.Truncate(size)
+}
+
+func (f *spyFile) Map(offset int64, length int) ([]byte, error) {
+	f.mappings++
+	return f.File.Map(offset, length)
 }
 
 // openOn opens a table with a budget of that many groups, on a wrapped file.

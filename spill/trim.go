@@ -16,7 +16,9 @@ func (p *pool) trim() {
 	if freed >= 0 { // a table that is growing fills the gaps by itself
 		p.compact(p.frames.bytes(freed))
 	}
-	if p.file.shrink(p.frames.bytes(freed)) {
+	// An empty file that is refusing writes would be grown and mapped again by the next attempt.
+	refusing := p.err != nil && p.file.extents.used == 0
+	if !refusing && p.file.shrink(p.frames.bytes(freed)) {
 		p.refreshAddresses()
 	}
 	p.needsTrim = p.err != nil || p.frames.surplus() > 0 || p.compactionDue() || p.file.shrinkTo(0) < p.file.size

@@ -1,6 +1,7 @@
 package spill
 
 import (
+	"io"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -62,4 +63,17 @@ func TestSharedWhileACloneIsOpen(t *testing.T) {
 	require.NoError(t, clone.Close())
 	require.False(t, table.Shared())
 	require.False(t, clone.Shared())
+}
+
+func TestRetriedWritesDoNotResizeOrMapTheFileAgain(t *testing.T) {
+	table, file := openSpied(t, 64)
+	file.writeErr = io.ErrShortWrite
+	groups := fill(table, 200)
+	require.ErrorIs(t, table.Err(), io.ErrShortWrite)
+	require.Equal(t, 1, file.resizes)
+	require.Equal(t, 1, file.mappings)
+
+	freeAll(table, groups)
+	require.NoError(t, table.Err())
+	require.Zero(t, table.Usage().FileBytes)
 }
