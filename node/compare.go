@@ -21,7 +21,7 @@ func Compare(a, b []byte, skip int) (order, shared int) {
 	pa, pb := unsafe.Pointer(&a[0]), unsafe.Pointer(&b[0])
 	for i := skip; ; i += 8 {
 		i = min(i, n-8) // the last word overlaps bytes that are equal
-		if diff := load64(pa, i) ^ load64(pb, i); diff != 0 {
+		if diff := read64(pa, i) ^ read64(pb, i); diff != 0 {
 			i += bits.TrailingZeros64(diff) / 8
 			return int(a[i]) - int(b[i]), i
 		}
@@ -31,6 +31,6 @@ func Compare(a, b []byte, skip int) (order, shared int) {
 	}
 }
 
-func load64(p unsafe.Pointer, offset int) uint64 {
+func read64(p unsafe.Pointer, offset int) uint64 {
 	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(p, offset))[:])
 }

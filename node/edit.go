@@ -15,7 +15,7 @@ func (l *Layout) Insert(n Node, slot int, key Key, limit int) *byte {
 	if l.shape.Kind == Slotted {
 		return l.insertSlotted(n, slot, key.Bytes, limit)
 	}
-	t, payload := l.trailer(n), l.fixedPayload(n, slot+l.lead)
+	t, payload := l.trailer(n), l.fixedPayload(n, slot+l.extraPayloads)
 	switch count := int(t.count); {
 	case (count+1)*l.entryBytes > limit:
 		return nil
@@ -24,7 +24,7 @@ func (l *Layout) Insert(n Node, slot int, key Key, limit int) *byte {
 		shift.Up(n.at(slot*l.keyBytes), payload, (count-slot)*l.keyBytes, l.keyBytes)
 	case l.shape.Kind == Held:
 		t.count++
-		at, width := l.payloadsAt+(slot+l.lead)*l.shape.PayloadBytes, l.shape.PayloadBytes
+		at, width := l.payloadsAt+(slot+l.extraPayloads)*l.shape.PayloadBytes, l.shape.PayloadBytes
 		n.move(at+width, at, (count-slot)*width)
 		l.shape.HeldKeys.Prepend(n.at(slot*l.keyBytes), count-slot, &key.Bytes[0])
 		return payload
@@ -44,7 +44,7 @@ func (l *Layout) Remove(n Node, slot, count int) {
 	switch t := l.trailer(n); {
 	case count == 1 && int(t.count) < l.shiftsBelow:
 		t.count--
-		shift.Down(n.at(slot*l.keyBytes), l.fixedPayload(n, slot+l.lead), (int(t.count)-slot)*l.keyBytes, l.keyBytes)
+		shift.Down(n.at(slot*l.keyBytes), l.fixedPayload(n, slot+l.extraPayloads), (int(t.count)-slot)*l.keyBytes, l.keyBytes)
 	case l.shape.Kind == Slotted:
 		l.removeSlotted(n, slot, count)
 	default:
@@ -67,7 +67,7 @@ func (l *Layout) Splice(n Node, slot, count int, r, scratch *Run) bool {
 	return true
 }
 
-// Empty makes n a node of no keys.
+// Empty makes n an empty node.
 func (l *Layout) Empty(n Node) {
 	if l.shape.Kind == Held {
 		l.shape.HeldKeys.Clear(n.at(0), l.capacity)
@@ -75,7 +75,7 @@ func (l *Layout) Empty(n Node) {
 	*l.trailer(n) = trailer{tag: l.shape.Tag}
 }
 
-// Write makes n the node of the run's keys [from, to), which must fit.
+// Write overwrites n with the run's entries [from, to), which must fit.
 func (l *Layout) Write(n Node, r *Run, from, to int) {
 	l.Empty(n)
 	t := l.trailer(n)
@@ -94,7 +94,7 @@ func (l *Layout) Write(n Node, r *Run, from, to int) {
 // fill stores the run's keys [from, to) and their payloads in open slots.
 func (l *Layout) fill(n Node, slot int, r *Run, from, to int) {
 	width := l.shape.PayloadBytes
-	payloads := r.payloads[from*width : (to+l.lead)*width]
+	payloads := r.payloads[from*width : (to+l.extraPayloads)*width]
 	copy(unsafe.Slice(l.Payload(n, slot), len(payloads)), payloads)
 	switch {
 	case from == to:

@@ -8,8 +8,8 @@ func (l *Layout) fixedPayload(n Node, i int) *byte {
 	return n.at(l.payloadsAt + i*l.shape.PayloadBytes)
 }
 
-// AppendWord is Insert at the end of a leaf of count words that has room, small
-// enough to inline into a bulk load.
+// AppendWord adds a word after the count that a leaf has, and returns its payload.
+// The leaf must have room. Unlike Insert, it is small enough to inline into a loop.
 func (l *Layout) AppendWord(n Node, count int, word int64) *byte {
 	if l.shape.Kind == Word32 {
 		*(*int32)(unsafe.Add(n.p, count*4)) = int32(word)
@@ -27,7 +27,7 @@ func (l *Layout) shiftFixed(n Node, from, to int) {
 	t.count = uint16(to + moved)
 	if moved > 0 && from != to {
 		l.moveKeys(n.at(to*l.keyBytes), n.at(from*l.keyBytes), moved)
-		n.move(l.payloadsAt+(to+l.lead)*width, l.payloadsAt+(from+l.lead)*width, moved*width)
+		n.move(l.payloadsAt+(to+l.extraPayloads)*width, l.payloadsAt+(from+l.extraPayloads)*width, moved*width)
 	}
 	if l.shape.Kind == Held && to < from { // a removed key must be collectable
 		l.shape.HeldKeys.Clear(n.at((to+moved)*l.keyBytes), from-to)

@@ -17,8 +17,12 @@
 // A head is the 7 bytes after the prefix and then their number (8: more
 // follow), as one integer in the keys' order. With the prefix "/usr/", the key
 // "/usr/share/man" has the head "share/m"+8 and the tail "an". A slot says where
-// the tail ends, and has the key's length and a few bits of its hash. A new tail
-// goes below the others, and a removed one stays until its room is needed.
+// the tail ends, and has a tag: the key's length and a few bits of its hash.
+// A new tail goes below the others, and a removed one stays until its room is needed.
+//
+// A slotted key is long if it exceeds Shape.InlineBytes; the node then holds its
+// first bytes and a reference to the rest. A node's load is the bytes that its
+// entries take, out of the Layout's Room.
 //
 // The trailer comes last and ends in a non-zero tag, so a node that a
 // truncated file has cut short never passes for a whole one.
@@ -45,8 +49,8 @@ const (
 	Held
 )
 
-// Key is a key of any Kind: Bytes for Slotted, Word for words, and for Held,
-// Bytes that view the Go value.
+// Key is a key of any Kind. Word32 and Word64 keys use Word, and Slotted keys
+// use Bytes. For a Held key, Bytes is the memory of the Go value.
 type Key struct {
 	Word  int64
 	Bytes []byte
@@ -114,16 +118,16 @@ type Shape struct {
 	KeyLimit int
 }
 
-// BytesFor returns the least node size that holds any keys of that number.
+// BytesFor returns the least node size that holds that many keys, however long.
 func (s Shape) BytesFor(keys int) int {
-	payloads := (keys + s.lead()) * s.PayloadBytes
+	payloads := (keys + s.extraPayloads()) * s.PayloadBytes
 	if s.Kind == Slotted {
 		return keys*(headBytes+slotBytes+s.InlineBytes+RefBytes) + payloads + trailerBytes
 	}
 	return align8(keys*s.keyBytes()) + payloads + trailerBytes
 }
 
-func (s Shape) lead() int {
+func (s Shape) extraPayloads() int {
 	if s.Inner {
 		return 1
 	}
@@ -145,31 +149,31 @@ func align8(n int) int { return (n + 7) &^ 7 }
 
 // Layout reads and edits the nodes of one shape and size. It never changes.
 type Layout struct {
-	shape      Shape
-	size       int
-	lead       int // payloads more than keys
-	keyBytes   int // of a word or a head
-	entryBytes int // of an entry, its tail apart
-	room       int // bytes for entries and the prefix
-	capacity   int // not for slotted keys
-	payloadsAt int // not for slotted keys
+	shape         Shape
+	size          int
+	extraPayloads int // 1 in an inner node, and 0 in a leaf
+	keyBytes      int // of a word, a head or a held key
+	entryBytes    int // of an entry, not counting its tail
+	room          int // bytes for entries and the prefix
+	capacity      int // not for slotted keys
+	payloadsAt    int // not for slotted keys
 	// shiftsBelow is the number of keys below which package shift may be used.
 	shiftsBelow int
 	// lengthMask is the bits of a slot's tag that hold the key's length.
 	lengthMask uint16
 
-	// What a search prefetches: all of the node, or the payloads of a window.
+	// The bytes that a search prefetches: all of the node, or the payloads of a window.
 	nodeFetch, windowFetch int
 }
 
 // NewLayout returns the layout of nodes of size bytes, a multiple of 8.
 func NewLayout(s Shape, size int) Layout {
-	l := Layout{shape: s, size: size, lead: s.lead(), keyBytes: s.keyBytes()}
+	l := Layout{shape: s, size: size, extraPayloads: s.extraPayloads(), keyBytes: s.keyBytes()}
 	l.entryBytes = l.keyBytes + s.PayloadBytes
 	if s.Kind == Slotted {
 		l.entryBytes += slotBytes
 		l.lengthMask = uint16(bytewalk.LengthMask(s.InlineBytes + RefBytes))
-		l.room = size - trailerBytes - l.lead*s.PayloadBytes
+		l.room = size - trailerBytes - l.extraPayloads*s.PayloadBytes
 	} else {
 		l.capacity = size / l.entryBytes
 		for s.BytesFor(l.capacity) > size || s.KeyLimit > 0 && l.capacity > s.KeyLimit {
@@ -193,7 +197,7 @@ func NewLayout(s Shape, size int) Layout {
 // Size returns the bytes in a node.
 func (l *Layout) Size() int { return l.size }
 
-// Room returns the load of a full node.
+// Room returns the bytes that a node has for entries: the load of a full node.
 func (l *Layout) Room() int { return l.room }
 
 // MostKeys returns the greatest number of keys whose load can be within limit.
@@ -205,7 +209,7 @@ func (l *Layout) Load(n Node, count int) int {
 	load := count * l.entryBytes
 	if l.shape.Kind == Slotted {
 		t := l.trailer(n)
-		if load += int(t.liveBytes); !l.shape.WholeKeys { // whose prefix is only as long as there is room for
+		if load += int(t.liveBytes); !l.shape.WholeKeys { // with WholeKeys the prefix takes only spare room
 			load += int(t.prefixBytes)
 		}
 	}
@@ -217,7 +221,7 @@ func (l *Layout) trailer(n Node) *trailer { return (*trailer)(unsafe.Add(n.p, l.
 // Len returns the number of keys in n.
 func (l *Layout) Len(n Node) int { return int(l.trailer(n).count) }
 
-// Sound reports whether n is a whole node of this layout with count keys.
+// Sound reports whether n's trailer is that of a node of this layout with count keys.
 // Reading a sound node stays within it, whatever its other bytes are.
 func (l *Layout) Sound(n Node, count int) bool {
 	t := l.trailer(n)

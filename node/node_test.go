@@ -15,7 +15,7 @@ func emptyNode(l *Layout) Node {
 	n := At((*byte)(unsafe.Pointer(&make([]uint64, l.Size()/8)[0])), 0)
 	var r Run
 	r.Reset(l)
-	if l.lead > 0 {
+	if l.extraPayloads > 0 {
 		r.AddPayload()
 	}
 	l.Write(n, &r, 0, 0)

@@ -14,8 +14,9 @@ func (t *Tally) compared(probes, bytes int) {
 	}
 }
 
-// ProbeWord is SearchWord one key at a time, counted: the interpolated slot,
-// then steps of 1, 2, 4… until the word is bracketed, then halving.
+// ProbeWord gives SearchWord's answer by comparing one key at a time, and counts
+// the work in tally. It tries the interpolated slot, then steps of 1, 2, 4… until
+// the word is bracketed, and then a binary search.
 func (l *Layout) ProbeWord(n Node, h Hint, word int64, k Knots, tally *Tally) int {
 	lo, hi := 0, h.Len() // the answer is in [lo, hi]
 	less := func(slot int) bool {
@@ -35,7 +36,7 @@ func (l *Layout) ProbeWord(n Node, h Hint, word int64, k Knots, tally *Tally) in
 		return false
 	}
 	if h.interpolates() {
-		up := less(min(k.interpolate(word, hi+l.lead), hi-1))
+		up := less(min(k.interpolate(word, hi+l.extraPayloads), hi-1))
 		for step := 1; lo < hi; step *= 2 {
 			probe := max(hi-step, lo)
 			if up {

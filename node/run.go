@@ -8,21 +8,21 @@ import (
 
 // Run is a sorted sequence of keys and payloads outside any node. Nodes are
 // split, merged and evened out by reading them into a Run and writing its
-// pieces back. Slotted keys are whole in it, as they are stored.
+// pieces back. A slotted key is not cut into prefix, head and tail here.
 type Run struct {
 	layout   *Layout
 	keys     []byte
-	places   []keyPlace // of slotted keys in keys
+	ranges   []keyRange // where each slotted key lies in keys
 	payloads []byte
 	ends     []int // scratch
-	shared   []int // for Cut: each key's prefix with the one before
+	shared   []int // for Cut: how many bytes each key shares with the one before
 }
 
-type keyPlace struct{ start, length int32 }
+type keyRange struct{ start, length int32 }
 
 // Reset empties the run, to hold entries of nodes of layout l.
 func (r *Run) Reset(l *Layout) {
-	if r.layout != nil && r.layout.shape.Kind == Held { // its keys' memory has their type, and must keep none alive
+	if r.layout != nil && r.layout.shape.Kind == Held { // r.keys is typed memory: clear it, and reuse it only for that type
 		held := r.layout.shape.HeldKeys
 		if held.Clear(unsafe.SliceData(r.keys), r.Len()); held != l.shape.HeldKeys {
 			r.keys = nil
@@ -30,7 +30,7 @@ func (r *Run) Reset(l *Layout) {
 	} else if l.shape.Kind == Held {
 		r.keys = nil
 	}
-	*r = Run{l, r.keys[:0], r.places[:0], r.payloads[:0], r.ends, r.shared[:0]}
+	*r = Run{l, r.keys[:0], r.ranges[:0], r.payloads[:0], r.ends, r.shared[:0]}
 }
 
 // Len returns the number of keys.
@@ -43,7 +43,7 @@ func (r *Run) Len() int {
 	case Held:
 		return len(r.keys) / r.layout.keyBytes
 	default:
-		return len(r.places)
+		return len(r.ranges)
 	}
 }
 
@@ -62,7 +62,7 @@ func (r *Run) Key(i int) Key {
 }
 
 func (r *Run) bytes(i int) []byte {
-	at := r.places[i]
+	at := r.ranges[i]
 	return view(unsafe.Add(unsafe.Pointer(unsafe.SliceData(r.keys)), at.start), int(at.length))
 }
 
@@ -82,7 +82,7 @@ func (r *Run) AddKey(key Key) {
 	case Held:
 		r.addHeld(&key.Bytes[0], 1)
 	default:
-		r.places = append(r.places, keyPlace{int32(len(r.keys)), int32(len(key.Bytes))})
+		r.ranges = append(r.ranges, keyRange{int32(len(r.keys)), int32(len(key.Bytes))})
 		r.keys = append(slices.Grow(r.keys, len(key.Bytes)+1), key.Bytes...) // an empty key too lies within keys
 	}
 }
@@ -120,23 +120,23 @@ func (r *Run) AddKeys(n Node, from, to int) {
 
 func (r *Run) addSlotted(n Node, from, to int) {
 	l, s := r.layout, r.layout.slotted(n)
-	first := len(r.places)
-	r.places = slices.Grow(r.places, to-from)[:first+to-from]
-	places := r.places[first:]
-	if l.shape.WholeKeys && len(places) > 2 { // one copy of all the node's keys is quicker than one for each
+	first := len(r.ranges)
+	r.ranges = slices.Grow(r.ranges, to-from)[:first+to-from]
+	ranges := r.ranges[first:]
+	if l.shape.WholeKeys && len(ranges) > 2 { // one copy of all the node's keys is quicker than one for each
 		used := int(l.trailer(n).usedBytes)
 		r.keys = append(r.keys, s.bytes(s.top-used, used+1)...)
 		top := len(r.keys) - 1
-		for i := range places {
+		for i := range ranges {
 			entry := s.slot(from + i)
-			places[i] = keyPlace{int32(top - entry.depth() - l.keyLen(entry)), int32(l.keyLen(entry))}
+			ranges[i] = keyRange{int32(top - entry.depth() - l.keyLen(entry)), int32(l.keyLen(entry))}
 		}
 		return
 	}
 	start := len(r.keys)
 	r.keys, r.ends = l.AppendKeys(r.keys, r.ends[:0], n, from, to)
 	for i, end := range r.ends {
-		places[i], start = keyPlace{int32(start), int32(end - start)}, end
+		ranges[i], start = keyRange{int32(start), int32(end - start)}, end
 	}
 }
 
@@ -153,8 +153,8 @@ func (r *Run) addRun(other *Run) {
 	r.payloads = append(r.payloads, other.payloads...)
 }
 
-// sharedLen returns the prefix of a node of the keys [from, to). It stops short
-// of the inline limit, so that no head holds bytes of a reference.
+// sharedLen returns the prefix length for a node of the keys [from, to). It stops
+// short of the inline limit, so that no head holds bytes of a reference.
 func (r *Run) sharedLen(from, to int) int {
 	_, shared := Compare(r.bytes(from), r.bytes(to-1), 0)
 	return min(shared, r.layout.shape.InlineBytes-headBytes)
@@ -173,7 +173,7 @@ func (r *Run) storedBytes(from, to, prefixLen int) (total int) {
 	if r.layout.shape.WholeKeys {
 		skipped = 0
 	}
-	for _, at := range r.places[from:to] {
+	for _, at := range r.ranges[from:to] {
 		total += max(int(at.length)-skipped, 0)
 	}
 	return total
@@ -189,9 +189,9 @@ func (r *Run) Load(from, to int) int {
 	return load
 }
 
-// Cut divides a run of leaf entries, whose load is about the given one, into
-// at most that many nearly even pieces that each fit a node. It appends the
-// end of each piece to ends, or returns nil if the run does not fit.
+// Cut divides a run of leaf entries into at most the given number of nearly even
+// pieces that each fit a node. load estimates the whole run's load. Cut appends
+// the end of each piece to ends, or returns nil if the run does not fit.
 func (r *Run) Cut(ends []int, pieces, load int) []int {
 	l, count := r.layout, r.Len()
 	if l.shape.Kind != Slotted {
@@ -229,9 +229,9 @@ func (r *Run) Cut(ends []int, pieces, load int) []int {
 // is within limit. It takes at least one key.
 func (r *Run) longestPiece(from, limit int) int {
 	prefixLen, load := r.prefixLen(from, from+1), r.Load(from, from+1)
-	for to := from + 1; to < len(r.places); to++ {
+	for to := from + 1; to < len(r.ranges); to++ {
 		if prefixLen == 0 || r.shared[to] >= prefixLen {
-			load += r.layout.entryBytes + r.layout.storedLen(int(r.places[to].length), prefixLen)
+			load += r.layout.entryBytes + r.layout.storedLen(int(r.ranges[to].length), prefixLen)
 		} else {
 			prefixLen = r.shared[to]
 			load = (to+1-from)*r.layout.entryBytes + prefixLen + r.storedBytes(from, to+1, prefixLen)
@@ -240,5 +240,5 @@ func (r *Run) longestPiece(from, limit int) int {
 			return to
 		}
 	}
-	return len(r.places)
+	return len(r.ranges)
 }

@@ -9,6 +9,7 @@ import (
 )
 
 const (
+	// window is the number of words that one vector search compares.
 	window = simd.Window
 	// maxWindowFetch bounds the prefetch of wide payloads, most of it wasted.
 	maxWindowFetch = 257
@@ -19,6 +20,7 @@ const (
 // from linear to interpolate. Adding to a Hint adds to the number.
 type Hint uint16
 
+// curved flags a node whose keys are too unevenly spread to interpolate.
 const curved Hint = 1 << 15
 
 // These fail to compile unless a simd.Walk would read a Hint and a window rightly.
@@ -30,14 +32,15 @@ var (
 // Len returns the number of keys.
 func (h Hint) Len() int { return int(h &^ curved) }
 
-// interpolates relies on the flag being the sign bit.
+// interpolates reports whether the node is not curved and has more keys than a
+// window. One comparison does for both, since curved is the sign bit.
 func (h Hint) interpolates() bool { return int16(h) > window }
 
 // Knots bound the words of a node: Low < word <= High. They only steer the
 // first probe, so stale ones cost time and never an answer.
 type Knots struct{ Low, High int64 }
 
-// interpolate returns which of that many equal parts of the knots' span holds
+// interpolate cuts the knots' span into equal parts, and returns the one that holds
 // word. Only the span's top 16 bits count: they are enough for any node, and a
 // 64-bit division takes some processors as long as the rest of a search.
 func (k Knots) interpolate(word int64, parts int) int {
@@ -60,8 +63,8 @@ func (l *Layout) Narrow(n Node, count, slot int, k Knots) Knots {
 
 // Hint returns the hint for n as it is now. A slotted node needs no knots.
 func (l *Layout) Hint(n Node, k Knots) Hint {
-	// A first probe that is off by more, on average, misses its window too often.
 	const samples = 7
+	// A first probe that is off by more than maxMeanError slots misses its window too often.
 	count, maxMeanError := l.Len(n), 7
 	if l.shape.NoInterpolation || l.shape.Kind == Held {
 		return Hint(count) | curved
@@ -76,7 +79,7 @@ func (l *Layout) Hint(n Node, k Knots) Hint {
 	missed := 0
 	for i := 1; i <= samples; i++ {
 		slot := i * count / (samples + 1)
-		guess := k.interpolate(l.Word(n, slot), count+l.lead)
+		guess := k.interpolate(l.Word(n, slot), count+l.extraPayloads)
 		missed += max(guess-slot, slot-guess)
 	}
 	if missed > samples*maxMeanError {
@@ -91,7 +94,7 @@ func (l *Layout) headKnots(n Node, count int) Knots {
 
 // windowAt returns the first slot of the window around word's interpolated slot.
 func (l *Layout) windowAt(count int, word int64, k Knots) int {
-	return min(max(k.interpolate(word, count+l.lead)-window/2, 0), count-window)
+	return min(max(k.interpolate(word, count+l.extraPayloads)-window/2, 0), count-window)
 }
 
 // SearchWord returns the number of words in n that are less than word.
@@ -119,7 +122,7 @@ func (l *Layout) SearchWord(n Node, h Hint, word int64, k Knots) int {
 // gallop finds the answer on one side of a window that missed it: steps of 1,
 // 2, 4… windows from its edge bracket the word, and a vector compare finishes.
 func (l *Layout) gallop(n Node, count int, word int64, edge int, up bool) int {
-	if l.shape.Kind != Slotted { // which has been fetched already
+	if l.shape.Kind != Slotted { // a slotted node has been prefetched already
 		l.Prefetch(n)
 	}
 	lo, hi := 0, count // the answer is in [lo, hi]
@@ -188,6 +191,6 @@ func assertBracket(lo, from, to, hi int) {
 
 // Level describes the layout to a simd.Walk, and reports whether one can search it.
 func (l *Layout) Level() (level simd.Level, walkable bool) {
-	level = simd.Level{PayloadsAt: l.payloadsAt, PayloadBytes: l.shape.PayloadBytes, Lead: l.lead, Last: max(l.nodeFetch-1, 0)}
+	level = simd.Level{PayloadsAt: l.payloadsAt, PayloadBytes: l.shape.PayloadBytes, Lead: l.extraPayloads, Last: max(l.nodeFetch-1, 0)}
 	return level, simd.Walks() && l.shape.Kind <= Word64 && l.size >= window*l.keyBytes
 }

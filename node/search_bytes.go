@@ -39,7 +39,7 @@ func (l *Layout) SearchBytes(n Node, h Hint, key []byte, shared int, tally *Tall
 			return Match{Slot: count, Shared: shared}
 		}
 	}
-	head, hasTail := longHead(key, prefixLen)
+	head, hasTail := headWithTail(key, prefixLen)
 	if !hasTail {
 		head = headOf(key, prefixLen)
 	}
@@ -58,7 +58,7 @@ func (l *Layout) SearchBytes(n Node, h Hint, key []byte, shared int, tally *Tall
 	case slot == count:
 		return Match{Slot: slot, Shared: shared}
 	case heads.head(slot) != head:
-		if l.lead != 0 && slot > 0 {
+		if l.extraPayloads != 0 && slot > 0 {
 			shared = max(shared, prefixLen+headsShare(heads.head(slot-1), heads.head(slot)))
 		}
 		return Match{Slot: slot, Shared: shared}
@@ -72,8 +72,8 @@ func (l *Layout) SearchBytes(n Node, h Hint, key []byte, shared int, tally *Tall
 }
 
 // searchTails finishes a search among the keys, from slot lo on, whose heads equal
-// key's. In a leaf it first tries the one that has key's tag, and otherwise it
-// halves. What both bounds of the search share with key is skipped.
+// key's. In a leaf it first tries the one that has key's tag, and otherwise does a
+// binary search, which skips the bytes that both of its bounds share with key.
 //
 // Most of the time of a string lookup goes here, so Compare is written out: with
 // no call in the loop, its state stays in registers.
@@ -81,7 +81,7 @@ func (l *Layout) searchTails(n Node, lo int, key []byte, shared int) Match {
 	s, count := l.slotted(n), l.Len(n)
 	head, tag, hi := s.head(lo), l.tagOf(key), lo
 	for ; hi < count && s.head(hi) == head; hi++ {
-		if s.slot(hi).tag() == tag && l.lead == 0 {
+		if s.slot(hi).tag() == tag && l.extraPayloads == 0 {
 			if len(key) <= l.shape.InlineBytes && string(l.tail(s, hi)) == string(key[s.prefixLen+headKeyBytes:]) {
 				return Match{Slot: hi, Equal: true, Shared: shared}
 			}
@@ -104,7 +104,7 @@ func (l *Layout) searchTails(n Node, lo int, key []byte, shared int) Match {
 		for i := max(min(sharedLo, sharedHi), tailAt); i < both; i += 8 {
 			// The last word starts early, perhaps before the tail, and those bytes are shifted out.
 			at := min(i, both-8)
-			a, b := load64(s.p, start+at)>>(8*(i-at)&63), load64(sought, at)>>(8*(i-at)&63)
+			a, b := read64(s.p, start+at)>>(8*(i-at)&63), read64(sought, at)>>(8*(i-at)&63)
 			if a != b {
 				first := bits.TrailingZeros64(a^b) & 56
 				same, order = i+first/8, int(uint8(a>>first))-int(uint8(b>>first))
@@ -174,7 +174,7 @@ func (l *Layout) searchScalar(n Node, key []byte, shared int, tally *Tally) Matc
 }
 
 // Follows reports whether key has the prefix of the slotted node n, and comes
-// after its last key. Neither may be long.
+// after its last key. Neither of the two keys may be long.
 func (l *Layout) Follows(n Node, key []byte) bool {
 	s, count := l.slotted(n), l.Len(n)
 	if !s.hasPrefix(key) {

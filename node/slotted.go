@@ -11,7 +11,7 @@ import (
 
 const (
 	headKeyBytes = headBytes - 1 // key bytes in a head
-	hasTail      = headBytes     // a head's length byte when more bytes follow
+	moreFollow   = headBytes     // a head's length byte when more bytes follow
 )
 
 // These fail to compile unless package bytewalk would read a node rightly.
@@ -36,7 +36,7 @@ func (l *Layout) slotted(n Node) slotted {
 	count := int(t.count)
 	return slotted{
 		Node:      n,
-		slotsAt:   count*headBytes + (count+l.lead)*l.shape.PayloadBytes,
+		slotsAt:   count*headBytes + (count+l.extraPayloads)*l.shape.PayloadBytes,
 		top:       l.size - trailerBytes,
 		prefixLen: int(t.prefixBytes),
 	}
@@ -62,7 +62,7 @@ func (l *Layout) tagOf(key []byte) uint16 {
 		return uint16(len(key))
 	}
 	p := unsafe.Pointer(unsafe.SliceData(key))
-	hash := (load64(p, last>>1)*mixer + load64(p, last)) * mixer
+	hash := (read64(p, last>>1)*mixer + read64(p, last)) * mixer
 	return uint16(hash>>48)&^l.lengthMask | uint16(len(key))
 }
 
@@ -92,12 +92,13 @@ func (l *Layout) tail(s slotted, slot int) []byte {
 	return s.bytes(start, length)
 }
 
-// longHead is headOf of a key that has a tail, small enough to inline.
-func longHead(key []byte, prefixLen int) (head int64, hasOne bool) {
+// headWithTail returns a key's head if the key has a tail. Unlike headOf, it is
+// small enough to inline.
+func headWithTail(key []byte, prefixLen int) (head int64, hasTail bool) {
 	if len(key) < prefixLen+headBytes {
 		return 0, false
 	}
-	return int64(bits.ReverseBytes64(load64(unsafe.Pointer(unsafe.SliceData(key)), prefixLen))&^0xFF ^ hasTail ^ 1<<63), true
+	return int64(bits.ReverseBytes64(read64(unsafe.Pointer(unsafe.SliceData(key)), prefixLen))&^0xFF ^ moreFollow ^ 1<<63), true
 }
 
 // headOf returns the head of a key that has a prefix of that length.
@@ -105,7 +106,7 @@ func headOf(key []byte, prefixLen int) int64 {
 	var head uint64
 	switch rest := max(len(key)-prefixLen, 0); {
 	case rest >= headBytes:
-		long, _ := longHead(key, prefixLen)
+		long, _ := headWithTail(key, prefixLen)
 		return long
 	case len(key) >= 8: // overlapping loads spare a loop of unpredictable length
 		head = binary.BigEndian.Uint64(key[len(key)-8:])<<(64-8*uint(rest)) | uint64(rest)
@@ -159,8 +160,8 @@ func (l *Layout) AppendKey(dst []byte, n Node, slot int) []byte {
 	return append(dst, l.tail(s, slot)...)
 }
 
-// block is copied whole, which is quicker than a call. One that starts within a
-// prefix or a tail ends within the trailer at the latest.
+// block is the unit in which AppendKeys copies, since a copy of fixed size needs no
+// call. A block that starts in a prefix or a tail cannot end beyond the trailer.
 type block = [trailerBytes]byte
 
 // AppendKeys appends the slotted keys [from, to), as they are stored, to keys,

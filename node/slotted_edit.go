@@ -8,7 +8,7 @@ import (
 func (l *Layout) insertSlotted(n Node, slot int, key []byte, limit int) *byte {
 	t := l.trailer(n)
 	count := int(t.count)
-	// Counting removed tails too overstates the load, and is seldom too much.
+	// This quick test overstates the load, by counting removed tails. prepareInsert is exact.
 	if (count+1)*l.entryBytes+int(t.usedBytes)+len(key) > min(limit, l.room) || t.prefixBytes > 0 && !l.slotted(n).hasPrefix(key) {
 		if !l.prepareInsert(n, key, limit) {
 			return nil
@@ -16,7 +16,7 @@ func (l *Layout) insertSlotted(n Node, slot int, key []byte, limit int) *byte {
 	}
 	l.openSlots(n, slot, 1)
 	l.put(l.slotted(n), slot, key)
-	return n.at((count+1)*headBytes + (slot+l.lead)*l.shape.PayloadBytes)
+	return n.at((count+1)*headBytes + (slot+l.extraPayloads)*l.shape.PayloadBytes)
 }
 
 // prepareInsert gives a node the room and the prefix that a key needs, and
@@ -40,7 +40,7 @@ func (l *Layout) removeSlotted(n Node, slot, removed int) {
 	t := l.trailer(n)
 	t.liveBytes -= uint16(l.storedBytes(l.slotted(n), slot, slot+removed))
 	t.count -= uint16(removed)
-	heads, payloads, slots := l.partsAfter(int(t.count), slot)
+	heads, payloads, slots := l.offsetsOf(int(t.count), slot)
 	n.move(heads, heads+removed*headBytes, payloads-heads)
 	n.move(payloads, payloads+removed*(headBytes+l.shape.PayloadBytes), slots-payloads)
 	n.move(slots, slots+removed*l.entryBytes, (int(t.count)-slot)*slotBytes)
@@ -68,7 +68,7 @@ func (l *Layout) spliceSlotted(n Node, slot, count int, r, scratch *Run) bool {
 	scratch.AddPayloads(n, 0, slot)
 	scratch.addRun(r)
 	scratch.AddKeys(n, slot+count, total)
-	scratch.AddPayloads(n, slot+count+l.lead, total+l.lead)
+	scratch.AddPayloads(n, slot+count+l.extraPayloads, total+l.extraPayloads)
 	if scratch.Load(0, scratch.Len()) > l.room {
 		return false
 	}
@@ -101,8 +101,8 @@ func (l *Layout) freeBytes(n Node) int {
 // put stores a key that has the prefix in a slot that has been opened for it.
 func (l *Layout) put(s slotted, slot int, key []byte) {
 	t := (*trailer)(unsafe.Add(s.p, s.top))
-	head, isLong := longHead(key, s.prefixLen)
-	if !isLong {
+	head, hasTail := headWithTail(key, s.prefixLen)
+	if !hasTail {
 		head = headOf(key, s.prefixLen)
 	}
 	s.setHead(slot, head)
@@ -114,10 +114,10 @@ func (l *Layout) put(s slotted, slot int, key []byte) {
 	}
 }
 
-// partsAfter returns where slot lies in each of the three arrays of a node of count
-// keys. The bytes from one of those places to the next move together.
-func (l *Layout) partsAfter(count, slot int) (heads, payloads, slots int) {
-	payloadsAt := count*headBytes + l.lead*l.shape.PayloadBytes
+// offsetsOf returns where slot lies in each of the three arrays of a node of count
+// keys. The bytes from one of those offsets to the next move together.
+func (l *Layout) offsetsOf(count, slot int) (heads, payloads, slots int) {
+	payloadsAt := count*headBytes + l.extraPayloads*l.shape.PayloadBytes
 	return slot * headBytes, payloadsAt + slot*l.shape.PayloadBytes, payloadsAt + count*l.shape.PayloadBytes + slot*slotBytes
 }
 
@@ -126,7 +126,7 @@ func (l *Layout) openSlots(n Node, slot, added int) {
 	t := l.trailer(n)
 	count := int(t.count)
 	t.count += uint16(added)
-	heads, payloads, slots := l.partsAfter(count, slot)
+	heads, payloads, slots := l.offsetsOf(count, slot)
 	n.move(slots+added*l.entryBytes, slots, (count-slot)*slotBytes)
 	n.move(payloads+added*(headBytes+l.shape.PayloadBytes), payloads, slots-payloads)
 	n.move(heads+added*headBytes, heads, payloads-heads)

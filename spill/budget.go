@@ -9,8 +9,8 @@ import (
 // Budget bounds the memory of a table and its clones.
 type Budget struct {
 	MemoryBytes int64
-	FileBytes   int64 // 0: no limit
-	Dir         string
+	FileBytes   int64  // bounds the file, unless it is 0
+	Dir         string // holds the file, and is made if missing
 }
 
 // OpenTable returns an empty table that spills to a new file. groupBytes is a
@@ -35,22 +35,12 @@ func OpenTable(groupBytes int, b Budget) (Table, error) {
 // Budgeted reports whether the table has a budget.
 func (t *Table) Budgeted() bool { return t.pool != nil }
 
-// Shared reports whether another table that is still open has the same budget.
+// Shared reports whether another table that is still open shares the budget.
 func (t *Table) Shared() bool { return t.pool != nil && t.pool.tables > 1 }
 
 // SetStrict chooses what happens when a group needs memory while spilling is
-// failing: a strict table fails with ErrFull, and another goes over budget.
+// failing: a strict table fails with ErrFull, and any other goes over budget.
 func (t *Table) SetStrict(strict bool) { t.strict = strict }
-
-// Trim spills groups until the budget has room for the next operation, and
-// takes a bounded step in giving back memory and file space, which may move cold
-// groups. Groups never spill at any other time, so an operation keeps all that
-// it has made writable.
-func (t *Table) Trim() {
-	if t.pool != nil && t.pool.needsTrim {
-		t.pool.trim()
-	}
-}
 
 // Err returns why spilling is failing, or nil.
 func (t *Table) Err() error {
@@ -69,9 +59,9 @@ func (t *Table) Spills() uint64 {
 	return t.pool.spills
 }
 
-// Crowded reports whether the tables of clones have grown by much of the budget
-// since it last reported true. The caller should then run a collection: some of
-// those clones may be unreachable, and a budget puts no pressure on the collector.
+// Crowded reports whether the clones' tables have grown by at least an eighth of the
+// budget since it last reported true. The caller should then run a garbage collection:
+// some clones may be unreachable, and frames put no pressure on the collector.
 func (t *Table) Crowded() bool {
 	p := t.pool
 	if p == nil || p.tables <= 2 || p.tableBytes-p.leastTableBytes < max(p.budget/8, p.leastTableBytes/4) {

@@ -20,9 +20,9 @@ func (t *Table) Check() {
 					continue
 				}
 				switch g := Group(number*chunkGroups + i); {
-				case e.home == inFrame && p.frames.all[e.place].group == g:
+				case e.home == inFrame && p.frames.all[e.location].group == g:
 					hot++
-				case e.home == inFile && p.file.extents.has(extent(e.place)):
+				case e.home == inFile && p.file.extents.has(extent(e.location)):
 					cold++
 				case e.home != nowhere:
 					Corrupt("group %d does not own its place", g)

@@ -5,36 +5,36 @@ import (
 	"unsafe"
 )
 
-// chunkGroups is the unit in which clones share a table.
+// chunkGroups is the number of groups in a chunk.
 const chunkGroups = 256
 
-// home says where a group's bytes are, and so what its place means.
+// home says where a group's bytes are, and so what its entry's location means.
 type home uint8
 
 const (
-	nowhere home = iota // a free number
-	onHeap              // place is the length
-	inFrame             // place is a frameNumber
-	inFile              // place is an extent
+	nowhere home = iota // the group's number is free
+	onHeap              // location is the length in bytes
+	inFrame             // location is a frameNumber
+	inFile              // location is an extent
 )
 
-// warm is the heat of a group that has just been written: the number of passes
-// of the eviction clock that it survives.
-const warm = 2
+// writtenHeat is the heat of a group that has just been written. Heat is the
+// number of passes of the eviction clock that a group survives.
+const writtenHeat = 2
 
 // entry describes one group. It is small because a budget pays for it.
 type entry struct {
-	place uint32
+	location uint32
 	seal
-	note  uint32 // the caller's, or the next free number
+	note  uint32 // see Table.Note; in a free entry, the next link of freeList
 	home  home
 	class Class
 	heat  uint8
 	owns  ownership
 }
 
-// ownership is what of a group its table may change in place. It holds only in
-// a chunk that the table owns.
+// ownership says which parts of a group its table may change in place. It is
+// meaningful only in a chunk that the table owns.
 type ownership uint8
 
 const (
@@ -42,13 +42,16 @@ const (
 	ownsSide
 )
 
-func (e entry) sameBytes(other entry) bool { return e.home == other.home && e.place == other.place }
+func (e entry) sameBytes(other entry) bool {
+	return e.home == other.home && e.location == other.location
+}
 
 // chunk is chunkGroups consecutive groups of a table. Clones share it until one
-// of them changes it, and from then on hold versions of it. A group has the same
-// number in every version, so its owners are found by looking there, and need no count.
+// of them changes it; that one then gets a copy, which is a new version of the chunk.
+// A group has the same number in every version, so a search of the versions finds
+// who shares it, with no reference count.
 type chunk struct {
-	addresses []*byte // apart from the entries: all that a lookup reads
+	addresses []*byte // kept out of entries, since a lookup reads only these
 	entries   []entry
 	sides     []Side
 
@@ -57,10 +60,11 @@ type chunk struct {
 	heapBytes int64
 
 	// These are kept only under a budget; without one the collector frees chunks.
-	tables             int // that share this version
+	tables             int // how many share this version
 	sideBytes, charged int // charged is what the budget counts for the chunk
 }
 
+// chunkRef is a table's reference to a chunk. An owned chunk may be changed in place.
 type chunkRef struct {
 	*chunk
 	owned bool
@@ -82,7 +86,7 @@ func (c *chunk) count(e entry, sign int) {
 	switch e.home {
 	case onHeap:
 		c.hot += sign
-		c.heapBytes += int64(sign) * int64(e.place)
+		c.heapBytes += int64(sign) * int64(e.location)
 	case inFrame:
 		c.hot += sign
 	case inFile:
@@ -104,7 +108,7 @@ func (t *Table) has(g Group) bool {
 
 func (t *Table) entry(g Group) *entry { return &t.chunks[g/chunkGroups].entries[g%chunkGroups] }
 
-// own returns a group's chunk, for changing, and its index there.
+// own returns g's chunk, after copying it if it may be shared, and g's index in it.
 func (t *Table) own(g Group) (*chunk, int) {
 	number := int(g / chunkGroups)
 	ref := &t.chunks[number]
@@ -132,19 +136,19 @@ func (c *chunk) copy() *chunk {
 	}
 }
 
-// newNumber returns a number from the lowest chunk that has one, so that the
+// newNumber returns a free group number from the lowest chunk that has one, so that the
 // later chunks empty when the map shrinks.
 func (t *Table) newNumber() Group {
-	for t.firstOpen < len(t.chunks) && t.chunks[t.firstOpen].hot+t.chunks[t.firstOpen].cold == chunkGroups {
-		t.firstOpen++
+	for t.firstNotFull < len(t.chunks) && t.chunks[t.firstNotFull].hot+t.chunks[t.firstNotFull].cold == chunkGroups {
+		t.firstNotFull++
 	}
-	if t.firstOpen == len(t.chunks) {
+	if t.firstNotFull == len(t.chunks) {
 		t.chunks, t.directory = append(t.chunks, chunkRef{new(chunk), true}), append(t.directory, nil)
 		if t.pool != nil {
-			t.pool.addChunk(t.firstOpen, t.chunks[t.firstOpen].chunk)
+			t.pool.addChunk(t.firstNotFull, t.chunks[t.firstNotFull].chunk)
 		}
 	}
-	first := Group(t.firstOpen * chunkGroups)
+	first := Group(t.firstNotFull * chunkGroups)
 	c, _ := t.own(first)
 	if free := c.freeList; free != 0 {
 		c.freeList = c.entries[free-1].note
@@ -154,7 +158,7 @@ func (t *Table) newNumber() Group {
 		c.addresses, c.entries = make([]*byte, 0, chunkGroups), make([]entry, 0, chunkGroups)
 	}
 	c.addresses, c.entries = append(c.addresses, nil), append(c.entries, entry{})
-	t.resized(t.firstOpen)
+	t.chunkResized(t.firstNotFull)
 	return first + Group(len(c.entries)-1)
 }
 
@@ -163,14 +167,15 @@ func (t *Table) freeNumber(g Group) {
 	c.set(i, nil, entry{note: c.freeList})
 	c.freeList = uint32(i) + 1
 	number := int(g / chunkGroups)
-	t.firstOpen = min(t.firstOpen, number)
+	t.firstNotFull = min(t.firstNotFull, number)
 	if c.hot+c.cold == 0 {
 		c.addresses, c.entries, c.sides, c.freeList = nil, nil, nil, 0
-		t.resized(number)
+		t.chunkResized(number)
 	}
 }
 
-func (t *Table) resized(number int) {
+// chunkResized updates the directory and the budget after a chunk's slices have changed.
+func (t *Table) chunkResized(number int) {
 	c := t.chunks[number].chunk
 	t.adopt(number, c)
 	if t.pool != nil {

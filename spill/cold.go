@@ -9,7 +9,7 @@ func (t *Table) IsCold(g Group) bool { return t.has(g) && t.entry(g).home == inF
 func (t *Table) Verify(g Group) {
 	if t.IsCold(g) {
 		e := t.entry(g)
-		verify(g, t.pool.file.read(extent(e.place)), e.sum)
+		verify(g, t.pool.file.read(extent(e.location)), e.sum)
 	}
 }
 
@@ -30,5 +30,5 @@ func (t *Table) mapped(g Group) []byte {
 	if !t.IsCold(g) {
 		return nil
 	}
-	return t.pool.file.mapped(extent(t.entry(g).place))
+	return t.pool.file.mapped(extent(t.entry(g).location))
 }

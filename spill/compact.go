@@ -3,11 +3,11 @@ package spill
 import "unsafe"
 
 const (
-	// Each trim earns the right to move compactStepBytes. One that follows a
-	// large delete may also spend savings, of which there are at most compactBurstBytes.
+	// A trim may move compactStepBytes, and as many more as its operation freed.
+	// Bursts are rationed: compaction.debt may not pass compactBurstBytes.
 	compactStepBytes  = 128 << 10
 	compactBurstBytes = 8 << 20
-	// compactStepChunks is how much of the tables one trim searches.
+	// compactStepChunks is about how many chunk versions one trim searches.
 	compactStepChunks = 64
 )
 
@@ -17,12 +17,12 @@ const (
 type compaction struct {
 	running   bool
 	nextChunk int
-	debt      int64 // bytes moved and not yet earned
+	debt      int64 // bytes moved, less compactStepBytes for each step since
 	backoff   backoff
 }
 
 // backoff keeps housekeeping that has failed from being tried at every write.
-// It waits until some count has halved, or has doubled.
+// It allows another try once a count that the caller gives has halved or doubled.
 type backoff struct {
 	failed bool
 	count  int
@@ -39,7 +39,7 @@ func (p *pool) compactionDue() bool {
 		end-used > end/4 && p.file.offset(extent(end-used)) > 2*minGrowthBytes && p.compaction.backoff.allows(used)
 }
 
-// compact takes a step, after an operation that freed that many bytes. A
+// compact takes one step of a pass, after an operation that freed freedBytes. A
 // failure loses nothing, and ends the pass.
 func (p *pool) compact(freedBytes int64) {
 	c := &p.compaction
@@ -66,18 +66,18 @@ func (p *pool) compact(freedBytes int64) {
 	*c = compaction{debt: c.debt}
 }
 
-// compactChunk moves those of a chunk's groups that a file without gaps would
-// not reach, until the debt is at limit.
+// compactChunk moves a chunk's groups that lie beyond where the file would end
+// if it had no gaps. It stops when the debt reaches limit.
 func (p *pool) compactChunk(number int, limit int64) (finished bool, err error) {
 	for _, c := range p.versions[number] {
 		for i, e := range c.entries {
-			if e.home != inFile || extent(e.place) < extent(p.file.extents.used) {
+			if e.home != inFile || extent(e.location) < extent(p.file.extents.used) {
 				continue
 			}
 			if p.compaction.debt >= limit {
 				return false, nil
 			}
-			to, err := p.file.duplicate(extent(e.place))
+			to, err := p.file.duplicate(extent(e.location))
 			if err != nil {
 				return false, err
 			}
@@ -94,7 +94,7 @@ func (p *pool) refreshAddresses() {
 		for _, c := range versions {
 			for i, e := range c.entries {
 				if e.home == inFile {
-					c.addresses[i] = unsafe.SliceData(p.file.mapped(extent(e.place)))
+					c.addresses[i] = unsafe.SliceData(p.file.mapped(extent(e.location)))
 				}
 			}
 		}

@@ -6,9 +6,9 @@ import (
 )
 
 const (
-	// An operation rarely needs more new frames than the headroom.
+	// headroomFrames are kept free for the next operation, which rarely needs more.
 	headroomFrames = 8
-	// batchFrames more are spilled, so that not every write has to spill.
+	// batchFrames are spilled beyond the headroom, so that not every write has to spill.
 	batchFrames = 16
 	// minFrames stay hot even when the tables have outgrown the budget.
 	minFrames = 3
@@ -21,10 +21,10 @@ var errTablesTooLarge = errors.New("the data is so large, or its open clones so 
 func (p *pool) keepBudget() {
 	ceiling := p.budget - min(p.frames.bytes(headroomFrames), p.budget/8)
 	var err error
-	if p.needed() > ceiling {
+	if p.usedBytes() > ceiling {
 		err = p.evictDownTo(ceiling - min(p.frames.bytes(batchFrames), p.budget/64))
 	}
-	if p.needed() <= ceiling {
+	if p.usedBytes() <= ceiling {
 		p.err = nil
 	} else if !errors.Is(p.err, err) {
 		p.err = fmt.Errorf("%w: %w", ErrFull, err)
@@ -32,7 +32,7 @@ func (p *pool) keepBudget() {
 }
 
 func (p *pool) evictDownTo(target int64) error {
-	for p.needed() > target {
+	for p.usedBytes() > target {
 		if p.frames.inUse() <= minFrames {
 			return errTablesTooLarge
 		}
@@ -47,7 +47,7 @@ func (p *pool) evictDownTo(target int64) error {
 			p.file.extents.free(to)
 			return err
 		}
-		p.relocate(f.group, entry{home: inFrame, place: uint32(victim), class: f.class}, to, sealed)
+		p.relocate(f.group, entry{home: inFrame, location: uint32(victim), class: f.class}, to, sealed)
 		p.spills++
 	}
 	return nil
@@ -56,27 +56,27 @@ func (p *pool) evictDownTo(target int64) error {
 // victim chooses a frame that has not been written for a while, by the clock
 // algorithm. It spares Routing and Pending groups while others have over an eighth of the frames.
 func (p *pool) victim() frameNumber {
-	favouredFit := p.frames.inUse()-p.frames.favoured() > max(minFrames, p.frames.inUse()/8)
+	othersHaveEnough := p.frames.inUse()-p.frames.spillingLast() > max(minFrames, p.frames.inUse()/8)
 	for {
 		if p.clockHand++; p.clockHand >= len(p.frames.all) {
 			p.clockHand = 0
 		}
 		f := p.frames.all[p.clockHand]
-		if f.inUse && (f.class == Data || f.class == Blob || !favouredFit) && p.cool(f.group, frameNumber(p.clockHand)) {
+		if f.inUse && (f.class == Data || f.class == Blob || !othersHaveEnough) && p.cool(f.group, frameNumber(p.clockHand)) {
 			return frameNumber(p.clockHand)
 		}
 	}
 }
 
-// cool lowers a frame's heat, and reports whether it had none left.
+// cool lowers a frame's heat in every chunk version, and reports whether it was already 0.
 func (p *pool) cool(g Group, number frameNumber) bool {
-	i, held := int(g%chunkGroups), entry{home: inFrame, place: uint32(number)}
-	cold := true
+	i, held := int(g%chunkGroups), entry{home: inFrame, location: uint32(number)}
+	noHeat := true
 	for _, c := range p.versions[g/chunkGroups] {
 		if c.holds(i, held) && c.entries[i].heat > 0 {
 			c.entries[i].heat--
-			cold = false
+			noHeat = false
 		}
 	}
-	return cold
+	return noHeat
 }

@@ -12,8 +12,8 @@ var (
 	ErrCorrupt = errors.New("data is unreadable or corrupt")
 )
 
-// failure is what a Table panics with. It is private so that nobody else's
-// panic is taken for one.
+// failure is what a Table panics with. It is unexported so that no other
+// panic can be mistaken for it.
 type failure struct{ err error }
 
 // Fail abandons the current operation with an error that Recover returns.

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// Segments double from the first size to the last, since a process may have
-	// only so many mappings. A 32-bit one has little address space, too.
+	// Segments double in size, since a process may have only so many mappings. They
+	// stop at 1 GiB, or at 64 MiB in a 32-bit process, which has little address space.
 	firstSegmentExtents = 256
 	maxSegmentBytes     = 64 << 20 << (bits.UintSize / 64 * 4)
 
@@ -118,7 +118,7 @@ func (f *file) write(e extent, bytes []byte) error {
 	return nil
 }
 
-// mapped returns an extent's bytes in place, or nil where there is no mmap.
+// mapped returns an extent's bytes in place, or nil if its segment is not mapped.
 func (f *file) mapped(e extent) []byte {
 	for i := len(f.segments) - 1; i >= 0; i-- {
 		if s := &f.segments[i]; e >= s.first {

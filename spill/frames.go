@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// hugeAfter is the size from which a map is worth huge pages.
+	// hugeAfter is the memory, in bytes, from which a table asks for huge pages.
 	hugeAfter = 4 << 20
 	// spareFrames may stay idle, so that a map whose size wavers makes no system calls.
 	spareFrames = 2 * (headroomFrames + batchFrames)
@@ -27,7 +27,7 @@ type frame struct {
 }
 
 // frames is the memory of a pool's hot groups. It lies outside the Go heap,
-// where the collector would let it double.
+// because the collector lets a heap grow to twice what is live.
 type frames struct {
 	size     int
 	all      []frame
@@ -35,13 +35,13 @@ type frames struct {
 	released []frameNumber // free and given back to the OS
 	used     [Pending + 1]int
 	slabs    [][]byte
-	uncut    []byte // the part of the last slab that is not yet frames
+	slabRest []byte // the part of the last slab that is not yet frames
 }
 
-func (f *frames) inUse() int { return f.used[Data] + f.used[Blob] + f.favoured() }
+func (f *frames) inUse() int { return f.used[Data] + f.used[Blob] + f.spillingLast() }
 
-// favoured counts the frames that spill last.
-func (f *frames) favoured() int { return f.used[Routing] + f.used[Pending] }
+// spillingLast counts the frames that victim spares while it can.
+func (f *frames) spillingLast() int { return f.used[Routing] + f.used[Pending] }
 
 func (f *frames) bytes(count int) int64 { return int64(count) * int64(f.size) }
 
@@ -56,7 +56,7 @@ func (f *frames) view(number frameNumber) []byte { return unsafe.Slice(f.all[num
 func (f *frames) next(room int64) ([]byte, error) {
 	if len(f.idle) == 0 {
 		if len(f.released) == 0 {
-			if err := f.cut(room); err != nil {
+			if err := f.addFrame(room); err != nil {
 				return nil, err
 			}
 		}
@@ -71,24 +71,24 @@ func (f *frames) next(room int64) ([]byte, error) {
 	return f.view(f.idle[len(f.idle)-1]), nil
 }
 
-// cut makes one more frame, from the last slab or a new one. It starts as released.
-func (f *frames) cut(room int64) error {
+// addFrame makes one more frame, from the last slab or a new one. It starts as released.
+func (f *frames) addFrame(room int64) error {
 	var address *byte
 	if osmem.OffHeap {
-		if len(f.uncut) < f.size {
+		if len(f.slabRest) < f.size {
 			slab, err := osmem.AllocSlab()
 			if err != nil {
 				return err
 			}
-			f.slabs, f.uncut = append(f.slabs, slab), slab
+			f.slabs, f.slabRest = append(f.slabs, slab), slab
 		}
-		address = &f.uncut[0]
+		address = &f.slabRest[0]
 		// A huge page is resident whole, so the budget must have room for it.
 		if f.bytes(f.inUse()) >= hugeAfter && room >= 2*osmem.HugePageBytes &&
-			len(f.uncut) >= osmem.HugePageBytes && uintptr(unsafe.Pointer(address))%osmem.HugePageBytes == 0 {
-			osmem.MakeSlabHuge(f.uncut[:osmem.HugePageBytes])
+			len(f.slabRest) >= osmem.HugePageBytes && uintptr(unsafe.Pointer(address))%osmem.HugePageBytes == 0 {
+			osmem.MakeSlabHuge(f.slabRest[:osmem.HugePageBytes])
 		}
-		f.uncut = f.uncut[f.size:]
+		f.slabRest = f.slabRest[f.size:]
 	}
 	f.released = append(f.released, frameNumber(len(f.all)))
 	f.all = append(f.all, frame{address: address})
@@ -113,8 +113,8 @@ func (f *frames) surplus() int {
 	return len(f.idle) - min(max(f.inUse()/16, spareFrames), max(f.inUse(), leastSpareFrames))
 }
 
-// releaseIdle gives the OS a step's worth of the surplus, and every idle frame
-// that room, which is what the budget has left, cannot pay for.
+// releaseIdle returns idle frames to the OS: up to releaseStepBytes of the surplus,
+// and all that do not fit in room, the bytes that the budget has left.
 func (f *frames) releaseIdle(room int64) {
 	if f.inUse() == 0 && f.bytes(len(f.all)) > min(f.bytes(spareFrames), keptSlabBytes) {
 		f.close()

@@ -3,7 +3,7 @@ package spill
 // Allocator makes the memory of groups on the Go heap, for callers that store
 // pointers in them and so must tell the collector where those are.
 type Allocator interface {
-	// Copy returns size zero bytes, but for the first length, which are those at from.
+	// Copy allocates size bytes: a copy of the length bytes at from, and then zeros.
 	Copy(class Class, from *byte, length, size int) *byte
 }
 
@@ -23,7 +23,7 @@ func (t *Table) Renew(g Group) {
 	c, i := t.own(g)
 	e := c.entries[i]
 	e.owns |= ownsBytes
-	c.set(i, t.copyOnHeap(e.class, nil, 0, int(e.place)), e)
+	c.set(i, t.copyOnHeap(e.class, nil, 0, int(e.location)), e)
 	t.OwnSide(g)
 }
 

@@ -13,13 +13,13 @@ type pool struct {
 	frames frames
 	file   file
 
-	tables     int        // that are open
-	versions   [][]*chunk // of each chunk number, among all the tables
-	tableBytes int64
-	// leastTableBytes is the low point since Crowded last reported true.
+	tables     int        // how many are open
+	versions   [][]*chunk // for each chunk number, its versions in all the tables
+	tableBytes int64      // the memory of all those chunks
+	// leastTableBytes is the lowest tableBytes since Crowded last reported true.
 	leastTableBytes int64
 
-	coldRouting int // extents of Routing groups
+	coldRouting int // how many Routing groups are in the file
 
 	sealer    func(g Group, class Class, bytes []byte, stamp uint32)
 	lastStamp uint32
@@ -38,20 +38,20 @@ func (p *pool) bookkeeping() int64 {
 	return p.tableBytes + p.frames.overhead() + p.file.extents.overhead()
 }
 
-// needed returns the bytes of memory in use; held adds the idle frames.
-func (p *pool) needed() int64 { return p.bookkeeping() + p.frames.bytes(p.frames.inUse()) }
-func (p *pool) held() int64   { return p.needed() + p.frames.bytes(len(p.frames.idle)) }
+// usedBytes returns the memory in use; residentBytes adds the idle frames.
+func (p *pool) usedBytes() int64     { return p.bookkeeping() + p.frames.bytes(p.frames.inUse()) }
+func (p *pool) residentBytes() int64 { return p.usedBytes() + p.frames.bytes(len(p.frames.idle)) }
 
-// reserve returns the frame that the next take will use. It is the half of
-// getting a frame that can fail.
+// reserve returns the frame that the next take will use. Only reserve can
+// fail, so callers do it before they change anything.
 func (p *pool) reserve(strict bool) []byte {
 	p.needsTrim = true
 	// The table may have to grow as well; a chunk is smaller than this.
 	const tableGrowth = 16 << 10
-	if strict && p.err != nil && p.needed()+p.frames.bytes(1)+tableGrowth > p.budget {
+	if strict && p.err != nil && p.usedBytes()+p.frames.bytes(1)+tableGrowth > p.budget {
 		Fail(p.err)
 	}
-	frame, err := p.frames.next(p.budget - p.held())
+	frame, err := p.frames.next(p.budget - p.residentBytes())
 	if err != nil {
 		Fail(fmt.Errorf("%w: cannot get memory for a group: %w", ErrFull, err))
 	}
@@ -61,7 +61,7 @@ func (p *pool) reserve(strict bool) []byte {
 // take gives the reserved frame to the group that e describes.
 func (p *pool) take(g Group, e *entry) *byte {
 	number := p.frames.take(g, e.class)
-	e.home, e.place, e.heat, e.seal = inFrame, uint32(number), 0, seal{}
+	e.home, e.location, e.heat, e.seal = inFrame, uint32(number), 0, seal{}
 	return p.frames.all[number].address
 }
 
@@ -73,11 +73,11 @@ func (p *pool) makeWritable(g Group, address *byte, e entry, strict bool) (*byte
 	}
 	old := e
 	// A file at its limit need not stop a promotion: another group can spill to the extent that it frees.
-	freesRoom := e.home == inFile && !shared && errors.Is(p.err, errAtLimit) && p.needed() <= p.budget
+	freesRoom := e.home == inFile && !shared && errors.Is(p.err, errAtLimit) && p.usedBytes() <= p.budget
 	frame := p.reserve(strict && !freesRoom)
 	if e.home == inFile {
 		// Verify the copy: the file could change between a check and a read.
-		copy(frame, p.file.read(extent(e.place)))
+		copy(frame, p.file.read(extent(e.location)))
 		verify(g, frame, e.sum)
 		p.promotions++
 	} else {
@@ -121,22 +121,22 @@ func (p *pool) release(g Group, e entry) {
 func (p *pool) free(e entry) {
 	p.needsTrim = true
 	if e.home == inFrame {
-		p.frames.free(frameNumber(e.place))
+		p.frames.free(frameNumber(e.location))
 	} else {
-		p.file.extents.free(extent(e.place))
+		p.file.extents.free(extent(e.location))
 		p.countCold(e.class, -1)
 	}
 }
 
-// relocate tells every table that held g at its old place that g is now in an
-// extent, and frees the old place.
+// relocate tells every table that held g at its old location that g is now in an
+// extent, and frees the old frame or extent.
 func (p *pool) relocate(g Group, old entry, to extent, s seal) {
 	i := int(g % chunkGroups)
 	address := unsafe.SliceData(p.file.mapped(to))
 	for _, c := range p.versions[g/chunkGroups] {
 		if c.holds(i, old) {
 			e := c.entries[i]
-			e.home, e.place, e.seal = inFile, uint32(to), s
+			e.home, e.location, e.seal = inFile, uint32(to), s
 			e.owns &^= ownsBytes
 			c.set(i, address, e)
 		}

@@ -5,8 +5,8 @@ import (
 	"math"
 )
 
-// SetSealer has seal called with each group just before it is written to the
-// file, for this table and all its clones. Without a budget it does nothing.
+// SetSealer makes the table and all its clones call seal on each group, just
+// before it is written to the file. Without a budget it does nothing.
 //
 // A disk can lose a write, and leave an older group that looks sound. So each
 // write gets a stamp that is not 0, and does not recur within 2³²−1 writes. seal
@@ -22,10 +22,10 @@ func (t *Table) SetSealer(seal func(g Group, class Class, bytes []byte, stamp ui
 // one. g must be in the table, as it is if Read has accepted it.
 func (t *Table) Stamp(g Group) uint32 { return t.entry(g).stamp }
 
-// seal is what a cold group's bytes must agree with. A hot group's is zero.
+// seal is the stamp and checksum with which a group was spilled. A hot group's is zero.
 type seal struct{ stamp, sum uint32 }
 
-// seal readies a frame for the file.
+// seal stamps a frame that is about to be spilled, and takes its checksum.
 func (p *pool) seal(f frame, bytes []byte) seal {
 	p.lastStamp = p.lastStamp%math.MaxUint32 + 1
 	if p.sealer != nil {

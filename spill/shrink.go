@@ -1,7 +1,8 @@
 package spill
 
-// shrinkTo returns the size that the file should be cut to now: its own size,
-// unless enough of its end is free. A write that has freed more than a step may give back as much.
+// shrinkTo returns the size that the file should be cut to now: its present size,
+// unless enough of its end is free. One cut takes about releaseStepBytes + freedBytes
+// at most, unless the file is empty or shrinks by whole segments.
 func (f *file) shrinkTo(freedBytes int64) int64 {
 	end := f.extents.end()
 	if !f.shrinking.allows(end) {

@@ -4,13 +4,13 @@
 // which is what programs should use.
 //
 //   - A Table maps one map's group numbers to their bytes.
-//   - A frame is the memory of a hot group; an extent is the place of a cold
-//     one in the file.
+//   - A hot group is in memory: under a budget, in a frame. A cold one is in an
+//     extent of the file. To spill a group makes it cold; to promote it, hot.
 //   - A pool is the budget, frames and file that a Table shares with its
 //     clones. A Table without one keeps its groups on the Go heap.
 //
-// Nothing here locks. A Table that cannot give a group panics with a failure;
-// Recover turns that, or a fault in the mapped file, into an error.
+// Nothing here locks. A Table that cannot read or allocate a group panics;
+// Table.Recover turns that, or a fault in the mapped file, into an error.
 package spill
 
 import (
@@ -39,21 +39,21 @@ const (
 // when a clone writes it.
 type Side interface {
 	Clone() Side
-	// Bytes is the memory that it holds. Under a budget it must not vary.
+	// Bytes returns the memory that the Side holds. Under a budget it must not vary.
 	Bytes() int
 }
 
 // Table is one map's groups. Its zero value is not usable.
 type Table struct {
-	directory  []unsafe.Pointer // each chunk's addresses, to save a lookup one hop
-	chunks     []chunkRef
-	pool       *pool
-	groupBytes int
-	firstOpen  int // no chunk before this one has a free number
-	strict     bool
-	private    bool
-	huge       hugePager
-	allocator  Allocator
+	directory    []unsafe.Pointer // each chunk's addresses, to save a lookup one hop
+	chunks       []chunkRef
+	pool         *pool
+	groupBytes   int
+	firstNotFull int // no chunk before this one has a free number
+	strict       bool
+	private      bool
+	huge         hugePager
+	allocator    Allocator
 }
 
 // NewTable returns an empty table whose groups stay on the Go heap.
@@ -76,8 +76,8 @@ func (t *Table) Private() bool { return t.private }
 // HasCold reports whether any group of the table or its clones is in the file.
 func (t *Table) HasCold() bool { return t.pool != nil && t.pool.file.extents.used > 0 }
 
-// RoutingIsHot reports whether no Routing group is cold, and Address serves
-// for the cold groups too.
+// RoutingIsHot reports whether a search can use Address for every group: no
+// Routing group is cold, and the whole file is mapped.
 func (t *Table) RoutingIsHot() bool {
 	return t.pool == nil || t.pool.coldRouting == 0 && !t.pool.file.unmapped
 }
@@ -95,7 +95,7 @@ func (t *Table) Read(g Group, offset, length int) *byte {
 	if e.home != inFile {
 		Corrupt("reference to the free group %d", g)
 	}
-	return &t.pool.file.read(extent(e.place))[0]
+	return &t.pool.file.read(extent(e.location))[0]
 }
 
 // Writable returns the bytes of a group for writing, after copying it if it is
@@ -103,7 +103,7 @@ func (t *Table) Read(g Group, offset, length int) *byte {
 func (t *Table) Writable(g Group) *byte {
 	ref := &t.chunks[g/chunkGroups]
 	if e := &ref.entries[g%chunkGroups]; ref.owned && e.owns&ownsBytes != 0 {
-		e.heat = warm
+		e.heat = writtenHeat
 		return ref.addresses[g%chunkGroups]
 	}
 	return t.makeWritable(g)
@@ -116,7 +116,7 @@ func (t *Table) makeWritable(g Group) *byte {
 	if t.pool != nil {
 		address, e = t.pool.makeWritable(g, address, e, t.strict)
 	} else {
-		address = t.copyOnHeap(e.class, address, int(e.place), int(e.place))
+		address = t.copyOnHeap(e.class, address, int(e.location), int(e.location))
 	}
 	e.owns |= ownsBytes
 	c.set(i, address, e)
@@ -125,7 +125,7 @@ func (t *Table) makeWritable(g Group) *byte {
 }
 
 // Alloc returns a new writable group. On the heap it holds at least size bytes
-// and can Grow; under a budget it is whole.
+// and can Grow; under a budget it always has the full size of a group.
 func (t *Table) Alloc(class Class, size int) Group {
 	e := entry{class: class, owns: ownsBytes | ownsSide}
 	if t.pool != nil {
@@ -137,9 +137,9 @@ func (t *Table) Alloc(class Class, size int) Group {
 		address = t.pool.take(g, &e)
 	} else {
 		size = t.heapSize(size)
-		address, e.home, e.place = t.copyOnHeap(class, nil, 0, size), onHeap, uint32(size)
+		address, e.home, e.location = t.copyOnHeap(class, nil, 0, size), onHeap, uint32(size)
 		if size == t.groupBytes {
-			t.huge.note(address, size, int64(g)*int64(size))
+			t.huge.add(address, size, int64(g)*int64(size))
 		}
 	}
 	c, i := t.own(g)
@@ -151,10 +151,10 @@ func (t *Table) Alloc(class Class, size int) Group {
 func (t *Table) Grow(g Group, size int) {
 	address := t.Writable(g)
 	c, i := t.own(g)
-	if e := c.entries[i]; e.home == onHeap && int(e.place) < size {
+	if e := c.entries[i]; e.home == onHeap && int(e.location) < size {
 		size = t.heapSize(size)
-		address = t.copyOnHeap(e.class, address, int(e.place), size)
-		e.place = uint32(size)
+		address = t.copyOnHeap(e.class, address, int(e.location), size)
+		e.location = uint32(size)
 		c.set(i, address, e)
 	}
 }
@@ -235,7 +235,8 @@ func sideBytes(side Side) int {
 	return side.Bytes()
 }
 
-// Clone returns a table with the same groups, which neither now owns.
+// Clone returns a table that shares all of t's groups. Whichever of the two
+// writes to a group first gets a copy of it.
 func (t *Table) Clone() Table {
 	for i := range t.chunks {
 		t.chunks[i].owned = false
@@ -259,7 +260,7 @@ func (t *Table) Clear() {
 			t.pool.dropChunk(i, ref.chunk)
 		}
 	}
-	t.chunks, t.directory, t.firstOpen, t.private = nil, nil, 0, t.pool == nil
+	t.chunks, t.directory, t.firstNotFull, t.private = nil, nil, 0, t.pool == nil
 }
 
 // Close frees every group and, with the last of the clones, the memory and the

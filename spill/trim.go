@@ -4,6 +4,16 @@ package spill
 // gives back, unless all of it is free or the write has itself freed more.
 const releaseStepBytes = 32 << 20
 
+// Trim spills groups until the budget has room for the next operation, and
+// takes a bounded step in giving back memory and file space, which may move cold
+// groups. Only Trim and Close spill, so a group that has been made writable
+// stays in memory until one of them is called.
+func (t *Table) Trim() {
+	if t.pool != nil && t.pool.needsTrim {
+		t.pool.trim()
+	}
+}
+
 // trim restores the budget, and takes one bounded step of each kind of
 // housekeeping. What is left waits for the next trim.
 func (p *pool) trim() {
@@ -12,7 +22,7 @@ func (p *pool) trim() {
 	p.groupsAtTrim = groups
 
 	p.keepBudget()
-	p.frames.releaseIdle(p.budget - p.needed())
+	p.frames.releaseIdle(p.budget - p.usedBytes())
 	if freed >= 0 { // a table that is growing fills the gaps by itself
 		p.compact(p.frames.bytes(freed))
 	}

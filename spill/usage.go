@@ -1,7 +1,7 @@
 package spill
 
-// Usage is what a table holds. Under a budget, all but the numbers of groups
-// are those of the table and its clones together.
+// Usage is what a table holds. Under a budget, every field but HotGroups and
+// ColdGroups covers the table and its clones together.
 type Usage struct {
 	HotGroups, ColdGroups  int
 	MemoryBytes, FileBytes int64
@@ -22,7 +22,7 @@ func (t *Table) Usage() Usage {
 		}
 	}
 	if p := t.pool; p != nil {
-		u.MemoryBytes, u.FileBytes = p.held(), p.file.size
+		u.MemoryBytes, u.FileBytes = p.residentBytes(), p.file.size
 		u.Spills, u.Promotions = p.spills, p.promotions
 	}
 	return u
@@ -35,6 +35,6 @@ func (t *Table) Room() (budget, left, stored int64) {
 	if p == nil {
 		return 0, 0, 0
 	}
-	left = p.budget - p.bookkeeping() - p.frames.bytes(p.frames.favoured()+p.coldRouting)
+	left = p.budget - p.bookkeeping() - p.frames.bytes(p.frames.spillingLast()+p.coldRouting)
 	return p.budget, left, p.frames.bytes(p.frames.inUse() + p.file.extents.used)
 }
