@@ -13,9 +13,10 @@ import (
 //
 // Keys are held as by assignment, so a pointer keeps its identity, and what it
 // points to must not change its order while the key is in the map. Keys that
-// compare equal are one key, and Set keeps the one already stored. If compare
-// panics, nothing changes. If it is no total order the answers are unspecified,
-// and [Map.Check] reports keys out of order.
+// compare equal are one key, and Set keeps the one already stored.
+//
+// compare must not use the map. If it panics, nothing changes. If it is not a total
+// order the answers are unspecified, and [Map.Check] reports keys out of order.
 func NewFunc[K, V any](compare func(a, b K) int) *Map[K, V] {
 	m, err := openFunc(compare, &Options[K, V]{})
 	if err != nil {
@@ -24,9 +25,9 @@ func NewFunc[K, V any](compare func(a, b K) int) *Map[K, V] {
 	return m
 }
 
-// OpenFunc is [NewFunc] with options. Keys that are Go values cannot spill, so
-// it refuses a MemoryBudget. On a Concurrent map, compare is called from many
-// goroutines at once and must not use the map.
+// OpenFunc is [NewFunc] with options. It refuses a MemoryBudget, because keys
+// that are not encoded cannot spill. On a Concurrent map, compare is called from
+// many goroutines at once.
 func OpenFunc[K, V any](compare func(a, b K) int, opts Options[K, V]) (*Map[K, V], error) {
 	m, err := openFunc(compare, &opts)
 	if err != nil {

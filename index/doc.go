@@ -5,7 +5,7 @@
 // value, gives an in-memory map, and [NewFunc] one with a comparison function.
 // [Open] takes [Options]: a memory budget, beyond which cold groups spill to a
 // scratch file; locking; and codecs. A [Span] is a live view of a range of keys,
-// and a [Cursor] walks one step by step.
+// and a [Cursor] steps through a span in either direction.
 //
 // # Keys
 //
@@ -14,9 +14,11 @@
 // of those, of bool, of each other and of pointers to any of them. A struct is
 // compared field by field; nil pointers sort first, and the tags `index:"desc"`
 // and `index:"collate=en-US"` change a field's order. Arrays and slices are
-// ordered as by [slices.Compare], and a nil slice is the empty one. Keys are
-// copied in, and may be up to 32 KiB once encoded. A string that a small map hands
-// out may point into one of its leaves: it never changes, and keeps that leaf alive.
+// ordered as by [slices.Compare], and a nil slice is the same key as an empty one.
+//
+// Keys are copied in, and may be up to 32 KiB once encoded. A string key that a
+// map returns never changes, but may keep a whole leaf in memory: use
+// strings.Clone on one that you keep for long.
 //
 // Any other key or order needs [NewFunc] or, under a budget, a KeyCodec.
 //
@@ -27,8 +29,10 @@
 //   - net.IP has two forms of an IPv4 address, which are two keys. Call To16.
 //   - A time.Time sorts by the wall clock, and comes back in UTC without its
 //     monotonic reading. For deadlines, use the time.Duration since a fixed start.
-//   - [Map.Prefix] needs a struct's earlier columns exactly. See also [Map.Leading].
-//   - Range(lo, nil) is empty. Use [Map.From].
+//   - [Map.Prefix] of a struct matches only the last string or slice field by
+//     prefix: File{Dir: "sr"} does not match File{"src", "main.go"}. Use
+//     [Map.Range] for a prefix of an earlier field, or [Map.Leading] for whole fields.
+//   - Range(lo, nil) is empty, since nil is the least []byte. Use [Map.From].
 //
 // # Values
 //
@@ -44,9 +48,10 @@
 // [Map.Save] writes all the entries to a file, and [Map.Load] reads them back.
 // There is no log: writes since the last Save end with the process.
 //
-// A *Map also works with encoding/json, encoding/gob and fmt. A struct that embeds
-// a Map inherits those methods, which hide its other fields: name the field
-// instead. A struct that holds a Map by value must be marshalled through a pointer.
+// A *Map also works with encoding/json, encoding/gob and fmt. Do not embed a Map
+// in a struct: the struct would inherit those methods, and its other fields would
+// be left out. A struct that holds a Map by value must be marshalled through
+// a pointer.
 //
 // # Goroutines
 //
@@ -57,8 +62,8 @@
 //
 // # Failures
 //
-// Where no answer can be given (a closed map, an unreadable spill file, a key
-// or value over the limit, a codec's error) the operation changes nothing.
+// An operation fails on a closed map, an unreadable spill file, a key or value
+// over the limit, or a codec's error. It then changes nothing.
 // Methods with an error result, and cursors, report an [*Error]; the others
 // panic with it, and [Try] turns that into an error.
 package index

@@ -27,7 +27,8 @@ var (
 // Error is the failure of an operation on a map.
 type Error struct {
 	// Op is the name of the method.
-	Op  string
+	Op string
+	// Err is the cause.
 	Err error
 }
 
@@ -41,7 +42,8 @@ func (e *Error) Error() string { return "index: " + e.Op + ": " + e.Err.Error() 
 // Unwrap returns the cause.
 func (e *Error) Unwrap() error { return e.Err }
 
-// Try runs f and returns the [*Error] that it panics with. Other panics pass.
+// Try runs f, and returns the [*Error] that f panics with, or nil if it does not
+// panic. Any other panic continues.
 func Try(f func()) (err error) {
 	defer func() {
 		switch panicked := recover().(type) {

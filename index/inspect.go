@@ -5,8 +5,8 @@ import "github.com/fpbtree/fpbtree/index/internal/raw"
 // Stats describes a map. Under a budget, MemoryBytes, SpillBytes, Spills and
 // Promotions are those of the map and its clones together.
 type Stats struct {
-	// NodeBytes is the size of a leaf. Hot groups are in memory, and cold ones
-	// in the spill file.
+	// NodeBytes is the size of a leaf, and GroupBytes that of a page group. Hot
+	// groups are in memory, and cold ones in the spill file.
 	Len, Height, NodeBytes, GroupBytes, HotGroups, ColdGroups int
 	// MemoryBytes is all that the map holds in memory, apart from what its
 	// values point to. SpillBytes is the size of the file.
@@ -32,7 +32,7 @@ func (m *Map[K, V]) Stats() Stats {
 }
 
 // SpillErr returns why spilling is failing, as an *Error that wraps
-// ErrSpillFull, or nil. Each write tries again.
+// ErrSpillFull, or nil. Each write tries to spill again.
 func (m *Map[K, V]) SpillErr() error {
 	return m.e.SpillErr()
 }

@@ -21,8 +21,9 @@ type types[K, V any] struct{}
 
 func (types[K, V]) Memory() (keys, values typed.Memory) { return typed.Of[K]{}, typed.Of[V]{} }
 
-// Where a program instantiates a Map, the compiler can inline a function of the
-// internal packages only if this package has inlined it too. This instance does.
+// In a program that instantiates a Map, the compiler can inline a function of the
+// internal packages only if it was also inlined here. Instantiating Cursor, and
+// through it Map, makes that happen.
 var _ Cursor[string, int]
 
 // noCopy makes go vet report copies.
@@ -31,7 +32,8 @@ type noCopy struct{}
 func (*noCopy) Lock()   {}
 func (*noCopy) Unlock() {}
 
-// New returns an empty in-memory map.
+// New returns an empty in-memory map. For keys that are not cmp.Ordered, such as
+// structs, use [Open], [NewFunc] or the zero Map.
 func New[K cmp.Ordered, V any]() *Map[K, V] { return new(Map[K, V]) }
 
 // Open returns an empty map with the given options. Close a map that has a
@@ -47,7 +49,7 @@ func Open[K, V any](opts Options[K, V]) (*Map[K, V], error) {
 	return m, nil
 }
 
-// open is Open of valid options, with an order for the keys unless that is nil.
+// open makes a map from validated options. order is nil unless there is a comparison function.
 func open[K, V any](o *Options[K, V], order tree.Order) (*Map[K, V], error) {
 	m := new(Map[K, V])
 	return m, o.common().open(&m.e, types[K, V]{}, engine.Config{
@@ -67,9 +69,10 @@ func (m *Map[K, V]) Clone() *Map[K, V] {
 	return clone
 }
 
-// Close empties the map and makes later calls fail with ErrClosed, but for
-// Close, Stats and SpillErr. It does not affect clones; the memory and the file
-// that they share go with the last of them. A map without a budget needs no Close.
+// Close empties the map and makes later calls fail with ErrClosed, except for
+// Close, Stats and SpillErr. It does not affect clones: the memory and the file
+// that they share are freed when the last is closed. A map without a budget
+// needs no Close.
 func (m *Map[K, V]) Close() error {
 	return m.e.Close(types[K, V]{})
 }

@@ -29,8 +29,8 @@ type Options[K, V any] struct {
 	MaxSpillBytes int64
 	// Concurrent makes every method safe from any goroutine.
 	Concurrent bool
-	// KeyCodec, if set, orders keys as bytes.Compare does their encodings.
-	// With a comparator it only encodes them for saving.
+	// KeyCodec, if set, encodes keys, which then sort as bytes.Compare sorts their
+	// encodings. With OpenFunc it sets no order, and is only used for saving.
 	KeyCodec Codec[K]
 	// ValueCodec, if set, encodes values under a MemoryBudget and for saving.
 	ValueCodec Codec[V]
@@ -42,20 +42,22 @@ type Options[K, V any] struct {
 type Codec[T any] interface {
 	// Append appends the encoding of v to dst.
 	Append(dst []byte, v T) ([]byte, error)
-	// Decode must not keep src.
+	// Decode returns the value that src encodes. It must not keep src.
 	Decode(src []byte) (T, error)
 }
 
-// Tuning overrides what is chosen from the hardware. It never changes a result.
+// Tuning overrides the sizes and techniques that a map chooses for itself. It
+// affects speed and memory, and never the entries or their order.
 type Tuning struct {
 	// NodeLines is the width of a leaf in cache lines, up to 64, and GroupBytes
 	// the size of a page group, up to 1 MiB. Both are rounded up to the least
 	// that holds the entries, and a group to whole OS pages.
 	NodeLines, GroupBytes int
-	// LoadFill is how full SetAll leaves nodes: 0.5 to 1, which is the default.
+	// LoadFill is how full SetAll leaves nodes, from 0.5 to 1. The default is 1.
 	LoadFill float64
-	// These turn off, for measuring: the interpolated first probe; skipping
-	// bytes already compared; and prefetching, from memory and from disk.
+	// These are for measuring. NoInterpolation stops a search from guessing a key's
+	// position in a node. NoPrefixSkip compares bytes already known to match.
+	// NoPrefetch turns off prefetching, from memory and from disk.
 	NoInterpolation, NoPrefixSkip, NoPrefetch bool
 }
 
@@ -66,7 +68,8 @@ type commonOptions struct {
 	Tuning                      Tuning
 }
 
-// Tests change these, to simulate other processors and to reach every stage with few keys.
+// Tests change these, to simulate other processors and to leave the whole-key stage
+// after few keys (see tree.Spec.PackAt).
 var (
 	lineBytes = arch.LineSize()
 	packAt    int
