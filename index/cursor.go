@@ -5,9 +5,10 @@ import (
 	"github.com/fpbtree/fpbtree/index/internal/raw"
 )
 
-// Cursor walks a span step by step, either way. It holds no lock, and the map
+// Cursor steps through a span in either direction. It holds no lock, and the map
 // may change between steps: each goes to the key that then follows, or precedes,
-// the last one it gave. A Cursor is for one goroutine at a time.
+// the cursor's last key. A move that fails returns false, so check [Cursor.Err]
+// after a loop. A Cursor is for one goroutine at a time.
 type Cursor[K, V any] struct {
 	m     *Map[K, V]
 	key   K
@@ -15,7 +16,7 @@ type Cursor[K, V any] struct {
 	steps engine.Cursor
 }
 
-// Cursor returns a cursor that stands on no entry yet.
+// Cursor returns a cursor over the span. It is on no entry until its first move.
 func (s Span[K, V]) Cursor() *Cursor[K, V] {
 	c := &Cursor[K, V]{m: s.m}
 	c.steps.Init(&s.bounds)
@@ -54,7 +55,7 @@ func (c *Cursor[K, V]) Prev() bool {
 // Key returns the key that the last move reached, or the zero value.
 func (c *Cursor[K, V]) Key() K { return c.key }
 
-// Value returns that key's value, as it was then.
+// Value returns the value that Key had at the last move, or the zero value.
 func (c *Cursor[K, V]) Value() V { return c.value }
 
 // Err returns the *Error that made the last move fail, or nil.
@@ -65,7 +66,8 @@ func (c *Cursor[K, V]) move(d engine.Direction) bool {
 	return c.stand(c.steps.Continues(d) || c.steps.Move(c.m.e.ForReading(types[K, V]{}), d, raw.Cast[byte](&c.key)))
 }
 
-// stand takes the entry that a move has reached, if it has, and returns reached.
+// stand copies the entry that a move reached into c, or zeros if it reached none,
+// and returns reached.
 func (c *Cursor[K, V]) stand(reached bool) bool {
 	var (
 		key   K
