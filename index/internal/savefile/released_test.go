@@ -92,6 +92,22 @@ func TestReleasedCompositesLoad(t *testing.T) {
 	checkKind(t, "time", time.Time{}, instant.UTC(), instant.In(newYork), instant.In(time.FixedZone("CET", 3600)))
 }
 
+func TestReleasedDefinedTypesLoad(t *testing.T) {
+	type (
+		address netip.Addr
+		amount  big.Int
+		moment  time.Time
+		defined struct {
+			Address address
+			Amount  *amount
+			Moment  moment
+		}
+	)
+	checkKind(t, "defined", defined{}, defined{
+		address(netip.MustParseAddr("192.0.2.1")), (*amount)(big.NewInt(-1 << 40)), moment(time.Unix(5, 6).UTC()),
+	})
+}
+
 func TestReleasedCodecsAndCachesLoad(t *testing.T) {
 	type list struct {
 		Item any

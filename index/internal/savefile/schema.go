@@ -32,7 +32,7 @@ type layout struct {
 	flags        flags
 }
 
-// Check reports a type that cannot be saved, as NewWriter and NewReader would.
+// Check reports a type that cannot be saved, as NewWriter and Read would.
 func (s Schema) Check() error {
 	_, err := s.compile()
 	return err

@@ -18,8 +18,8 @@ type position struct {
 }
 
 func (at position) compile(t reflect.Type) (*Plan, error) {
-	if methods := marshalingOf(t); methods != nil {
-		return PlanWith(t, marshaled{t, methods, at.onHeap}), nil
+	if methods, receiver := marshalingOf(t); methods != nil {
+		return PlanWith(t, marshaled{receiver, methods, at.onHeap}), nil
 	}
 	if slices.Contains(at.within, t) {
 		return nil, at.refuse(t, "recursive")
@@ -42,6 +42,8 @@ func (at position) compile(t reflect.Type) (*Plan, error) {
 		return wordPlan[uint](), nil
 	case reflect.Int8 <= kind && kind <= reflect.Float64:
 		return numberPlan(size), nil
+	case isHandle(t):
+		return nil, at.refuse(t, "a unique.Handle, whose copy would not equal it")
 	case kind == reflect.Struct:
 		return at.compileStruct(t)
 	case kind == reflect.Map:
@@ -55,6 +57,11 @@ func (at position) compile(t reflect.Type) (*Plan, error) {
 	default:
 		return nil, at.refuse(t, "not plain data")
 	}
+}
+
+// isHandle reports whether t is a unique.Handle or is defined from one.
+func isHandle(t reflect.Type) bool {
+	return t.Kind() == reflect.Struct && t.NumField() > 0 && t.Field(0).PkgPath == "unique"
 }
 
 func (at position) refuse(t reflect.Type, what string) error {

@@ -23,7 +23,7 @@ type describer struct {
 }
 
 func (d describer) describe(t reflect.Type) string {
-	switch methods := marshalingOf(t); {
+	switch methods, _ := marshalingOf(t); {
 	case methods != nil:
 		return methods.name
 	case isTime(t):

@@ -35,8 +35,8 @@ func ForType(t reflect.Type) (Encoding, error) {
 	case t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8:
 		return wholeBytes{}, nil
 	}
-	if methods := marshalingOf(t); methods != nil {
-		return marshaled{t: t, methods: methods}, nil
+	if methods, receiver := marshalingOf(t); methods != nil {
+		return marshaled{t: receiver, methods: methods}, nil
 	}
 	plan, err := PlanFor(t)
 	if err != nil {

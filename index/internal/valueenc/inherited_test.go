@@ -60,7 +60,8 @@ func TestInheritedMethodsDropNoField(t *testing.T) {
 		struct{ keeper }{}, struct{ *keeper }{}, struct{ marshaler }{}, struct{ declared }{},
 		struct{ genericDeclared[int] }{}, struct{ *big.Int }{},
 	} {
-		assert.Nil(t, marshalingOf(reflect.TypeOf(v)), "%T", v)
+		methods, _ := marshalingOf(reflect.TypeOf(v))
+		assert.Nil(t, methods, "%T", v)
 	}
 }
 

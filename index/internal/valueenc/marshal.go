@@ -3,6 +3,8 @@ package valueenc
 import (
 	"encoding"
 	"fmt"
+	"math/big"
+	"net/netip"
 	"reflect"
 	"time"
 
@@ -51,17 +53,34 @@ var marshalings = []*marshaling{{
 	decode: func(receiver any, src []byte) error { return receiver.(gobMarshaler).GobDecode(src) },
 }}
 
-// marshalingOf returns the methods that encode a t, or nil if there are none to use.
-func marshalingOf(t reflect.Type) *marshaling {
+// lenders are types whose fields cannot be stored: an address is told by the
+// identity of a pointer, and a number's digits have the processor's word size.
+// A type defined from one has those fields but no methods, so it borrows them.
+var lenders = []reflect.Type{reflect.TypeFor[netip.Addr](), reflect.TypeFor[big.Int](), reflect.TypeFor[big.Float]()}
+
+// marshalingOf returns the methods that encode a t, and the type that has them:
+// t, or the one that it is defined from. It returns nil if there are none to use.
+func marshalingOf(t reflect.Type) (methods *marshaling, receiver reflect.Type) {
 	if t == reflect.TypeFor[time.Time]() {
-		return nil
+		return nil, nil
 	}
 	for _, methods := range marshalings {
 		if reflect.PointerTo(t).Implements(methods.pair) && !inheritsAny(t, methods.lookups) {
-			return methods
+			return methods, t
 		}
 	}
-	return nil
+	for _, lender := range lenders {
+		if t != lender && definedFrom(t, lender) {
+			return marshalingOf(lender)
+		}
+	}
+	return nil, nil
+}
+
+// definedFrom reports whether t is base, a struct with unexported fields, or is
+// defined from it. No other struct converts to such a one.
+func definedFrom(t, base reflect.Type) bool {
+	return t.Kind() == reflect.Struct && t.ConvertibleTo(base)
 }
 
 // marshaled stores a value as what its own method returns.

@@ -10,9 +10,7 @@ import (
 )
 
 // isTime reports whether t is time.Time or is defined from it.
-func isTime(t reflect.Type) bool {
-	return t.Kind() == reflect.Struct && t.ConvertibleTo(reflect.TypeFor[time.Time]())
-}
+func isTime(t reflect.Type) bool { return definedFrom(t, reflect.TypeFor[time.Time]()) }
 
 // A timeCoder stores a time with its location, which Time.MarshalBinary drops:
 //
