@@ -29,6 +29,7 @@ func TestInvalidConfigNamesTheField(t *testing.T) {
 		"Config.Disk.MemoryBudget is -1": errorOf(config{MaxCost: 1, Disk: Disk{MaxBytes: mib, MemoryBudget: -1}}),
 		"Config.Disk.Dir":                errorOf(config{MaxCost: 1, Disk: Disk{MaxBytes: mib, Dir: file}}),
 		"Config.KeyCodec":                errorOf(Config[map[int]int, int]{MaxCost: 1}),
+		"Score (chan int)":               errorOf(Config[struct{ Score chan int }, int]{MaxCost: 1}),
 		"Config.ValueCodec":              errorOf(Config[int, func()]{MaxCost: 1, Disk: largeDisk(t)}),
 		"Config.EntryCost":               errorOf(Config[string, int]{MaxCost: 1, Cost: func(int) int64 { return 1 }, EntryCost: modelCost}),
 	} {

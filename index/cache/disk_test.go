@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math/rand/v2"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -163,6 +164,36 @@ func TestWriteDuringDecodeWins(t *testing.T) {
 	requireHit(t, c, "k", 2)
 	race(func() { c.Delete("k") })
 	requireMiss(t, c, "k")
+}
+
+// Making room in memory can evict a stranded entry, which changes the disk. If a
+// fault then empties the cache, the entry that needed the room must go too.
+func TestFaultWhileMemoryMakesRoom(t *testing.T) {
+	for name, enterMemory := range map[string]func(*testing.T, *Cache[string, int]){
+		"Set":      func(t *testing.T, c *Cache[string, int]) { require.False(t, c.Set("k", 2)) },
+		"disk hit": func(t *testing.T, c *Cache[string, int]) { requireHit(t, c, "k", 1) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				c := open(t, Config[string, int]{MaxCost: roomy, Disk: largeDisk(t)})
+				c.Set("k", 1)
+				c.forget()
+				c.Set("victim", 1)
+				c.Wait()
+				c.exclusively(func() {
+					c.disk.stranded["victim"], _ = c.memory.entries.Get("victim")
+					c.disk.stored.Set(entryTag+"victim", []byte("a damaged locator"))
+					c.memory.front.remove(c.memory.hash("victim")) // as if ristretto had evicted it
+					c.memory.pendingRoom = -1                      // the next entry applies that eviction
+				})
+				enterMemory(t, c)
+				require.EqualValues(t, 1, c.Stats().DiskErrors)
+				require.Zero(t, c.Len())
+				requireMiss(t, c, "k")
+				requireAgreement(t, c)
+			})
+		})
+	}
 }
 
 func requireDamageIsDetected[T any](t *testing.T, want T, b []byte, parse func([]byte) (T, error)) {

@@ -127,7 +127,7 @@ func (c *Cache[K, V]) readmit(k K, key cacheKey, life lifetime, v V) {
 	}
 	c.exclusively(func() {
 		if h, found := c.find(e.key(), withoutValue); found && h.lifetime == life {
-			c.memory.put(key.hash, e)
+			c.putInMemory(key.hash, e)
 		}
 	})
 }

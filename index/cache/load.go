@@ -55,7 +55,9 @@ func (c *Cache[K, V]) GetOrLoad(ctx context.Context, k K, load func(context.Cont
 	}
 	select {
 	case <-l.done:
-		c.finish(l)
+		if !c.finish(l) { // Close may be what ended the load
+			return v, opError("GetOrLoad", index.ErrClosed)
+		}
 		return l.value, l.err
 	case <-ctx.Done():
 		c.leave(l)
@@ -91,16 +93,18 @@ func (c *Cache[K, V]) join(ctx context.Context, k K, missedAt generation, f load
 	return l, nil
 }
 
-// finish stores the result of l, if no other waiter has. A waiter does this, and
-// not the load's goroutine, whose small new stack would have to grow for it.
-func (c *Cache[K, V]) finish(l *load[V]) {
-	c.exclusively(func() {
+// finish stores the result of l, if no other waiter has, and reports whether the
+// cache is still open. A waiter does this, and not the load's goroutine, whose
+// small new stack would have to grow for it.
+func (c *Cache[K, V]) finish(l *load[V]) (open bool) {
+	return c.exclusively(func() {
 		if c.unregister(l) && l.write.entry != nil {
 			c.apply(l.write)
 		}
 	})
 }
 
+// leave takes a waiter off l, and cancels l if that was the last.
 func (c *Cache[K, V]) leave(l *load[V]) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -119,6 +123,17 @@ func (c *Cache[K, V]) unregister(l *load[V]) bool {
 	return true
 }
 
+// unregisterIfCached reports whether the key of l has a value, and if so lets no
+// more callers join l: by the time they came, that value might have left.
+func (c *Cache[K, V]) unregisterIfCached(l *load[V]) (cached bool) {
+	c.exclusively(func() {
+		if _, cached = c.find(l.key.encoded, withoutValue); cached {
+			c.unregister(l)
+		}
+	})
+	return cached
+}
+
 // run releases the waiters of l however f ends.
 func (c *Cache[K, V]) run(ctx context.Context, l *load[V], missedAt generation, f loader[K, V]) {
 	l.err = errLoadExited
@@ -134,7 +149,7 @@ func (c *Cache[K, V]) run(ctx context.Context, l *load[V], missedAt generation, 
 	}()
 	// Another load may have ended between the caller's miss and its join.
 	if generation(c.writes.Load()) != missedAt {
-		if cached, _, found := c.lookUp(l.key.encoded); found {
+		if cached, _, found := c.lookUp(l.key.encoded); found && c.unregisterIfCached(l) {
 			l.value, l.err = cached, nil
 			return
 		}

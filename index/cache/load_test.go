@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/fpbtree/fpbtree/index"
 )
 
 func constant[K, V any](v V, ttl time.Duration) loader[K, V] {
@@ -128,6 +130,60 @@ func TestLastWaiterCancelsLoad(t *testing.T) {
 		held.value <- 1
 		synctest.Wait()
 		requireHit(t, c, "k", 2)
+	})
+}
+
+// A lateContext holds up a caller that has joined a load, just before it waits.
+type lateContext struct {
+	context.Context
+	proceed   chan struct{}
+	afterMiss func() // runs between the caller's miss and its joining, if not nil
+}
+
+func (c lateContext) Err() error {
+	if c.afterMiss != nil {
+		c.afterMiss()
+	}
+	return nil
+}
+
+func (c lateContext) Done() <-chan struct{} {
+	<-c.proceed
+	return nil
+}
+
+func TestEveryWaiterLearnsOfClose(t *testing.T) {
+	inBubble(t, func(t *testing.T, c *Cache[string, int]) {
+		untilCancelled := func(ctx context.Context, _ string) (int, time.Duration, error) {
+			<-ctx.Done()
+			return 0, 0, ctx.Err()
+		}
+		late := lateContext{t.Context(), make(chan struct{}), nil}
+		waiters := []<-chan loadResult{startLoad(t.Context(), c, "k", untilCancelled)}
+		for range 30 { // each finds both the load ended and the cache closed, and picks one at random
+			waiters = append(waiters, startLoad(late, c, "k", untilCancelled))
+		}
+		require.NoError(t, c.Close())
+		synctest.Wait()
+		close(late.proceed)
+		for _, waiter := range waiters {
+			require.ErrorIs(t, (<-waiter).err, index.ErrClosed)
+		}
+	})
+}
+
+// A load that finds its key set after all answers from the cache. That value may
+// expire before a slow waiter takes it, and later callers must not share it.
+func TestLoadAnsweredFromTheCacheTakesNoMoreWaiters(t *testing.T) {
+	inBubble(t, func(t *testing.T, c *Cache[string, int]) {
+		late := lateContext{t.Context(), make(chan struct{}), func() { c.SetWithTTL("k", 1, time.Second) }}
+		slow := startLoad(late, c, "k", constant[string](2, 0))
+		time.Sleep(time.Second)
+		afterExpiry := startLoad(t.Context(), c, "k", constant[string](3, 0))
+		close(late.proceed)
+		require.Equal(t, loadResult{value: 1}, <-slow)
+		require.Equal(t, loadResult{value: 3}, <-afterExpiry)
+		requireHit(t, c, "k", 3)
 	})
 }
 

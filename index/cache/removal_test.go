@@ -57,7 +57,7 @@ func TestClearThenCloseReportsOnlyTheCleared(t *testing.T) {
 func TestOnRemoveMayUseTheCache(t *testing.T) {
 	eachTier(t, func(t *testing.T, disk Disk) {
 		var c *Cache[int, int]
-		done := make(chan int)
+		done := make(chan int, 1)
 		c = open(t, Config[int, int]{MaxCost: roomy, Disk: disk, OnRemove: func(k, v int, _ Reason) {
 			_, found := c.Get(k)
 			assert.False(t, found)
@@ -71,6 +71,10 @@ func TestOnRemoveMayUseTheCache(t *testing.T) {
 		}})
 		c.Set(1, 0)
 		c.Delete(1)
+		for range 100 { // each Wait sees at least one more link of the chain
+			c.Wait()
+		}
+		require.Len(t, done, 1)
 		require.Equal(t, 99*100/2, <-done)
 	})
 }

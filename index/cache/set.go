@@ -25,9 +25,9 @@ func (c *Cache[K, V]) SetWithTTL(k K, v V, ttl time.Duration) (stored bool) {
 	return stored
 }
 
-// SetIfAbsent returns the value of k and false, if the cache has one. Otherwise
-// it returns v and what SetWithTTL does. The two steps are atomic, and it counts
-// no hit or miss.
+// SetIfAbsent is SetWithTTL for a key that has no value, in one atomic step. It
+// returns the existing value and false, or else v and whether it was stored. It
+// counts no hit or miss.
 func (c *Cache[K, V]) SetIfAbsent(k K, v V, ttl time.Duration) (actual V, stored bool) {
 	key, buffer, err := c.storableKey(k)
 	defer c.keys.release(buffer)
@@ -84,7 +84,7 @@ func (c *Cache[K, V]) storableKey(k K) (key cacheKey, buffer *[]byte, err error)
 // A write is a Set that is ready to be applied under the lock.
 type write[V any] struct {
 	key     cacheKey
-	entry   *entry[V] // nil: the value cannot be stored, so the older one only goes
+	entry   *entry[V] // nil: the value cannot be stored, and the write only removes the older one
 	encoded []byte    // the value, for the disk
 	// ifRoom gives the write up rather than evict for it.
 	ifRoom bool
@@ -120,7 +120,7 @@ func (c *Cache[K, V]) entryFor(k K, key cacheKey, v V, deadline instant) *entry[
 	return e
 }
 
-// apply reports whether w stored a value.
+// apply carries out w under the lock, and reports whether it stored a value.
 func (c *Cache[K, V]) apply(w write[V]) (stored bool) {
 	delete(c.loads, w.key.encoded)
 	e := w.entry
@@ -133,13 +133,24 @@ func (c *Cache[K, V]) apply(w write[V]) (stored bool) {
 		return false
 	}
 	if !w.ifRoom || c.memory.hasRoom(e.cost) {
-		stored = c.memory.put(w.key.hash, e)
-	} else {
-		c.memory.Remove(e.key(), Replaced)
+		return c.putInMemory(w.key.hash, e)
 	}
-	if c.disk != nil && c.disk.Len() == 0 { // memory evicted a stranded entry, and that met a fault
+	c.memory.Remove(e.key(), Replaced)
+	return c.disk != nil
+}
+
+// putInMemory offers memory an entry that the disk, if there is one, already
+// has. It reports whether either tier has the entry afterwards.
+func (c *Cache[K, V]) putInMemory(hash keyHash, e *entry[V]) (stored bool) {
+	stored = c.memory.put(hash, e)
+	if c.disk == nil {
+		return stored
+	}
+	// Memory may have evicted a stranded entry, which changes the disk. If a fault
+	// emptied the disk then, e must not stay in memory alone.
+	if c.disk.Len() == 0 {
 		c.memory.Remove(e.key(), Replaced)
 		return false
 	}
-	return stored || c.disk != nil
+	return true
 }
