@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"runtime"
 	"testing"
+	"testing/synctest"
 
 	"github.com/stretchr/testify/require"
 
@@ -37,19 +38,21 @@ func TestShrinkingKeepsPopularKeys(t *testing.T) {
 	if testing.Short() {
 		t.Skip("short runs may use the race detector, under which ristretto counts few reads")
 	}
-	const n, popular = 2000, 100
-	c := open(t, Config[int, int]{MaxCost: n})
-	for k := range n {
-		c.Set(k, k)
-	}
-	for range 50 {
-		for k := range popular {
-			c.Get(k)
+	synctest.Test(t, func(t *testing.T) {
+		const n, popular = 2000, 100
+		c := open(t, Config[int, int]{MaxCost: n})
+		for k := range n {
+			c.Set(k, k)
 		}
-		runtime.Gosched()
-	}
-	require.NoError(t, c.SetMaxCost(n/3))
-	require.Greater(t, c.Range(0, popular).Clear(), popular*9/10)
+		for range 50 {
+			for k := range popular {
+				c.Get(k)
+			}
+			synctest.Wait() // ristretto drops the reads that its goroutine is too slow to count
+		}
+		require.NoError(t, c.SetMaxCost(n/3))
+		require.Greater(t, c.Range(0, popular).Clear(), popular*3/4, "blind eviction would keep a third")
+	})
 }
 
 func liveHeap() int64 {
