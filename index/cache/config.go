@@ -26,7 +26,8 @@ type Config[K, V any] struct {
 	// OnRemove is called once for each value that was stored, when it has left
 	// the cache altogether and no new Get can find it. Calls come in order, from
 	// one goroutine and under no lock, and may use any method but Wait and Close.
-	// The values that Close discards or a disk fault destroys are not reported.
+	// A Get that was already under way may still return the value. The values
+	// that Close discards or a disk fault destroys are not reported.
 	OnRemove func(K, V, Reason)
 
 	// Disk keeps entries after they leave memory. If it is zero, an evicted
@@ -59,7 +60,8 @@ const (
 	minMemoryBudget        = 1 << 20
 	maxDefaultMemoryBudget = 64 << 20
 
-	// The map's tables take so much for a group of blocks, and may have so many eighths of the budget.
+	// The map's tables take tableBytesPerGroup for each group in the file, and may
+	// use tableEighths eighths of the budget.
 	tableBytesPerGroup = 96
 	tableEighths       = 3
 

@@ -156,14 +156,14 @@ func (d *disk[V]) change(f func()) {
 	d.startEmpty(d.stored)
 }
 
-// sound returns v, or hands err to the change that is running.
+// sound returns v if err is nil. Otherwise it panics, and change recovers.
 func sound[T any](v T, err error) T { return must("cache", v, err) }
 
 // put stores an entry, or else removes its key from both tiers.
 func (d *disk[V]) put(key string, life lifetime, value []byte, mayEvict bool) (stored bool) {
 	d.change(func() {
 		d.usage.now = life.written
-		// No one value is worth most of the cache.
+		// A value of over half the file may use free room, but evicts nothing.
 		d.beginWrite(mayEvict && int64(len(value)) <= d.options.MaxSpillBytes/2+blockBytes)
 		d.forget(key, Replaced)
 		if len(value) > maxValueBytes || !d.insert(key, life, value) {
@@ -215,8 +215,9 @@ func (d *disk[V]) forget(key string, why Reason) {
 	}
 	l := sound(parseLocator(key, b))
 	var r record
-	// The tail cannot pass a damaged record. Starting a new file now loses less
-	// than doing so once the cache has been filled again.
+	// Once a read has failed, each removed record is checked. Eviction cannot pass
+	// a damaged one, and starting a new file now loses less than doing so once the
+	// cache has been filled again.
 	if d.damaged.Load() && !d.isStranded(key) {
 		r = sound(d.log.read(l.at, l.size))
 	}

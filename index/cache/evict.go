@@ -8,9 +8,12 @@ import (
 	"github.com/fpbtree/fpbtree/index"
 )
 
-// The disk tier makes room at the tail of its log. A record there is garbage, if
-// its key has since been removed or set again; or it is rescued, which appends it
-// again; or its entry is stranded or evicted.
+// The disk tier makes room at the tail of its log. A record there is one of:
+//
+//	garbage   its key has since been removed or set again
+//	rescued   it is appended again, at the head
+//	stranded  it is dropped, but its entry stays in memory; see stranded.go
+//	evicted   it is dropped, and its entry leaves the cache
 
 const (
 	// Work is counted in bytes of records, and at least this much for each.
@@ -41,7 +44,8 @@ const (
 
 	// Entries in memory are rescued while 1/othersShare of all entries are not.
 	othersShare = 8
-	// A stay in memory is long after 1/longStayShare as many offers as there are entries.
+	// An entry that leaves memory counts as read if, while it was there, ristretto
+	// was offered more than 1/longStayShare as many entries as the cache has.
 	longStayShare = 8
 )
 

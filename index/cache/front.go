@@ -63,7 +63,8 @@ func (f *front[V]) stop() {
 // encoding may be left out.
 func (f *front[V]) get(key cacheKey) (v V, ok bool) {
 	lane := f.readers.enter()
-	// If this holds before the lookup, what that finds was valid during this call.
+	// If mustCheck is clear before the lookup, whatever the lookup finds was valid
+	// at some moment of this call, and an integer key need not read its entry.
 	trusted := f.hashIsKey && !f.mustCheck.Load()
 	var ref entryRef[V]
 	if f.running.Load() {
@@ -136,7 +137,8 @@ func (f *front[V]) offer(hash keyHash, e, old *entry[V]) {
 	f.queued++
 }
 
-// mayUpdate runs inside Put, on the caller's goroutine.
+// mayUpdate lets Put overwrite only the entry that offer means to replace, and
+// clears updating to say that it did. It runs inside Put, on the caller's goroutine.
 func (f *front[V]) mayUpdate(present *entry[V]) bool {
 	if present == nil || present != f.updating {
 		return false

@@ -10,9 +10,9 @@ import (
 const laneBits = 6
 
 // A gate counts the readers that go into ristretto and come out again, because
-// closing ristretto under a reader panics. Those that come out with an entry give
-// the hit count, at no further cost. Goroutines spread over lanes, so that
-// they seldom write the same line.
+// closing ristretto under a reader panics. The count of those that come out with
+// an entry doubles as the hit count. Goroutines spread over lanes, so that they
+// seldom write the same cache line.
 type gate [1 << laneBits]lane
 
 type lane struct {
@@ -32,7 +32,8 @@ func (g *gate) enter() *lane {
 }
 
 // drain returns once every reader that entered before the call has left. The
-// caller holds the cache's lock, which stops each reader after one miss.
+// caller holds the cache's lock: a reader that misses waits for it, and so cannot
+// keep a lane busy by entering again.
 func (g *gate) drain() {
 	for i := range g {
 		// Reading entered last makes equality mean that the lane was empty.

@@ -42,8 +42,8 @@ func (c *Cache[K, V]) Prefix(p K) Span[K, V] {
 	return Span[K, V]{c, prefixRange(must("Prefix", prefix, err))}
 }
 
-// Leading returns the entries whose struct keys equal k in their first top-level
-// fields, as many as columns.
+// Leading returns the entries whose struct keys begin with the same top-level
+// fields as k. columns says how many fields are compared.
 func (c *Cache[K, V]) Leading(k K, columns int) Span[K, V] {
 	prefix, err := c.keys.leading(k, columns)
 	return Span[K, V]{c, prefixRange(must("Leading", prefix, err))}
@@ -80,7 +80,8 @@ func (s Span[K, V]) All() iter.Seq2[K, V] {
 	}
 }
 
-// Keys yields the keys that All would, without decoding a value.
+// Keys is All for the keys alone. It reads no values, so it also yields a key
+// whose value on the disk is damaged or cannot be decoded.
 func (s Span[K, V]) Keys() iter.Seq[K] {
 	return func(yield func(K) bool) {
 		s.walk(withoutValue, func(key string, _ held[V]) bool { return yield(s.key(key)) })
