@@ -80,11 +80,7 @@ func (c *Cursor[K, V]) stand(reached bool) bool {
 		} else if key = *raw.Cast[K](raw.Add(r.Keys, r.At*raw.Size[K]())); r.Flip != 0 {
 			raw.SetSigned(raw.Cast[byte](&key), raw.Size[K](), raw.Signed(raw.Cast[byte](&key), raw.Size[K]())^r.Flip)
 		}
-		if r.Values == nil {
-			value = *raw.Cast[V](r.BoxedValue(r.At, raw.Size[V]()))
-		} else {
-			value = *raw.Cast[V](raw.Add(r.Values, r.At*raw.Size[V]()))
-		}
+		value = *raw.Cast[V](r.Value(r.At, raw.Size[V]()))
 	}
 	c.key, c.value = key, value
 	return reached

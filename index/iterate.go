@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/fpbtree/fpbtree/index/internal/engine"
+	"github.com/fpbtree/fpbtree/index/internal/tree"
 )
 
 // All yields the entries in ascending order. The loop's body may call any
@@ -40,7 +41,7 @@ var (
 )
 
 // scan has no defer, and calls yield in one place, so that it can be inlined with
-// the loop's body into the caller. A panic only keeps the reader's memory from reuse.
+// the loop's body into the caller.
 //
 // Where the compiler copies the closure and then cannot inline it, it inlines
 // nothing into the copy either. So the inner loop is written with few helpers.
@@ -48,28 +49,20 @@ var (
 func scan[K, V any](s Span[K, V], what *engine.Scan) iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
 		var (
-			lone engine.Batch
-			r    *engine.Reader // nil while lone is all that there is to read
+			l    engine.Loop
 			last K
 		)
-		// The address of s itself would move it to the heap wherever the closure is not inlined.
-		b, e, bounds := &lone, s.m.e.ForReading(types[K, V]{}), s.bounds
-		if !e.ViewLoneLeaf(b, &bounds, what.Direction) {
-			var reader engine.Reader
-			reader.Bounds, reader.Scan = bounds, *what
-			r, b = &reader, &reader.Batch
-		} else if b.Len == 0 {
-			return
-		}
+		l.Bounds, l.Scan = s.bounds, what
+		l.Open(s.m.e.ForReading(types[K, V]{}))
 	batches:
-		for r == nil || r.Fill(e, (*byte)(unsafe.Pointer(&last)), nil) {
-			keys, flip, values := unsafe.Pointer(b.Keys), b.Flip, unsafe.Pointer(b.Values)
-			i, step, length := b.Next, b.Step, uint(b.Len)
-			var k K
-			for current, version := b.VersionAddress, b.Version; ; {
-				switch size := int(unsafe.Sizeof(k)); {
-				case size == int(unsafe.Sizeof("")) && keys == nil:
-					text := b.LentKey(i)
+		for l.Len > 0 {
+			keys, values, places, version := unsafe.Pointer(l.Keys), unsafe.Pointer(l.Values), unsafe.Pointer(l.Places), l.VersionAddress
+			i, length, stride, flip := uint64(l.Next), uint64(l.Len), l.Stride, l.Flip
+			for {
+				var k K
+				switch size := uint64(unsafe.Sizeof(k)); {
+				case size == uint64(unsafe.Sizeof("")) && keys == nil:
+					text := l.LentKey(int(i))
 					k = *(*K)(unsafe.Pointer(&text))
 				case size == 8: // any key but an unsigned integer has no flip
 					word := *(*int64)(unsafe.Add(keys, i*size)) ^ flip
@@ -81,31 +74,28 @@ func scan[K, V any](s Span[K, V], what *engine.Scan) iter.Seq2[K, V] {
 					k = *(*K)(unsafe.Add(keys, i*size))
 				}
 				var v *V
-				if values != nil {
-					v = (*V)(unsafe.Add(values, i*int(unsafe.Sizeof(*v))))
-				} else {
-					v = (*V)(unsafe.Pointer(b.BoxedValue(i, int(unsafe.Sizeof(*v)))))
+				switch size := uint64(unsafe.Sizeof(*v)); {
+				case size < uint64(unsafe.Sizeof(v)): // too small to have a pointer, and so never in a box
+					v = (*V)(unsafe.Add(values, i*size))
+				case size <= engine.MaxBoxedValueBytes:
+					v = (*V)(unsafe.Add(values, uint64(*(*tree.BoxIndex)(unsafe.Add(places, i*uint64(unsafe.Sizeof(tree.BoxIndex(0))))))*size))
+				default:
+					v = (*V)(unsafe.Pointer(l.Value(int(i), int(size))))
 				}
 				if !yield(k, *v) {
 					break batches
 				}
-				if i += step; uint(i) >= length {
-					break
-				}
-				if atomic.LoadUint64(current) != version {
+				// After a write this leaves the batch too, so one test serves for both.
+				if i += atomic.LoadUint64(version) + stride; i >= length {
+					last = k
 					break
 				}
 			}
-			if b.Next, last = i, k; r == nil {
-				if atomic.LoadUint64(b.VersionAddress) == b.Version {
-					return
-				}
-				r = e.ReaderAfter(&bounds, what, (*byte)(unsafe.Pointer(&last)))
-				b = &r.Batch
+			if l.IsLast && atomic.LoadUint64(version) == l.Version {
+				break
 			}
+			l.Continue(i, (*byte)(unsafe.Pointer(&last)))
 		}
-		if r != nil {
-			r.Release()
-		}
+		l.Close()
 	}
 }

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -46,6 +47,27 @@ func TestLoopOutlivesItsFrames(t *testing.T) {
 	}
 }
 
+// A loop starts on one leaf and only then sets up a scan, so try every start against the leaves' ends.
+func TestRangesStartAndEndAnywhereInALeaf(t *testing.T) {
+	const n = 500
+	m := loaded(t, Options[uint64, uint64]{}, n, 2)
+	all := slices.Collect(m.Keys())
+	require.Len(t, all, n)
+	for lo := range uint64(2*n + 2) {
+		for _, width := range []uint64{0, 1, 2, 20, 253, 254, 255, 600} {
+			want := all[min((lo+1)/2, n):min((lo+width+1)/2, n)]
+			span := m.Range(lo, lo+width)
+			forward, backward := slices.Collect(span.Keys()), []uint64{}
+			for k := range span.Backward() {
+				backward = append(backward, k)
+			}
+			if slices.Reverse(backward); !slices.Equal(want, forward) || !slices.Equal(want, backward) {
+				require.Failf(t, "wrong keys", "from %d to %d: %v and %v", lo, lo+width, forward, backward)
+			}
+		}
+	}
+}
+
 func TestShortScansAllocateNothing(t *testing.T) {
 	if testing.Short() {
 		t.Skip("the short runs are built without inlining")
@@ -57,9 +79,9 @@ func TestShortScansAllocateNothing(t *testing.T) {
 		for range m.Range(100, 110).All() {
 			seen++
 		}
-		for range m.Range(100, 110).Backward() {
+		for range m.Range(100, 1100).Backward() {
 			seen++
 		}
 	}))
-	require.Equal(t, 20, seen)
+	require.Equal(t, 1010, seen)
 }

@@ -1,147 +1,78 @@
 package engine
 
 import (
-	"cmp"
+	"sync/atomic"
 
 	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
-	"github.com/fpbtree/fpbtree/spill"
+	"github.com/fpbtree/fpbtree/node"
 )
 
-const (
-	// Batches grow with the scan, so that a short one does little work in vain.
-	firstBatch = 12
-	maxBatch   = 256
-	// maxDecodedBatch is for keys that are decoded with no lock to take, and so no cost to spread.
-	maxDecodedBatch = 28
-	maxBatchBytes   = 8 << 10
-	// usualKeyBytes is the room that is set aside for a slotted key. Longer ones cost an allocation for the batch.
-	usualKeyBytes = 64
-)
+// maxBatchLen bounds a batch that lies in a leaf.
+const maxBatchLen = 1024
 
-// nextBatchSize returns the most entries that the next batch may have.
-func (r *Reader) nextBatchSize() int {
-	size := cmp.Or(r.batchSize, firstBatch)
-	r.batchSize = min(2*size, maxBatch)
-	return min(size, r.schema.mostInBatch)
+// inOrder is the Places of values that lie in the order of their keys.
+var inOrder = func() (places [maxBatchLen]tree.BoxIndex) {
+	for i := range places {
+		places[i] = tree.BoxIndex(i)
+	}
+	return places
+}()
+
+// Batch is consecutive entries, in ascending order, as a loop reads them.
+type Batch struct {
+	// Len is the number of entries in the batch. Next is the first to take, and Step
+	// what leads from one to the next; the caller sets Next past those that it has taken.
+	Len, Next, Step int
+	// Keys is an array of keys, of which integers are yet to be XORed with Flip. If it is nil, use LentKey.
+	Keys *byte
+	Flip int64
+	// Values is an array of values, or of pointers to them if ByPointer. Entry i's is at
+	// Places[i]. That is i itself unless they lie in a box, but a load is quicker than a test.
+	Values    *byte
+	Places    *byte
+	ByPointer bool
+	// The batch is stale once the number at VersionAddress differs from Version.
+	VersionAddress *uint64
+	Version        uint64
+
+	// Stride is Step less Version. With the current version added, it moves an index to the next
+	// entry or, since a write adds so much to the version, out of the batch.
+	Stride uint64
+
+	// lent has the keys, from firstLent on.
+	lent      node.WholeKeys
+	firstLent int
 }
 
-// copyBatch is Fill in an operation.
-func (r *Reader) copyBatch(e *Engine, last *byte, err *error) (more bool) {
-	op := operation{name: r.Scan.Name}
-	defer e.end(&op, err)
-	if !r.noteLastKey(last) { // or a loop that writes could go round for ever
-		spill.Corrupt("keys out of order")
+// begin readies a batch of that many entries for a loop in that direction. Version is set.
+func (b *Batch) begin(entries int, d Direction) {
+	b.Len, b.Next, b.Step, b.Stride = entries, 0, int(d), uint64(d)-b.Version
+	if d == Backward {
+		b.Next = entries - 1
 	}
-	scanning := r.scanning
-	r.scanning = false // until all has gone well
-	e.read(&op)
-	r.resume(e, scanning)
-	r.scan.Resume()
-	keys, values, most := &r.schema.keys, &r.schema.values, r.nextBatchSize()
-	if r.Scan.Keys && keys.form == codecKey || r.Scan.Values && values.kind == tree.Encoded {
-		most = 1 // a codec must not run ahead of the caller
+}
+
+// Stale reports whether the map has changed since the batch was read.
+func (b *Batch) Stale() bool { return atomic.LoadUint64(b.VersionAddress) != b.Version }
+
+// LentKey returns key i, a string.
+func (b *Batch) LentKey(i int) string { return raw.String(b.lent.At(b.firstLent + i)) }
+
+// Value returns the address of value i, which has that size.
+func (b *Batch) Value(i, size int) *byte {
+	place := int(*raw.Cast[tree.BoxIndex](raw.Add(b.Places, i*raw.Size[tree.BoxIndex]())))
+	if b.ByPointer {
+		return *raw.Cast[*byte](raw.Add(b.Values, place*raw.Size[*byte]()))
 	}
-	m := r.emptyMemory(most)
-	_, end := r.Bounds.ends(r.Scan.Direction)
-	if keys.liesInLeaf() && r.tree.CopiesMerged(&r.scan) {
-		m.used = r.tree.CopyMerged(&r.scan, end, raw.Slice[int64](m.keys, most), raw.Slice[int64](m.values, most))
+	return raw.Add(b.Values, place*size)
+}
+
+// setValues makes the values of a leaf, from that of first on, the batch's.
+func (b *Batch) setValues(e *Engine, first tree.Entry) {
+	if e.schema.values.kind == tree.Inline {
+		b.Values, b.Places = first.Payload, raw.Cast[byte](&inOrder)
 	} else {
-		r.copySlices(&op, end, most)
-	}
-	if m.used == 0 {
-		return false
-	}
-	if r.Keys, r.Values = keys.At(m.keys, m.from), values.At(m.values, m.from); keys.liesInLeaf() {
-		r.Flip = keys.flip
-	}
-	r.scanning = true
-	return r.filled(m.used)
-}
-
-// copySlices fills the batch with one slice, or with several where pending writes have cut the leaf.
-func (r *Reader) copySlices(op *operation, end *tree.Gap, most int) {
-	m, keys := r.memory, &r.schema.keys
-	for more := true; more && m.used < most && r.tree.Next(&r.scan, end, most-m.used, &r.slice); more = r.scan.Merges() {
-		if r.scan.Verifies {
-			r.slice.VerifyRecords()
-		}
-		at := m.add(r.slice.Len(), r.Scan.Direction)
-		r.copyValues(op, at)
-		if keys.liesInLeaf() {
-			keys.Move(keys.At(m.keys, at), r.slice.FixedKeys(keys.Size), r.slice.Len())
-		} else {
-			r.decodeKeys(at)
-		}
-	}
-}
-
-// copyValues copies the slice's values to the batch, from index at on.
-func (r *Reader) copyValues(op *operation, at int) {
-	switch m, values := r.memory, &r.schema.values; {
-	case !r.Scan.Values:
-	case values.kind == tree.Inline:
-		values.Move(values.At(m.values, at), r.slice.First().Payload, r.slice.Len())
-	default:
-		if op.trapping && values.kind == tree.Encoded {
-			r.slice.AdviseRecords(&m.advice, r.Scan.Direction)
-		}
-		for i := range r.slice.Len() {
-			values.load(op, &r.tree.Tree, r.slice.Entry(i), values.At(m.values, at+i))
-		}
-	}
-}
-
-// decodeKeys decodes the slice's keys into the batch, from index at on.
-func (r *Reader) decodeKeys(at int) {
-	m, keys, count := r.memory, &r.schema.keys, r.slice.Len()
-	first := keys.At(m.keys, at)
-	if !keys.isSlotted() {
-		for i := range count {
-			keys.loadFixed(&r.slice, i, keys.At(first, i))
-		}
-		return
-	}
-	encodings := m.encodings[at:][:count]
-	r.readEncodings(encodings)
-	switch {
-	case !r.Scan.Keys:
-	case keys.form == stringKey:
-		copy(raw.Slice[string](first, count), encodings)
-	case keys.form == plannedKey:
-		if err := keys.plan.DecodeArray(encodings, first); err != nil {
-			spill.Corrupt("%v", err)
-		}
-	case keys.form == sliceKey:
-		m.keepAll(encodings, raw.Slice[[]byte](first, count))
-	case keys.form == codecKey:
-		for i, encoded := range encodings {
-			keys.decode([]byte(encoded), keys.At(first, i))
-		}
-	default:
-		for i, encoded := range encodings {
-			keys.decode(raw.StringBytes(encoded), keys.At(first, i))
-		}
-	}
-}
-
-// readEncodings finds the bytes of the slice's keys. They never change if a decoded key will point into them.
-func (r *Reader) readEncodings(encodings []string) {
-	m, keys := r.memory, &r.schema.keys
-	switch {
-	case r.tree.LendsKeys():
-		lent, first := r.slice.WholeKeys()
-		for i := range encodings {
-			encodings[i] = raw.String(lent.At(first + i))
-		}
-	case r.Scan.Keys && keys.sharesBytes() && !keys.mayChangeBytes():
-		m.makeRoom(usualKeyBytes * min(len(encodings), firstBatch))
-		m.chunk = r.slice.Keys(encodings, m.chunk, &m.ends)
-	default:
-		if wanted := usualKeyBytes * (m.capacity + 1); cap(m.scratch) < wanted {
-			m.scratch = make([]byte, 0, wanted)
-			m.scratchLeft = m.scratch
-		}
-		m.scratchLeft = r.slice.Keys(encodings, m.scratchLeft, &m.ends)
+		b.Values, b.Places, b.ByPointer = e.tree.BoxedValues(first), first.Payload, e.schema.values.single
 	}
 }

@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"math"
-
 	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
 	"github.com/fpbtree/fpbtree/node"
@@ -23,7 +21,7 @@ type Scan struct {
 // from the last key that was given.
 //
 // Where nothing can lock or fail, the batch is part of a leaf, in place; keys that
-// must be decoded are, a few at a time. Otherwise it is a copy: see batch.go.
+// must be decoded are, a few at a time. Otherwise it is a copy: see copy.go.
 //
 // Set Bounds and Scan, and then call Fill.
 type Reader struct {
@@ -64,7 +62,7 @@ func (r *Reader) Fill(e *Engine, last *byte, err *error) bool {
 		r.noteLastKey(last)
 		r.resume(e, r.scanning)
 	}
-	keys, most := &e.schema.keys, math.MaxInt16
+	keys, most := &e.schema.keys, maxBatchLen
 	lent := keys.form == stringKey && e.tree.LendsKeys()
 	if !lent && !keys.liesInLeaf() {
 		most = min(r.nextBatchSize(), maxDecodedBatch)
@@ -102,11 +100,7 @@ func (r *Reader) watch(e *Engine) {
 
 // filled begins a batch of that many entries, and returns true.
 func (r *Reader) filled(entries int) bool {
-	d := r.Scan.Direction
-	r.Len, r.Next, r.Step = entries, 0, int(d)
-	if d == Backward {
-		r.Next = entries - 1
-	}
+	r.begin(entries, r.Scan.Direction)
 	r.firstToTake = r.Next
 	return true
 }
@@ -171,12 +165,13 @@ func (r *Reader) dropBatch() {
 	if r.memory != nil {
 		r.memory.clear(r.schema)
 	}
-	r.Len, r.Flip, r.Keys, r.Values, r.boxed, r.inPlace = 0, 0, nil, nil, nil, false
+	r.Len, r.Flip, r.Keys, r.Values, r.Places, r.ByPointer, r.inPlace = 0, 0, nil, nil, nil, false, false
 }
 
-// Release gives back the reader's memory. It must not be used again.
-func (r *Reader) Release() {
+// release gives back the reader's memory, and makes it a zero Reader.
+func (r *Reader) release() {
 	if r.memory != nil { // as it is wherever there are pending writes
 		r.releaseMemory()
 	}
+	*r = Reader{}
 }

@@ -30,7 +30,7 @@ func (e *Engine) withSnapshot(name string, use func(*Engine) error) (err error) 
 func (e *Engine) eachBatch(name string, visit func(savefile.Batch) bool) (err error) {
 	r := Reader{Scan: Scan{Name: name, Direction: Forward, Keys: true, Values: true}}
 	r.scan.Verifies = true
-	defer r.Release()
+	defer r.release()
 	keys := &e.schema.keys
 	last := keys.Allocate(1)
 	for r.copyBatch(e, last, &err) {

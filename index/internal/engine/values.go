@@ -16,8 +16,8 @@ const (
 	// maxInlineValueBytes is where shifting values in a leaf costs more than the
 	// extra miss of keeping them outside it.
 	maxInlineValueBytes = 256
-	// maxBoxedValueBytes keeps a group's box, which a clone's first write copies, to some tens of KiB.
-	maxBoxedValueBytes = 48
+	// MaxBoxedValueBytes keeps a group's box, which a clone's first write copies, to some tens of KiB.
+	MaxBoxedValueBytes = 48
 )
 
 type valueCoder struct {
@@ -38,7 +38,7 @@ func newValueCoder(valueType *typed.Type, codec valueenc.Encoding, budgeted bool
 	case !c.HasPointers && c.Size <= maxInlineValueBytes:
 		c.kind = tree.Inline
 	case !budgeted:
-		c.kind, c.single = tree.Boxed, c.Size > maxBoxedValueBytes
+		c.kind, c.single = tree.Boxed, c.Size > MaxBoxedValueBytes
 	case t.Kind() == reflect.String, t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8:
 		c.text = t.Kind()
 	default:

@@ -53,30 +53,3 @@ func (t *Tree) startLoneLeaf(stored node.Key) {
 	l.Empty(t.node(t.root))
 	l.Insert(t.node(t.root), 0, stored, l.Room())
 }
-
-// IsLone reports whether the tree has entries, all in a lone leaf.
-func (t *Tree) IsLone() bool { return t.lone && t.entries > 0 }
-
-// LoneSlot returns the number of entries before a gap, in a tree that IsLone.
-func (t *Tree) LoneSlot(g *Gap) (slot int) {
-	var payload *byte
-	if t.words() {
-		slot, payload = t.findLone(g.Key.Word)
-	} else {
-		var p Path
-		payload = t.seek(&p, g.Key, toScan).Payload
-		slot = int(p[0].slot)
-	}
-	if payload != nil && g.After {
-		slot++
-	}
-	return slot
-}
-
-// LoneArrays returns the fixed-width keys and the payloads of a tree that IsLone.
-func (t *Tree) LoneArrays() (keys, payloads *byte) {
-	return t.loneLeaf, t.layouts[0].Payload(node.At(t.loneLeaf, 0), 0)
-}
-
-// LoneWholeKeys returns the slotted keys of a tree that IsLone, which the caller may keep.
-func (t *Tree) LoneWholeKeys() node.WholeKeys { return t.layouts[0].WholeKeys(node.At(t.loneLeaf, 0)) }

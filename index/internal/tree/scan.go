@@ -124,10 +124,7 @@ func (t *Tree) Next(s *Scan, end *Gap, most int, next *Slice) bool {
 		next.leaf = t.node(at.child)
 	}
 	if end.Set {
-		stop, equal := next.search(end.Key)
-		if equal && end.After {
-			stop++
-		}
+		stop := next.slotOf(end)
 		if s.direction == Forward {
 			to = max(from, min(to, stop))
 		} else {

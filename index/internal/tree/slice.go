@@ -48,11 +48,13 @@ func (s *Slice) Word(i int) int64 { return s.t.layouts[0].Word(s.leaf, s.from+i)
 func (t *Tree) LendsKeys() bool { return t.hasWholeKeys() && t.records.Len() == 0 }
 
 // WholeKeys returns the keys of a tree that LendsKeys. Key i is keys.At(first+i).
-func (s *Slice) WholeKeys() (keys node.WholeKeys, first int) {
-	if !s.t.hasLent.Load() {
-		s.t.hasLent.Store(true)
+func (s *Slice) WholeKeys() (keys node.WholeKeys, first int) { return s.t.lendKeys(s.leaf), s.from }
+
+func (t *Tree) lendKeys(leaf node.Node) node.WholeKeys {
+	if !t.hasLent.Load() {
+		t.hasLent.Store(true)
 	}
-	return s.t.layouts[0].WholeKeys(s.leaf), s.from
+	return t.layouts[0].WholeKeys(leaf)
 }
 
 // AppendKey appends the whole of slotted key i to dst.
@@ -129,6 +131,15 @@ func (s *Slice) search(key node.Key) (slot int, equal bool) {
 	}
 	slot = l.SearchWord(s.leaf, s.at.hint, key.Word, node.Knots{Low: l.Word(s.leaf, 0) - 1, High: last})
 	return slot, slot < count && l.Word(s.leaf, slot) == key.Word
+}
+
+// slotOf returns the number of entries in the slice's leaf that come before a gap.
+func (s *Slice) slotOf(g *Gap) int {
+	slot, equal := s.search(g.Key)
+	if equal && g.After {
+		slot++
+	}
+	return slot
 }
 
 // revisit finds the slice's leaf again, which may have moved without a change.

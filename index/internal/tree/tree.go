@@ -260,11 +260,15 @@ func (t *Tree) changed() {
 	t.nextVersion()
 }
 
+// VersionStep is what a write adds to Version. It is over twice the length of any
+// leaf, so a loop that adds the version's change to its index ends at once.
+const VersionStep = 4 * wholeLeaf
+
 func (t *Tree) nextVersion() {
 	if t.watched {
-		atomic.AddUint64(&t.version, 1)
+		atomic.AddUint64(&t.version, VersionStep)
 	} else {
-		t.version++
+		t.version += VersionStep
 	}
 }
 

@@ -1,0 +1,148 @@
+package engine
+
+import (
+	"cmp"
+
+	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/index/internal/tree"
+	"github.com/fpbtree/fpbtree/spill"
+)
+
+const (
+	// Batches grow with the scan, so that a short one does little work in vain.
+	firstBatch = 12
+	maxBatch   = 256
+	// maxDecodedBatch is for keys that are decoded with no lock to take, and so no cost to spread.
+	maxDecodedBatch = 28
+	maxBatchBytes   = 8 << 10
+	// usualKeyBytes is the room that is set aside for a slotted key. Longer ones cost an allocation for the batch.
+	usualKeyBytes = 64
+)
+
+// nextBatchSize returns the most entries that the next batch may have.
+func (r *Reader) nextBatchSize() int {
+	size := cmp.Or(r.batchSize, firstBatch)
+	r.batchSize = min(2*size, maxBatch)
+	return min(size, r.schema.mostInBatch)
+}
+
+// copyBatch is Fill in an operation.
+func (r *Reader) copyBatch(e *Engine, last *byte, err *error) (more bool) {
+	op := operation{name: r.Scan.Name}
+	defer e.end(&op, err)
+	if !r.noteLastKey(last) { // or a loop that writes could go round for ever
+		spill.Corrupt("keys out of order")
+	}
+	scanning := r.scanning
+	r.scanning = false // until all has gone well
+	e.read(&op)
+	r.resume(e, scanning)
+	r.scan.Resume()
+	keys, values, most := &r.schema.keys, &r.schema.values, r.nextBatchSize()
+	if r.Scan.Keys && keys.form == codecKey || r.Scan.Values && values.kind == tree.Encoded {
+		most = 1 // a codec must not run ahead of the caller
+	}
+	m := r.emptyMemory(most)
+	_, end := r.Bounds.ends(r.Scan.Direction)
+	if keys.liesInLeaf() && r.tree.CopiesMerged(&r.scan) {
+		m.used = r.tree.CopyMerged(&r.scan, end, raw.Slice[int64](m.keys, most), raw.Slice[int64](m.values, most))
+	} else {
+		r.copySlices(&op, end, most)
+	}
+	if m.used == 0 {
+		return false
+	}
+	r.Keys, r.Values, r.Places = keys.At(m.keys, m.from), values.At(m.values, m.from), raw.Cast[byte](&inOrder)
+	if keys.liesInLeaf() {
+		r.Flip = keys.flip
+	}
+	r.scanning = true
+	return r.filled(m.used)
+}
+
+// copySlices fills the batch with one slice, or with several where pending writes have cut the leaf.
+func (r *Reader) copySlices(op *operation, end *tree.Gap, most int) {
+	m, keys := r.memory, &r.schema.keys
+	for more := true; more && m.used < most && r.tree.Next(&r.scan, end, most-m.used, &r.slice); more = r.scan.Merges() {
+		if r.scan.Verifies {
+			r.slice.VerifyRecords()
+		}
+		at := m.add(r.slice.Len(), r.Scan.Direction)
+		r.copyValues(op, at)
+		if keys.liesInLeaf() {
+			keys.Move(keys.At(m.keys, at), r.slice.FixedKeys(keys.Size), r.slice.Len())
+		} else {
+			r.decodeKeys(at)
+		}
+	}
+}
+
+// copyValues copies the slice's values to the batch, from index at on.
+func (r *Reader) copyValues(op *operation, at int) {
+	switch m, values := r.memory, &r.schema.values; {
+	case !r.Scan.Values:
+	case values.kind == tree.Inline:
+		values.Move(values.At(m.values, at), r.slice.First().Payload, r.slice.Len())
+	default:
+		if op.trapping && values.kind == tree.Encoded {
+			r.slice.AdviseRecords(&m.advice, r.Scan.Direction)
+		}
+		for i := range r.slice.Len() {
+			values.load(op, &r.tree.Tree, r.slice.Entry(i), values.At(m.values, at+i))
+		}
+	}
+}
+
+// decodeKeys decodes the slice's keys into the batch, from index at on.
+func (r *Reader) decodeKeys(at int) {
+	m, keys, count := r.memory, &r.schema.keys, r.slice.Len()
+	first := keys.At(m.keys, at)
+	if !keys.isSlotted() {
+		for i := range count {
+			keys.loadFixed(&r.slice, i, keys.At(first, i))
+		}
+		return
+	}
+	encodings := m.encodings[at:][:count]
+	r.readEncodings(encodings)
+	switch {
+	case !r.Scan.Keys:
+	case keys.form == stringKey:
+		copy(raw.Slice[string](first, count), encodings)
+	case keys.form == plannedKey:
+		if err := keys.plan.DecodeArray(encodings, first); err != nil {
+			spill.Corrupt("%v", err)
+		}
+	case keys.form == sliceKey:
+		m.keepAll(encodings, raw.Slice[[]byte](first, count))
+	case keys.form == codecKey:
+		for i, encoded := range encodings {
+			keys.decode([]byte(encoded), keys.At(first, i))
+		}
+	default:
+		for i, encoded := range encodings {
+			keys.decode(raw.StringBytes(encoded), keys.At(first, i))
+		}
+	}
+}
+
+// readEncodings finds the bytes of the slice's keys. They never change if a decoded key will point into them.
+func (r *Reader) readEncodings(encodings []string) {
+	m, keys := r.memory, &r.schema.keys
+	switch {
+	case r.tree.LendsKeys():
+		lent, first := r.slice.WholeKeys()
+		for i := range encodings {
+			encodings[i] = raw.String(lent.At(first + i))
+		}
+	case r.Scan.Keys && keys.sharesBytes() && !keys.mayChangeBytes():
+		m.makeRoom(usualKeyBytes * min(len(encodings), firstBatch))
+		m.chunk = r.slice.Keys(encodings, m.chunk, &m.ends)
+	default:
+		if wanted := usualKeyBytes * (m.capacity + 1); cap(m.scratch) < wanted {
+			m.scratch = make([]byte, 0, wanted)
+			m.scratchLeft = m.scratch
+		}
+		m.scratchLeft = r.slice.Keys(encodings, m.scratchLeft, &m.ends)
+	}
+}

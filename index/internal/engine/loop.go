@@ -1,0 +1,141 @@
+package engine
+
+import (
+	"sync"
+
+	"github.com/fpbtree/fpbtree/index/internal/tree"
+)
+
+// Loop is the state of an iterator. Set Bounds and Scan, call Open, call Continue
+// after each batch until one is empty or the last, and then call Close.
+//
+// Where nothing can lock or fail and the keys need no decoding, each batch is a
+// view of a leaf. Otherwise a Reader makes them. Clearing a Reader, or even a
+// tree.Scan, would take longer than a short loop, so those come from pools when needed.
+type Loop struct {
+	Batch
+	Bounds Bounds
+	Scan   *Scan
+	// IsLast means that no entries follow the batch, unless it is stale.
+	IsLast bool
+
+	engine *Engine
+	reader *Reader
+	// position is where the next view starts, if hasPosition.
+	position    *tree.Scan
+	hasPosition bool
+}
+
+var (
+	readers   = sync.Pool{New: func() any { return new(Reader) }}
+	positions = sync.Pool{New: func() any { return new(tree.Scan) }}
+)
+
+// Open reads the first batch within the bounds.
+func (l *Loop) Open(e *Engine) {
+	t, keys := &e.tree, &e.schema.keys
+	l.engine = e
+	if e.route < bare || !keys.liesInLeaf() && (keys.form != stringKey || !t.LendsKeys()) || t.MostInView() > maxBatchLen {
+		l.openReader()
+		return
+	}
+	l.VersionAddress, l.Version = t.VersionAddress(), t.Version()
+	if t.IsLone() {
+		l.show(t.ViewLone(&l.Bounds.lo, &l.Bounds.hi), true)
+		return
+	}
+	from, end := l.Bounds.ends(l.Scan.Direction)
+	if from.Set && t.SeeksQuickly() {
+		if l.show(t.ViewFrom(from, end, l.Scan.Direction)); l.Len > 0 || l.IsLast {
+			return
+		}
+	}
+	l.seek()
+}
+
+// seek gives the loop a position, and shows the view from there.
+func (l *Loop) seek() {
+	t := &l.engine.tree.Tree
+	if l.Len = 0; t.Len() == 0 {
+		return
+	}
+	if l.position == nil {
+		l.position = positions.Get().(*tree.Scan)
+	}
+	from, end := l.Bounds.ends(l.Scan.Direction)
+	t.Start(l.position, from, l.Scan.Direction)
+	l.hasPosition = true
+	l.show(t.ViewNext(l.position, end))
+}
+
+// show makes a view the batch.
+func (l *Loop) show(v tree.View, isLast bool) {
+	l.IsLast = isLast
+	if l.begin(v.To-v.From, l.Scan.Direction); l.Len == 0 {
+		return
+	}
+	e := l.engine
+	if keys := &e.schema.keys; keys.form == stringKey {
+		l.lent, l.firstLent = e.tree.WholeKeysIn(v), v.From
+	} else {
+		l.Keys, l.Flip = keys.At(e.tree.FixedKeysIn(v), v.From), keys.flip
+	}
+	l.setValues(e, e.tree.FirstIn(v))
+}
+
+// Continue reads the next batch. index is the one with which the loop left this
+// batch, and last the key that it took last.
+func (l *Loop) Continue(index uint64, last *byte) {
+	switch {
+	case l.reader != nil:
+		l.reader.Next = int((index+1)%tree.VersionStep) - 1 // a backward loop ends at -1
+		l.fill(last)
+	case l.Stale():
+		l.narrowPast(last)
+		l.hasPosition = false
+		l.Open(l.engine)
+	case l.hasPosition:
+		_, end := l.Bounds.ends(l.Scan.Direction)
+		l.show(l.engine.tree.ViewNext(l.position, end))
+	default:
+		l.narrowPast(last)
+		l.seek()
+	}
+}
+
+func (l *Loop) narrowPast(last *byte) {
+	side := Above
+	if l.Scan.Direction == Backward {
+		side = Below
+	}
+	l.engine.Narrow(l.Scan.Name, &l.Bounds, side, last)
+}
+
+func (l *Loop) openReader() {
+	l.reader, l.IsLast = readers.Get().(*Reader), false
+	l.reader.Bounds, l.reader.Scan = l.Bounds, *l.Scan
+	l.fill(nil)
+}
+
+func (l *Loop) fill(last *byte) {
+	if l.Len = 0; l.reader.Fill(l.engine, last, nil) {
+		l.Batch = l.reader.Batch
+	}
+}
+
+// Close gives back the loop's memory. Leaving it out only keeps that from reuse.
+func (l *Loop) Close() {
+	if l.reader != nil || l.position != nil {
+		l.giveBack()
+	}
+}
+
+func (l *Loop) giveBack() {
+	if l.position != nil {
+		positions.Put(l.position)
+	}
+	if l.reader != nil {
+		l.reader.release()
+		readers.Put(l.reader)
+	}
+}

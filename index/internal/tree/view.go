@@ -1,0 +1,92 @@
+package tree
+
+import "github.com/fpbtree/fpbtree/node"
+
+// A View is a scan's entries in one leaf of a tree without a budget. It is a Slice
+// that fits in registers and can be found without a Scan, which short scans notice.
+type View struct {
+	leaf node.Node
+	at   child
+	// From and To are the slots between which the entries lie.
+	From, To int
+}
+
+// MostInView returns the greatest number of entries in a View.
+func (g *Geometry) MostInView() int { return g.mostKeys }
+
+// IsLone reports whether the tree has entries, all in a lone leaf.
+func (t *Tree) IsLone() bool { return t.lone && t.entries > 0 }
+
+// ViewLone returns the entries between two gaps in a tree that IsLone.
+func (t *Tree) ViewLone(lo, hi *Gap) View {
+	from, to := 0, t.entries
+	if lo.Set {
+		from = t.loneSlot(lo)
+	}
+	if hi.Set {
+		to = max(from, t.loneSlot(hi))
+	}
+	return View{leaf: node.At(t.loneLeaf, 0), From: from, To: to}
+}
+
+// loneSlot returns the number of entries before a gap.
+func (t *Tree) loneSlot(g *Gap) (slot int) {
+	var payload *byte
+	if t.words() {
+		slot, payload = t.findLone(g.Key.Word)
+	} else {
+		var p Path
+		payload = t.seek(&p, g.Key, toScan).Payload
+		slot = int(p[0].slot)
+	}
+	if payload != nil && g.After {
+		slot++
+	}
+	return slot
+}
+
+// SeeksQuickly reports whether ViewFrom may be called. A seek then costs so little
+// that a scan which outlasts its first view can afford another.
+func (t *Tree) SeeksQuickly() bool { return t.walkable && t.height > 0 }
+
+// ViewFrom returns the first view of a scan from a gap that is Set, and whether the scan ends there.
+func (t *Tree) ViewFrom(from, end *Gap, d Direction) (v View, isLast bool) {
+	var p Path
+	if t.walk(&p, from.Key.Word, toScan).Payload != nil && from.After {
+		p[0].slot++
+	}
+	return t.viewRest(p[0], end, d)
+}
+
+// ViewNext is Next for all the rest of a leaf. The view is empty only if it is the last.
+func (t *Tree) ViewNext(s *Scan, end *Gap) (v View, isLast bool) {
+	at := &s.path[0]
+	if s.direction.atLastSlot(*at) && !t.nextLeaf(s, end) {
+		return View{}, true
+	}
+	rest := *at
+	at.slot = (-s.direction).firstSlot(at.child)
+	return t.viewRest(rest, end, s.direction)
+}
+
+// viewRest returns a leaf's entries from a slot on, and whether end lies among them.
+func (t *Tree) viewRest(at step, end *Gap, d Direction) (v View, isLast bool) {
+	leaf, first, limit := t.groupNode(at.child), int(at.slot), int((-d).firstSlot(at.child))
+	if end.Set {
+		stop := (&Slice{t: t, at: at.child, leaf: leaf}).slotOf(end)
+		isLast, limit = stop != limit, stop
+	}
+	if d == Forward {
+		return View{leaf, at.child, first, max(first, limit)}, isLast
+	}
+	return View{leaf, at.child, min(first, limit), first}, isLast
+}
+
+// FirstIn returns the entry in slot From.
+func (t *Tree) FirstIn(v View) Entry { return Entry{t.layouts[0].Payload(v.leaf, v.From), v.at.group} }
+
+// FixedKeysIn returns the words or held keys of the view's leaf, from slot 0 on.
+func (t *Tree) FixedKeysIn(v View) *byte { return t.layouts[0].Words(v.leaf) }
+
+// WholeKeysIn returns the keys of the view's leaf, in a tree that LendsKeys.
+func (t *Tree) WholeKeysIn(v View) node.WholeKeys { return t.lendKeys(v.leaf) }
