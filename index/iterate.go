@@ -59,19 +59,19 @@ func scan[K, V any](s Span[K, V], what *engine.Scan) iter.Seq2[K, V] {
 			keys, values, places, version := unsafe.Pointer(l.Keys), unsafe.Pointer(l.Values), unsafe.Pointer(l.Places), l.VersionAddress
 			i, length, stride, flip := uint64(l.Next), uint64(l.Len), l.Stride, l.Flip
 			for {
-				var k K
-				switch size := uint64(unsafe.Sizeof(k)); {
-				case size == uint64(unsafe.Sizeof("")) && keys == nil:
+				var stored K
+				if size := uint64(unsafe.Sizeof(stored)); size == uint64(unsafe.Sizeof("")) && keys == nil {
 					text := l.LentKey(int(i))
-					k = *(*K)(unsafe.Pointer(&text))
-				case size == 8: // any key but an unsigned integer has no flip
-					word := *(*int64)(unsafe.Add(keys, i*size)) ^ flip
-					k = *(*K)(unsafe.Pointer(&word))
-				case size == 4:
-					word := *(*int32)(unsafe.Add(keys, i*size)) ^ int32(flip)
-					k = *(*K)(unsafe.Pointer(&word))
-				default:
-					k = *(*K)(unsafe.Add(keys, i*size))
+					stored = *(*K)(unsafe.Pointer(&text))
+				} else {
+					stored = *(*K)(unsafe.Add(keys, i*size))
+				}
+				k := stored
+				switch unsafe.Sizeof(k) { // any key but an unsigned integer has no flip
+				case 8:
+					*(*int64)(unsafe.Pointer(&k)) ^= flip
+				case 4:
+					*(*int32)(unsafe.Pointer(&k)) ^= int32(flip)
 				}
 				var v *V
 				switch size := uint64(unsafe.Sizeof(*v)); {
@@ -87,7 +87,7 @@ func scan[K, V any](s Span[K, V], what *engine.Scan) iter.Seq2[K, V] {
 				}
 				// After a write this leaves the batch too, so one test serves for both.
 				if i += atomic.LoadUint64(version) + stride; i >= length {
-					last = k
+					last = stored
 					break
 				}
 			}

@@ -84,8 +84,11 @@ func (l *Loop) show(v tree.View, isLast bool) {
 }
 
 // Continue reads the next batch. index is the one with which the loop left this
-// batch, and last the key that it took last.
+// batch, and last the key that it took last, as it was in Keys.
 func (l *Loop) Continue(index uint64, last *byte) {
+	if l.Flip != 0 {
+		l.engine.schema.keys.unflip(last, 1)
+	}
 	switch {
 	case l.reader != nil:
 		l.reader.Next = int((index+1)%tree.VersionStep) - 1 // a backward loop ends at -1
