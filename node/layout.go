@@ -159,6 +159,8 @@ type Layout struct {
 	payloadsAt    int // not for slotted keys
 	// shiftsBelow is the number of keys below which package shift may be used.
 	shiftsBelow int
+	// shiftsBelowLoad is the same for slotted keys, as a load that counts removed tails.
+	shiftsBelowLoad int
 	// lengthMask is the bits of a slot's tag that hold the key's length.
 	lengthMask uint16
 
@@ -174,6 +176,9 @@ func NewLayout(s Shape, size int) Layout {
 		l.entryBytes += slotBytes
 		l.lengthMask = uint16(bytewalk.LengthMask(s.InlineBytes + RefBytes))
 		l.room = size - trailerBytes - l.extraPayloads*s.PayloadBytes
+		if shift.Available && s.PayloadBytes%4 == 0 {
+			l.shiftsBelowLoad = l.room - shift.BlockBytes
+		}
 	} else {
 		l.capacity = size / l.entryBytes
 		for s.BytesFor(l.capacity) > size || s.KeyLimit > 0 && l.capacity > s.KeyLimit {

@@ -1,5 +1,5 @@
-// Package shift moves the keys and the payloads of a node by one slot in a single
-// pass. Two calls of memmove would each branch on the length, which is random.
+// Package shift moves the arrays of a node by one slot in a single pass.
+// A call of memmove for each array would branch on its length, which is random.
 package shift
 
 // BlockBytes is how much moves at once. A shift may overwrite up to this much

@@ -4,7 +4,7 @@ package shift
 
 import "github.com/fpbtree/fpbtree/arch"
 
-// Available reports whether Up and Down can run here.
+// Available reports whether the shifts can run here.
 var Available = arch.HasVectors()
 
 // Up moves length bytes at both a and b to distance bytes higher.
@@ -16,3 +16,15 @@ func Up(a, b *byte, length, distance int)
 //
 //go:noescape
 func Down(a, b *byte, length, distance int)
+
+// UpThree opens three gaps in one pass. Of the length bytes at to, those before
+// second come from 8 bytes lower, those before third from distance lower, and the
+// rest from distance+4 lower. All four numbers are multiples of 4.
+//
+//go:noescape
+func UpThree(to *byte, second, third, length, distance int)
+
+// DownThree is UpThree from higher addresses, and so closes three gaps.
+//
+//go:noescape
+func DownThree(to *byte, second, third, length, distance int)

@@ -2,6 +2,7 @@ package shift
 
 import (
 	"bytes"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -33,6 +34,32 @@ func TestShiftsEqualCopy(t *testing.T) {
 				}
 				require.Equal(t, want, got, "length %d, up: %v", length, up)
 			}
+		}
+	}
+}
+
+func TestThreeShiftsEqualCopy(t *testing.T) {
+	if !Available {
+		t.Skip("this processor has no shift")
+	}
+	const at = 64
+	r := rand.New(rand.NewPCG(1, 1))
+	pattern := make([]byte, 512)
+	for i := range pattern {
+		pattern[i] = byte(r.Uint32())
+	}
+	for range 2000 {
+		second, distance := 4*r.IntN(25), 8+4*r.IntN(10)
+		third := second + 4*r.IntN(25)
+		length := third + 4*r.IntN(25)
+		for sign, shift := range map[int]func(*byte, int, int, int, int){-1: UpThree, 1: DownThree} {
+			got, want := bytes.Clone(pattern), bytes.Clone(pattern)
+			shift(&got[at], second, third, length, distance)
+			copy(want[at:at+second], pattern[at+sign*8:])
+			copy(want[at+second:at+third], pattern[at+second+sign*distance:])
+			copy(want[at+third:at+length], pattern[at+third+sign*(distance+4):])
+			copy(want[at+length:][:BlockBytes], got[at+length:]) // which it may overwrite
+			require.Equal(t, want, got)
 		}
 	}
 }

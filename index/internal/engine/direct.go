@@ -1,6 +1,9 @@
 package engine
 
-import "github.com/fpbtree/fpbtree/index/internal/raw"
+import (
+	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/index/internal/tree"
+)
 
 // A map of numbers and small pointer-free values can mostly do without an
 // operation. These methods inline, so a Map's call goes straight to the tree.
@@ -39,6 +42,16 @@ func (e *Engine) DeleteWord(word int64, old *byte) bool { return e.tree.DeleteWo
 // AppendWord returns the address of the value of a word that continues an
 // ascending run, and nil for any other.
 func (e *Engine) AppendWord(word int64) *byte { return e.tree.AppendWord(word) }
+
+// directString returns the key at k, if it is a string that can take the tree's
+// shortest way. The route is bare.
+func (e *Engine) directString(k *byte) (key []byte, ok bool) {
+	if e.schema.keys.form != stringKey || e.schema.values.kind != tree.Inline {
+		return nil, false
+	}
+	key = raw.StringBytes(*raw.Cast[string](k))
+	return key, e.tree.CanWalkTo(key)
+}
 
 // getLocked is Get on the lockedWords route, where nothing but a closed map can fail.
 func (e *Engine) getLocked(k, v *byte) (found, open bool) {

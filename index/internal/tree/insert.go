@@ -35,15 +35,20 @@ func (t *Tree) Put(key node.Key, fill Fill) (e Entry, found bool) {
 	case t.isLong(key.Bytes):
 		return t.insertLong(&p, key, fill), false
 	}
+	return t.insertFound(&p, key, fill), false
+}
+
+// insertFound is insert, with a shorter way for a key that its leaf can take as it is.
+func (t *Tree) insertFound(p *Path, key node.Key, fill Fill) Entry {
 	if slot := int(p[0].slot); t.lone && t.height > 0 && !t.words() || slot > 0 && slot < p[0].hint.Len() { // so no end of the tree needs care
-		t.own(&p)
+		t.own(p)
 		l := &t.layouts[0]
 		if payload := l.Insert(t.node(p[0].child), slot, key, l.Room()); payload != nil {
-			t.countInLeaf(&p, 1)
-			return Entry{payload, p[0].group}, false
+			t.countInLeaf(p, 1)
+			return Entry{payload, p[0].group}
 		}
 	}
-	return t.insert(&p, key, fill), false
+	return t.insert(p, key, fill)
 }
 
 // Overwrite returns the entry that p leads to, for writing.

@@ -37,29 +37,34 @@ func (t *Tree) FindBytes(key []byte) Entry { return t.seekBytes(nil, key, toLook
 
 // seekBytes is seek of a slotted key. Package bytewalk takes it as far as the nodes can be trusted.
 func (t *Tree) seekBytes(p *Path, key []byte, why purpose) Entry {
-	var levels *[maxHeight]bytewalk.Level
 	switch wary := t.Table.HasCold(); {
-	case !t.walksBytes || t.height == 0 || len(key) > t.inlineBytes || !bytewalk.CanSeek(key),
-		wary && (t.height == 1 || !t.Table.RoutingIsHot()):
+	case !t.CanWalkTo(key), wary && (t.height == 1 || !t.Table.RoutingIsHot()):
 		return t.descend(node.Key{Bytes: key}, &descent{purpose: why}, p)
 	case wary:
-		levels = &t.byteLevels.aboveLeaves
-	case t.entries < cachedEntries/8: // such entries are several times larger than words
-		levels = &t.byteLevels.cached
+		_, leaf := t.walkBytes(&t.byteLevels.aboveLeaves, p, key)
+		return t.searchLeafWarily(p, *raw.Cast[child](&leaf), key)
 	default:
-		levels = &t.byteLevels.prefetching
+		payload, leaf := t.walkBytes(t.hotByteLevels(), p, key)
+		return Entry{payload, raw.Cast[child](&leaf).group}
 	}
+}
+
+func (t *Tree) hotByteLevels() *[maxHeight]bytewalk.Level {
+	if t.entries < cachedEntries/8 { // such entries are several times larger than words
+		return &t.byteLevels.cached
+	}
+	return &t.byteLevels.prefetching
+}
+
+// walkBytes returns the key's payload, if the walk finds it, and the reference to its leaf.
+func (t *Tree) walkBytes(levels *[maxHeight]bytewalk.Level, p *Path, key []byte) (payload *byte, leaf uint64) {
 	var step *byte
 	top := uint(t.height-1) % maxHeight
 	if p != nil {
 		step = raw.Cast[byte](&p[top])
 	}
 	root := t.layouts[0].Words(t.node(t.root))
-	payload, leaf := bytewalk.Find(&levels[top], t.Table.Directory(), root, *raw.Cast[uint64](&t.root), raw.First(key), len(key), step)
-	if levels[1].Last {
-		return t.searchLeafWarily(p, *raw.Cast[child](&leaf), key)
-	}
-	return Entry{payload, raw.Cast[child](&leaf).group}
+	return bytewalk.Find(&levels[top], t.Table.Directory(), root, *raw.Cast[uint64](&t.root), raw.First(key), len(key), step)
 }
 
 // searchLeafWarily finishes seekBytes in a leaf that may be cold. The key is not long, so it ties with none.
