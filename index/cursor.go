@@ -69,19 +69,17 @@ func (c *Cursor[K, V]) move(d engine.Direction) bool {
 // stand copies the entry that a move reached into c, or zeros if it reached none,
 // and returns reached.
 func (c *Cursor[K, V]) stand(reached bool) bool {
-	var (
-		key   K
-		value V
-	)
-	if r := &c.steps; reached {
-		if r.Keys == nil {
-			text := r.LentKey(r.At)
-			key = *raw.Cast[K](&text)
-		} else if key = *raw.Cast[K](raw.Add(r.Keys, r.At*raw.Size[K]())); r.Flip != 0 {
-			raw.SetSigned(raw.Cast[byte](&key), raw.Size[K](), raw.Signed(raw.Cast[byte](&key), raw.Size[K]())^r.Flip)
-		}
-		value = *raw.Cast[V](r.Value(r.At, raw.Size[V]()))
+	r := &c.steps
+	if !reached {
+		c.key, c.value = *new(K), *new(V)
+		return false
 	}
-	c.key, c.value = key, value
-	return reached
+	if r.Keys == nil {
+		*raw.Cast[string](&c.key) = r.LentKey(r.At)
+	} else if c.key = *raw.Cast[K](raw.Add(r.Keys, r.At*raw.Size[K]())); r.Flip != 0 {
+		key := raw.Cast[byte](&c.key)
+		raw.SetSigned(key, raw.Size[K](), raw.Signed(key, raw.Size[K]())^r.Flip)
+	}
+	c.value = *raw.Cast[V](r.Value(r.At, raw.Size[V]()))
+	return true
 }
