@@ -30,17 +30,14 @@ type entry struct {
 	home  home
 	class Class
 	heat  uint8
-	owns  ownership
 }
 
-// ownership says which parts of a group its table may change in place. It is
-// meaningful only in a chunk that the table owns.
-type ownership uint8
+// groupSet has a bit for each group of a chunk.
+type groupSet [chunkGroups / 64]uint64
 
-const (
-	ownsBytes ownership = 1 << iota
-	ownsSide
-)
+func (s *groupSet) has(i int) bool { return s[uint8(i)/64]&(1<<(uint(i)%64)) != 0 }
+func (s *groupSet) add(i int)      { s[uint8(i)/64] |= 1 << (uint(i) % 64) }
+func (s *groupSet) remove(i int)   { s[uint8(i)/64] &^= 1 << (uint(i) % 64) }
 
 func (e entry) sameBytes(other entry) bool {
 	return e.home == other.home && e.location == other.location
@@ -54,6 +51,12 @@ type chunk struct {
 	addresses []*byte // kept out of entries, since a lookup reads only these
 	entries   []entry
 	sides     []Side
+	// These are the groups whose bytes, and whose Side, the table may change in place.
+	// They are meaningful only in a chunk that the table owns.
+	ownsBytes, ownsSide groupSet
+	// borrowsEntries means that entries is still an older version's. Most writes to a
+	// clone without a budget change only an address, and so never copy it.
+	borrowsEntries bool
 
 	freeList  uint32 // the first free index plus one
 	hot, cold int
@@ -77,9 +80,18 @@ func (t *Table) adopt(number int, c *chunk) {
 }
 
 func (c *chunk) set(i int, address *byte, e entry) {
-	c.count(c.entries[i], -1)
-	c.count(e, 1)
-	c.addresses[i], c.entries[i] = address, e
+	if c.addresses[i] = address; e != c.entries[i] {
+		c.count(c.entries[i], -1)
+		c.count(e, 1)
+		c.ownEntries()
+		c.entries[i] = e
+	}
+}
+
+func (c *chunk) ownEntries() {
+	if c.borrowsEntries {
+		c.entries, c.borrowsEntries = slices.Clone(c.entries), false
+	}
 }
 
 func (c *chunk) count(e entry, sign int) {
@@ -117,13 +129,12 @@ func (t *Table) own(g Group) (*chunk, int) {
 		if t.pool == nil || c.tables > 1 {
 			c = c.copy()
 			if t.pool != nil {
+				c.ownEntries() // the pool changes them in every version
 				ref.tables--
 				t.pool.addChunk(number, c)
 			}
 		}
-		for i := range c.entries {
-			c.entries[i].owns = 0
-		}
+		c.ownsBytes, c.ownsSide = groupSet{}, groupSet{}
 		t.adopt(number, c)
 	}
 	return ref.chunk, int(g % chunkGroups)
@@ -131,7 +142,7 @@ func (t *Table) own(g Group) (*chunk, int) {
 
 func (c *chunk) copy() *chunk {
 	return &chunk{
-		addresses: slices.Clone(c.addresses), entries: slices.Clone(c.entries), sides: slices.Clone(c.sides),
+		addresses: slices.Clone(c.addresses), sides: slices.Clone(c.sides), entries: c.entries, borrowsEntries: true,
 		freeList: c.freeList, hot: c.hot, cold: c.cold, heapBytes: c.heapBytes, sideBytes: c.sideBytes,
 	}
 }
@@ -154,6 +165,7 @@ func (t *Table) newNumber() Group {
 		c.freeList = c.entries[free-1].note
 		return first + Group(free-1)
 	}
+	c.ownEntries()
 	if c.entries == nil && first > 0 { // the first chunk grows by steps, for small maps
 		c.addresses, c.entries = make([]*byte, 0, chunkGroups), make([]entry, 0, chunkGroups)
 	}
@@ -165,6 +177,7 @@ func (t *Table) newNumber() Group {
 func (t *Table) freeNumber(g Group) {
 	c, i := t.own(g)
 	c.set(i, nil, entry{note: c.freeList})
+	c.ownsBytes.remove(i)
 	c.freeList = uint32(i) + 1
 	number := int(g / chunkGroups)
 	t.firstNotFull = min(t.firstNotFull, number)

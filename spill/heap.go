@@ -22,7 +22,7 @@ func (t *Table) copyOnHeap(class Class, from *byte, length, size int) *byte {
 func (t *Table) Renew(g Group) {
 	c, i := t.own(g)
 	e := c.entries[i]
-	e.owns |= ownsBytes
+	c.ownsBytes.add(i)
 	c.set(i, t.copyOnHeap(e.class, nil, 0, int(e.location)), e)
 	t.OwnSide(g)
 }

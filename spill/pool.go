@@ -137,7 +137,7 @@ func (p *pool) relocate(g Group, old entry, to extent, s seal) {
 		if c.holds(i, old) {
 			e := c.entries[i]
 			e.home, e.location, e.seal = inFile, uint32(to), s
-			e.owns &^= ownsBytes
+			c.ownsBytes.remove(i)
 			c.set(i, address, e)
 		}
 	}

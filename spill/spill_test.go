@@ -1,9 +1,12 @@
 package spill
 
 import (
+	"maps"
 	"math/bits"
+	"math/rand/v2"
 	"os"
 	"runtime"
+	"slices"
 	"testing"
 	"unsafe"
 
@@ -57,4 +60,49 @@ func TestOtherPanicsPass(t *testing.T) {
 	table := NewTable(4096)
 	require.PanicsWithValue(t, "other", func() { _ = table.Attempt(func() { panic("other") }) })
 	require.ErrorIs(t, table.Attempt(func() { table.Read(7, 0, 1) }), ErrCorrupt)
+}
+
+func TestClonesOnTheHeapNeverSeeEachOthersChanges(t *testing.T) {
+	type contents struct {
+		first byte
+		note  uint32
+	}
+	type version struct {
+		table Table
+		model map[Group]contents
+	}
+	versions := []*version{{NewTable(256), map[Group]contents{}}}
+	r := rand.New(rand.NewPCG(1, 2))
+	for step := range uint32(6000) {
+		v := versions[r.IntN(len(versions))]
+		groups, op := slices.Sorted(maps.Keys(v.model)), r.IntN(8)
+		if len(groups) == 0 || op < 2 || step < 300 {
+			v.model[v.table.Alloc(Data, 32)] = contents{}
+			continue
+		}
+		g := groups[r.IntN(len(groups))]
+		switch c := v.model[g]; {
+		case op == 2:
+			v.table.Free(g)
+			delete(v.model, g)
+		case op == 3:
+			v.table.SetNote(g, step)
+			v.model[g] = contents{c.first, step}
+		case op == 4:
+			v.table.Grow(g, 32<<r.IntN(4))
+		case op == 5 && step%10 == 0:
+			versions = append(versions, &version{v.table.Clone(), maps.Clone(v.model)})
+		default:
+			*v.table.Writable(g) = byte(step)
+			v.model[g] = contents{byte(step), c.note}
+		}
+	}
+	for _, v := range versions {
+		got := map[Group]contents{}
+		for g := range v.model {
+			got[g] = contents{*v.table.Address(g), v.table.Note(g)}
+		}
+		require.Equal(t, v.model, got)
+		require.Equal(t, len(v.model), v.table.Usage().HotGroups)
+	}
 }

@@ -101,12 +101,14 @@ func (t *Table) Read(g Group, offset, length int) *byte {
 // Writable returns the bytes of a group for writing, after copying it if it is
 // shared and promoting it if it is cold. They are valid until Trim, Grow or Clone.
 func (t *Table) Writable(g Group) *byte {
-	ref := &t.chunks[g/chunkGroups]
-	if e := &ref.entries[g%chunkGroups]; ref.owned && e.owns&ownsBytes != 0 {
-		e.heat = writtenHeat
-		return ref.addresses[g%chunkGroups]
+	ref, i := &t.chunks[g/chunkGroups], int(g%chunkGroups)
+	if !ref.owned || !ref.ownsBytes.has(i) {
+		return t.makeWritable(g)
 	}
-	return t.makeWritable(g)
+	if t.pool != nil {
+		ref.entries[i].heat = writtenHeat
+	}
+	return ref.addresses[i]
 }
 
 func (t *Table) makeWritable(g Group) *byte {
@@ -118,7 +120,7 @@ func (t *Table) makeWritable(g Group) *byte {
 	} else {
 		address = t.copyOnHeap(e.class, address, int(e.location), int(e.location))
 	}
-	e.owns |= ownsBytes
+	c.ownsBytes.add(i)
 	c.set(i, address, e)
 	t.OwnSide(g)
 	return address
@@ -127,7 +129,7 @@ func (t *Table) makeWritable(g Group) *byte {
 // Alloc returns a new writable group. On the heap it holds at least size bytes
 // and can Grow; under a budget it always has the full size of a group.
 func (t *Table) Alloc(class Class, size int) Group {
-	e := entry{class: class, owns: ownsBytes | ownsSide}
+	e := entry{class: class}
 	if t.pool != nil {
 		t.pool.reserve(t.strict)
 	}
@@ -144,6 +146,8 @@ func (t *Table) Alloc(class Class, size int) Group {
 	}
 	c, i := t.own(g)
 	c.set(i, address, e)
+	c.ownsBytes.add(i)
+	c.ownsSide.add(i)
 	return g
 }
 
@@ -186,6 +190,7 @@ func (t *Table) Note(g Group) uint32 { return t.entry(g).note }
 // SetNote sets what Note returns.
 func (t *Table) SetNote(g Group, note uint32) {
 	c, i := t.own(g)
+	c.ownEntries()
 	c.entries[i].note = note
 }
 
@@ -202,11 +207,11 @@ func (t *Table) Side(g Group) Side {
 func (t *Table) OwnSide(g Group) Side {
 	c, i := t.own(g)
 	side := t.Side(g)
-	if side != nil && c.entries[i].owns&ownsSide == 0 {
+	if side != nil && !c.ownsSide.has(i) {
 		side = side.Clone()
 		c.sides[i] = side
 	}
-	c.entries[i].owns |= ownsSide
+	c.ownsSide.add(i)
 	return side
 }
 
@@ -221,7 +226,7 @@ func (t *Table) SetSide(g Group, side Side) {
 		c.sides = append(c.sides, make([]Side, cap(c.entries)-len(c.sides))...)
 	}
 	c.sides[i] = side
-	c.entries[i].owns |= ownsSide
+	c.ownsSide.add(i)
 	if t.pool != nil {
 		c.sideBytes += sideBytes(side) - sideBytes(old)
 		t.pool.recharge(c)
