@@ -123,6 +123,7 @@ func TestUnsavableTypesAndClosedMapsSayWhy(t *testing.T) {
 	m := New[int, int]()
 	require.NoError(t, m.Close())
 	require.ErrorIs(t, m.Save(path), ErrClosed)
+	require.EqualError(t, m.Save(path), "index: Save: "+path+": map is closed")
 	require.NoFileExists(t, path)
 	require.ErrorIs(t, m.UnmarshalBinary(nil), ErrClosed)
 	require.ErrorIs(t, m.UnmarshalJSON([]byte("{}")), ErrClosed)

@@ -52,8 +52,7 @@ func newKeyCoder[K any](codec index.Codec[K]) (*keyCoder[K], error) {
 	}
 	var err error
 	if c.plan, err = keyenc.For[K](); err != nil {
-		// keyenc's message tells a map's user to set Options.KeyCodec.
-		return nil, errors.New("cache: " + strings.ReplaceAll(err.Error(), "Options.KeyCodec", "Config.KeyCodec"))
+		return nil, fmt.Errorf("cache: %w", keyenc.SuggestCodec(err, "Config.KeyCodec"))
 	}
 	switch zero := reflect.Zero(reflect.TypeFor[K]()); {
 	case zero.CanInt(), zero.CanUint():

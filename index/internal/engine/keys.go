@@ -63,7 +63,7 @@ func newKeyCoder(keyType *typed.Type, codec valueenc.Encoding, ordered bool) (c 
 			c.chooseBuiltInForm()
 		}
 	}
-	return c, err
+	return c, keyenc.SuggestCodec(err, "Options.KeyCodec")
 }
 
 func (c *keyCoder) chooseBuiltInForm() {

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"errors"
 	"io"
 
 	"github.com/fpbtree/fpbtree/index/internal/atomicfile"
@@ -78,7 +79,7 @@ func (e *Engine) Write(name string, to io.Writer) (written int64, err error) {
 func (e *Engine) Save(path string) error {
 	return failed("Save", atomicfile.Save(path, func(w io.Writer) error {
 		_, err := e.Write("Save", w)
-		return err
+		return errors.Unwrap(err) // or "Save" would be said twice
 	}))
 }
 

@@ -30,7 +30,7 @@ func compile(t reflect.Type) (columns []column, leading []int, err error) {
 	case !ok && t.Kind() == reflect.Struct:
 		return place{}.structColumns(t)
 	case !ok || k == kindBool || k == kindPointer:
-		return nil, nil, errors.New("it has no built-in order, so Options.KeyCodec is needed")
+		return nil, nil, noOrderError("it has no built-in order")
 	case k == kindTuple || k == kindList:
 		columns, err = place{}.columns(t)
 		return columns, nil, err
@@ -185,7 +185,20 @@ func (at place) needsCodec(t reflect.Type, why string) error {
 	if at.name == "" {
 		part = "its element"
 	}
-	return fmt.Errorf("%s (%v) %s, so Options.KeyCodec is needed", part, t, why)
+	return noOrderError(fmt.Sprintf("%s (%v) %s", part, t, why))
+}
+
+// noOrderError says why a type has no built-in order.
+type noOrderError string
+
+func (e noOrderError) Error() string { return string(e) }
+
+// SuggestCodec adds to an error of ForType, if a codec would mend it, that this setting is needed.
+func SuggestCodec(err error, setting string) error {
+	if errors.As(err, new(noOrderError)) {
+		return fmt.Errorf("%w, so %s is needed", err, setting)
+	}
+	return err
 }
 
 // allocator returns a function that allocates a zero t. The commonest targets

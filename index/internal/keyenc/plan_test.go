@@ -176,7 +176,7 @@ func TestUnsupportedTypesAskForCodec(t *testing.T) {
 		{refusal[unique.Handle[string]](), "field value (*string) is an unexported pointer"},
 	} {
 		assert.ErrorContains(t, c.err, c.want)
-		assert.ErrorContains(t, c.err, "Options.KeyCodec is needed")
+		assert.ErrorContains(t, SuggestCodec(c.err, "Options.KeyCodec"), "Options.KeyCodec is needed")
 	}
 }
 
