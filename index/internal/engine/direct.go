@@ -8,7 +8,7 @@ import (
 // A map of numbers and small pointer-free values can mostly do without an
 // operation. These methods inline, so a Map's call goes straight to the tree.
 
-// AppendsWords reports whether the map has plain entries and needs no lock, so
+// AppendsWords reports whether the map has word entries and needs no lock, so
 // that AppendWord may be called between BeginWriting and EndWriting.
 func (e *Engine) AppendsWords() bool {
 	return e.route == direct || e.route == directIfHot && e.member.family.members.Load() == 1

@@ -33,16 +33,17 @@ type Engine struct {
 	writing bool
 }
 
-// route says which calls can skip the work of an operation.
+// route says which calls can skip the work of an operation. "Word entries" are
+// numeric keys with small pointer-free values.
 type route uint8
 
 const (
 	unready      route = iota // the zero Engine
 	viaOperation              // none can
-	lockedWords               // plain entries, Concurrent and no budget: Get and Set need only the lock
-	directIfHot               // plain entries under a budget: reads can, while the map is alone and nothing has spilled
+	lockedWords               // word entries, Concurrent and no budget: Get and Set need only the lock
+	directIfHot               // word entries under a budget: reads can, while the map is alone and nothing has spilled
 	bare                      // no lock, no budget and no buffer to borrow: most calls can
-	direct                    // the same, with plain entries, which have routes of their own
+	direct                    // the same, with word entries, which have routes of their own
 )
 
 // Types names a map's key and value types. It is comparable.
