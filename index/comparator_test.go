@@ -134,3 +134,32 @@ func TestComparatorGetAllocatesNothing(t *testing.T) {
 		large.Get(largeKey{name: "ab"})
 	}))
 }
+
+func TestLoopForgetsKeysThatItHasPassed(t *testing.T) {
+	for _, concurrent := range []bool{false, true} {
+		for _, n := range []int{5, 1000} {
+			for _, step := range []int{1, -1} {
+				m, err := OpenFunc(comparePointees, Options[*[4]int, int]{Concurrent: concurrent})
+				require.NoError(t, err)
+				for i := range n {
+					m.Set(&[4]int{i * step}, i)
+				}
+				entries := m.All()
+				if step < 0 {
+					entries = m.Backward()
+				}
+				var previous *[4]int
+				seen := 0
+				for k, v := range entries {
+					require.Equal(t, seen, v)
+					if m.Delete(k); previous != nil {
+						previous[0] = n * step // it has left the map, and so may change
+					}
+					previous = k
+					seen++
+				}
+				require.Equal(t, n, seen)
+			}
+		}
+	}
+}

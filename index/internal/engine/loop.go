@@ -106,12 +106,11 @@ func (l *Loop) Continue(index uint64, last *byte) {
 	}
 }
 
+// narrowPast moves the loop's start to just past the key at last. Unlike Narrow it does not
+// compare the two, since the old start may be a key that the caller has removed and changed.
 func (l *Loop) narrowPast(last *byte) {
-	side := Above
-	if l.Scan.Direction == Backward {
-		side = Below
-	}
-	l.engine.Narrow(l.Scan.Name, &l.Bounds, side, last)
+	from, _ := l.Bounds.ends(l.Scan.Direction)
+	*from = tree.Gap{Key: l.engine.boundKey(l.Scan.Name, last, nil), After: l.Scan.Direction == Forward, Set: true}
 }
 
 func (l *Loop) openReader() {
