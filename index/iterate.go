@@ -45,7 +45,7 @@ var (
 //
 // Where the compiler copies the closure and then cannot inline it, it inlines
 // nothing into the copy either. So the inner loop is written with few helpers.
-// It is no method, since each of those is compiled three times.
+// It is a function, since a method also gets wrappers that add to the compile time.
 func scan[K, V any](s Span[K, V], what *engine.Scan) iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
 		var (
@@ -67,7 +67,7 @@ func scan[K, V any](s Span[K, V], what *engine.Scan) iter.Seq2[K, V] {
 					stored = *(*K)(unsafe.Add(keys, i*size))
 				}
 				k := stored
-				switch unsafe.Sizeof(k) { // any key but an unsigned integer has no flip
+				switch unsafe.Sizeof(k) { // flip is 0 unless K is unsigned
 				case 8:
 					*(*int64)(unsafe.Pointer(&k)) ^= flip
 				case 4:
@@ -85,7 +85,7 @@ func scan[K, V any](s Span[K, V], what *engine.Scan) iter.Seq2[K, V] {
 				if !yield(k, *v) {
 					break batches
 				}
-				// After a write this leaves the batch too, so one test serves for both.
+				// One test finds both the batch's end and a write: see Batch.Stride.
 				if i += atomic.LoadUint64(version) + stride; i >= length {
 					last = stored
 					break

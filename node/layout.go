@@ -159,7 +159,7 @@ type Layout struct {
 	payloadsAt    int // not for slotted keys
 	// shiftsBelow is the number of keys below which package shift may be used.
 	shiftsBelow int
-	// shiftsBelowLoad is the same for slotted keys, as a load that counts removed tails.
+	// shiftsBelowLoad is the same limit for slotted keys, in bytes used, removed tails included.
 	shiftsBelowLoad int
 	// lengthMask is the bits of a slot's tag that hold the key's length.
 	lengthMask uint16

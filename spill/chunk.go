@@ -129,7 +129,7 @@ func (t *Table) own(g Group) (*chunk, int) {
 		if t.pool == nil || c.tables > 1 {
 			c = c.copy()
 			if t.pool != nil {
-				c.ownEntries() // the pool changes them in every version
+				c.ownEntries() // spilling edits entries in place, so versions cannot share them
 				ref.tables--
 				t.pool.addChunk(number, c)
 			}

@@ -17,9 +17,10 @@ func Up(a, b *byte, length, distance int)
 //go:noescape
 func Down(a, b *byte, length, distance int)
 
-// UpThree opens three gaps in one pass. Of the length bytes at to, those before
-// second come from 8 bytes lower, those before third from distance lower, and the
-// rest from distance+4 lower. All four numbers are multiples of 4.
+// UpThree opens gaps for a head (8 bytes), a payload and a slot (4 bytes) in one
+// pass; distance is the size of the first two together. Of the length bytes at to,
+// those before second come from 8 bytes lower, those before third from distance
+// lower, and the rest from distance+4 lower. The int arguments are multiples of 4.
 //
 //go:noescape
 func UpThree(to *byte, second, third, length, distance int)

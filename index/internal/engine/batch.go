@@ -36,8 +36,8 @@ type Batch struct {
 	VersionAddress *uint64
 	Version        uint64
 
-	// Stride is Step less Version. With the current version added, it moves an index to the next
-	// entry or, since a write adds so much to the version, out of the batch.
+	// Stride is Step minus Version, wrapping around. So Stride plus the current version is Step
+	// until there is a write, and then at least tree.VersionStep more, which leaves the batch.
 	Stride uint64
 
 	// lent has the keys, from firstLent on.
@@ -45,7 +45,7 @@ type Batch struct {
 	firstLent int
 }
 
-// begin readies a batch of that many entries for a loop in that direction. Version is set.
+// begin readies a batch of that many entries for a loop in that direction. Set Version first.
 func (b *Batch) begin(entries int, d Direction) {
 	b.Len, b.Next, b.Step, b.Stride = entries, 0, int(d), uint64(d)-b.Version
 	if d == Backward {

@@ -91,7 +91,8 @@ func (l *Loop) Continue(index uint64, last *byte) {
 	}
 	switch {
 	case l.reader != nil:
-		l.reader.Next = int((index+1)%tree.VersionStep) - 1 // a backward loop ends at -1
+		// Take off the version steps that writes added. A backward loop ends at -1.
+		l.reader.Next = int((index+1)%tree.VersionStep) - 1
 		l.fill(last)
 	case l.Stale():
 		l.narrowPast(last)

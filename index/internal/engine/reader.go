@@ -170,7 +170,7 @@ func (r *Reader) dropBatch() {
 
 // release gives back the reader's memory, and makes it a zero Reader.
 func (r *Reader) release() {
-	if r.memory != nil { // as it is wherever there are pending writes
+	if r.memory != nil { // a scan that has something to release has memory too
 		r.releaseMemory()
 	}
 	*r = Reader{}

@@ -13,9 +13,9 @@ func (t *Tree) CanWalkTo(key []byte) bool {
 	return t.height > 0 && t.walksBytes && len(key) <= t.inlineBytes && bytewalk.CanSeek(key)
 }
 
-// PutBytes is Put.
+// PutBytes is Put of a key that CanWalkTo accepts.
 func (t *Tree) PutBytes(key []byte) (payload *byte, found bool) {
-	if t.tail.most != 0 {
+	if t.tail.most != 0 { // keys have been ascending, so this one may need no search
 		e, found := t.Put(node.Key{Bytes: key}, Full)
 		return e.Payload, found
 	}

@@ -26,7 +26,10 @@ func (d Direction) firstSlot(c child) int32 {
 	return int32(c.hint.Len())
 }
 
-func (d Direction) atLastSlot(s step) bool { return s.slot == (-d).firstSlot(s.child) }
+// lastSlot returns the slot from which a walk leaves a node.
+func (d Direction) lastSlot(c child) int32 { return (-d).firstSlot(c) }
+
+func (d Direction) atLastSlot(s step) bool { return s.slot == d.lastSlot(s.child) }
 
 // seekEdge leads p to the gap from which a walk in that direction sees every entry.
 func (t *Tree) seekEdge(p *Path, d Direction) {

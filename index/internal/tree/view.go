@@ -2,8 +2,8 @@ package tree
 
 import "github.com/fpbtree/fpbtree/node"
 
-// A View is a scan's entries in one leaf of a tree without a budget. It is a Slice
-// that fits in registers and can be found without a Scan, which short scans notice.
+// A View is a scan's entries in one leaf of a tree without a budget. Unlike a Slice it
+// fits in registers and needs no Scan, which makes short scans quicker.
 type View struct {
 	leaf node.Node
 	at   child
@@ -65,13 +65,13 @@ func (t *Tree) ViewNext(s *Scan, end *Gap) (v View, isLast bool) {
 		return View{}, true
 	}
 	rest := *at
-	at.slot = (-s.direction).firstSlot(at.child)
+	at.slot = s.direction.lastSlot(at.child)
 	return t.viewRest(rest, end, s.direction)
 }
 
 // viewRest returns a leaf's entries from a slot on, and whether end lies among them.
 func (t *Tree) viewRest(at step, end *Gap, d Direction) (v View, isLast bool) {
-	leaf, first, limit := t.groupNode(at.child), int(at.slot), int((-d).firstSlot(at.child))
+	leaf, first, limit := t.groupNode(at.child), int(at.slot), int(d.lastSlot(at.child))
 	if end.Set {
 		stop := (&Slice{t: t, at: at.child, leaf: leaf}).slotOf(end)
 		isLast, limit = stop != limit, stop
