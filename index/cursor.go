@@ -25,18 +25,24 @@ func (s Span[K, V]) Cursor() *Cursor[K, V] {
 
 // First moves to the least key, and reports whether there is one.
 func (c *Cursor[K, V]) First() bool {
-	return c.stand(c.steps.Begin(c.m.e.ForReading(types[K, V]{}), engine.Forward))
+	c.steps.Rewind(engine.Forward)
+	return c.Next()
 }
 
 // Last moves to the greatest key, and reports whether there is one.
 func (c *Cursor[K, V]) Last() bool {
-	return c.stand(c.steps.Begin(c.m.e.ForReading(types[K, V]{}), engine.Backward))
+	c.steps.Rewind(engine.Backward)
+	return c.Prev()
 }
 
 // Seek moves to the least key in the span that is at least k, and reports
 // whether there is one.
 func (c *Cursor[K, V]) Seek(k K) bool {
-	return c.stand(c.steps.Seek(c.m.e.ForReading(types[K, V]{}), raw.Cast[byte](&k), raw.Cast[byte](&c.key)))
+	if !c.steps.Seek(c.m.e.ForReading(types[K, V]{}), raw.Cast[byte](&k), raw.Cast[byte](&c.key)) {
+		c.key, c.value = *new(K), *new(V)
+		return false
+	}
+	return c.Next()
 }
 
 // Next moves to the following key, and reports whether there is one. On a new
@@ -61,21 +67,16 @@ func (c *Cursor[K, V]) Value() V { return c.value }
 // Err returns the *Error that made the last move fail, or nil.
 func (c *Cursor[K, V]) Err() error { return c.steps.Err }
 
-// move is Next or Prev.
+// move is Next or Prev. It copies the entry that it reaches into c, or zeros if there is none.
 func (c *Cursor[K, V]) move(d engine.Direction) bool {
-	return c.stand(c.steps.Continues(d) || c.steps.Move(c.m.e.ForReading(types[K, V]{}), d, raw.Cast[byte](&c.key)))
-}
-
-// stand copies the entry that a move reached into c, or zeros if it reached none,
-// and returns reached.
-func (c *Cursor[K, V]) stand(reached bool) bool {
 	r := &c.steps
-	if !reached {
+	if !r.Continues(d) && !r.Move(c.m.e.ForReading(types[K, V]{}), d, raw.Cast[byte](&c.key)) {
 		c.key, c.value = *new(K), *new(V)
 		return false
 	}
-	if r.Keys == nil {
-		*raw.Cast[string](&c.key) = r.LentKey(r.At)
+	if raw.Size[K]() <= raw.Size[[]byte]() && r.Keys == nil {
+		text := r.LentKey(r.At) // a string is laid out as the start of a slice
+		c.key = *raw.Cast[K](&text)
 	} else if c.key = *raw.Cast[K](raw.Add(r.Keys, r.At*raw.Size[K]())); r.Flip != 0 {
 		key := raw.Cast[byte](&c.key)
 		raw.SetSigned(key, raw.Size[K](), raw.Signed(key, raw.Size[K]())^r.Flip)

@@ -60,8 +60,8 @@ func scan[K, V any](s Span[K, V], what *engine.Scan) iter.Seq2[K, V] {
 			i, length, stride, flip := uint64(l.Next), uint64(l.Len), l.Stride, l.Flip
 			for {
 				var stored K
-				if size := uint64(unsafe.Sizeof(stored)); size == uint64(unsafe.Sizeof("")) && keys == nil {
-					text := l.LentKey(int(i))
+				if size := uint64(unsafe.Sizeof(stored)); (size == uint64(unsafe.Sizeof("")) || size == uint64(unsafe.Sizeof([]byte{}))) && keys == nil {
+					text := l.LentKey(int(i)) // a string is laid out as the start of a slice
 					stored = *(*K)(unsafe.Pointer(&text))
 				} else {
 					stored = *(*K)(unsafe.Add(keys, i*size))

@@ -2,6 +2,7 @@ package index
 
 import (
 	"fmt"
+	"iter"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -128,4 +129,43 @@ func TestLentKeysNeverChange(t *testing.T) {
 		}
 	}
 	require.True(t, slices.Equal(copies, lent))
+}
+
+// A long scan hands out []byte keys from one copy of each leaf's, and must go on from the originals.
+func TestScannedByteKeysAreTheCallers(t *testing.T) {
+	type entries = iter.Seq2[[]byte, int]
+	stepping := func(c *Cursor[[]byte, int], step func() bool) entries {
+		return func(yield func([]byte, int) bool) {
+			for step() && yield(c.Key(), c.Value()) {
+				require.NoError(t, c.Err())
+			}
+		}
+	}
+	for _, size := range []int{30, 2000} {
+		for _, writeEvery := range []int{1, 19, 101, size + 1} {
+			m, want := mustOpen(t, Options[[]byte, int]{}), []string{""}
+			for i := range size {
+				want = append(want, fmt.Sprintf("key/%0*d", 1+i%40, i))
+			}
+			for _, k := range want {
+				m.Set([]byte(k), len(k))
+			}
+			slices.Sort(want)
+			forward, backward := m.Cursor(), m.Cursor()
+			for _, scan := range []entries{m.All(), m.Backward(), stepping(forward, forward.Next), stepping(backward, backward.Prev)} {
+				var got []string
+				for k, v := range scan {
+					require.NotNil(t, k)
+					if got = append(got, string(k)); len(got)%writeEvery == 0 {
+						m.Delete(k)
+						m.Set(k, v)
+					}
+					clear(k[:cap(k)])
+				}
+				require.Equal(t, want, got)
+				slices.Reverse(want)
+			}
+			require.NoError(t, m.Check())
+		}
+	}
 }

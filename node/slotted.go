@@ -1,6 +1,7 @@
 package node
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
 	"slices"
@@ -148,6 +149,15 @@ func (w WholeKeys) At(slot int) []byte {
 	entry := binary.LittleEndian.Uint32((*slotEntry)(unsafe.Add(w.slots, slot*slotBytes))[:])
 	length := int(entry >> 16 & w.lengthMask)
 	return view(unsafe.Add(w.top, -int(uint16(entry))-length), length)
+}
+
+// Detach returns two views of the first count keys, at least one, that stay valid
+// when the node changes. The keys of copied are in new memory, and may be written.
+func (w WholeKeys) Detach(count int) (inPlace, copied WholeKeys) {
+	keyBytes := int((*trailer)(w.top).usedBytes)
+	memory := bytes.Join([][]byte{view(unsafe.Add(w.top, -keyBytes), keyBytes), view(w.slots, count*slotBytes)}, nil) // which clears nothing first
+	slots := unsafe.Pointer(&memory[keyBytes])
+	return WholeKeys{slots, w.top, w.lengthMask}, WholeKeys{slots, slots, w.lengthMask}
 }
 
 // AppendKey appends a slotted key, as it is stored, to dst.

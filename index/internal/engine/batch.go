@@ -56,8 +56,8 @@ func (b *Batch) begin(entries int, d Direction) {
 // Stale reports whether the map has changed since the batch was read.
 func (b *Batch) Stale() bool { return atomic.LoadUint64(b.VersionAddress) != b.Version }
 
-// LentKey returns key i, a string.
-func (b *Batch) LentKey(i int) string { return raw.String(b.lent.At(b.firstLent + i)) }
+// LentKey returns the bytes of key i, which is a string or a []byte.
+func (b *Batch) LentKey(i int) []byte { return b.lent.At(b.firstLent + i) }
 
 // Value returns the address of value i, which has that size.
 func (b *Batch) Value(i, size int) *byte {

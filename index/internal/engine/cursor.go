@@ -6,7 +6,7 @@ import (
 	"github.com/fpbtree/fpbtree/index/internal/tree"
 )
 
-// Cursor is a Reader that goes either way, one entry at a time. Each move
+// Cursor is a Reader that goes either way, one entry at a time. Move
 // reports whether it reached an entry, which is then entry At of the batch.
 // last is the key that the caller took after the move before.
 type Cursor struct {
@@ -29,16 +29,16 @@ func (c *Cursor) Init(b *Bounds) {
 	c.Bounds, c.Scan = *b, Scan{Name: "Cursor", Keys: true, Values: true}
 }
 
-// Begin moves to the first entry in that direction.
-func (c *Cursor) Begin(e *Engine, d Direction) bool { return c.beginAt(e, tree.Gap{}, d) }
+// Rewind makes the next Move in that direction go to the first entry.
+func (c *Cursor) Rewind(d Direction) { c.rewindTo(tree.Gap{}, d) }
 
-func (c *Cursor) beginAt(e *Engine, from tree.Gap, d Direction) bool {
+func (c *Cursor) rewindTo(from tree.Gap, d Direction) {
 	c.dropBatch()
 	c.from, c.fromKey, c.scanning, c.Scan.Direction, c.state = from, false, false, d, moving
-	return c.step(e, nil)
 }
 
-// Seek moves to the first entry from the key at k on.
+// Seek makes the next Move forward go to the first entry from the key at k on.
+// It reports false, and sets Err, if that key is not usable.
 func (c *Cursor) Seek(e *Engine, k, last *byte) bool {
 	c.Err = nil
 	from := tree.Gap{Key: e.boundKey("Seek", k, &c.Err), Set: true}
@@ -47,9 +47,10 @@ func (c *Cursor) Seek(e *Engine, k, last *byte) bool {
 		return false
 	}
 	if c.Bounds.lo.Set && e.tree.Before(&from, &c.Bounds.lo) {
-		return c.Begin(e, Forward)
+		from = tree.Gap{}
 	}
-	return c.beginAt(e, from, Forward)
+	c.rewindTo(from, Forward)
+	return true
 }
 
 // Continues is Move where the batch has the next entry, small enough to inline.
@@ -72,7 +73,7 @@ func (c *Cursor) Move(e *Engine, d Direction, last *byte) bool {
 	case c.state == moving && (c.Len > 0 || c.fromKey):
 		c.turn(last)
 	default:
-		return c.Begin(e, d)
+		c.Rewind(d)
 	}
 	return c.step(e, last)
 }

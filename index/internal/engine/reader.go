@@ -35,6 +35,7 @@ type Reader struct {
 	tree        *tree.Buffered
 
 	slice     tree.Slice
+	unchanged node.WholeKeys // the originals of a batch's lent []byte keys
 	memory    *batchMemory
 	batchSize int // of the next batch that is copied or decoded
 
@@ -63,7 +64,8 @@ func (r *Reader) Fill(e *Engine, last *byte, err *error) bool {
 		r.resume(e, r.scanning)
 	}
 	keys, most := &e.schema.keys, maxBatchLen
-	lent := keys.form == stringKey && e.tree.LendsKeys()
+	// The caller may change []byte keys. Once a scan is under way, one copy of a whole leaf's is cheapest.
+	lent := (keys.form == stringKey || keys.form == sliceKey && r.Scan.Keys && r.batchSize > firstBatch) && e.tree.LendsKeys()
 	if !lent && !keys.liesInLeaf() {
 		most = min(r.nextBatchSize(), maxDecodedBatch)
 	}
@@ -77,7 +79,9 @@ func (r *Reader) Fill(e *Engine, last *byte, err *error) bool {
 		r.Keys, r.Flip = r.slice.FixedKeys(keys.Size), keys.flip
 	case lent:
 		r.Keys = nil
-		r.lent, r.firstLent = r.slice.WholeKeys()
+		if r.lent, r.firstLent = r.slice.WholeKeys(); keys.form == sliceKey {
+			r.unchanged, r.lent = r.lent.Detach(r.firstLent + r.slice.Len())
+		}
 	default:
 		m := r.emptyMemory(most)
 		r.decodeKeys(m.add(r.slice.Len(), Forward))
@@ -154,6 +158,8 @@ func (r *Reader) lastKey(last *byte) node.Key {
 	case !keys.isSlotted():
 		var op operation
 		return keys.keep(keys.encode(&op, last))
+	case r.Keys == nil && keys.form == sliceKey:
+		return node.Key{Bytes: r.unchanged.At(r.firstLent + r.Next - r.Step)}
 	case r.Keys == nil:
 		return node.Key{Bytes: raw.StringBytes(*raw.Cast[string](last))}
 	default:
