@@ -49,25 +49,29 @@ func decodeWords(c *column, sources []string, at int, fields *byte, stride int) 
 	return true
 }
 
+// bytesBeforeText[n] has ones in all but the last n bytes of a word.
+var bytesBeforeText = [...]uint64{1<<64 - 1, 1<<56 - 1, 1<<48 - 1, 1<<40 - 1, 1<<32 - 1, 1<<24 - 1, 1<<16 - 1, 1<<8 - 1, 0}
+
 // decodeLastTexts is decodeWords for the text from an offset of at least 8 to the
-// end. It reports false, with some fields set, unless all are stored as they are.
+// end. It reports false, with fields set wrongly, unless all are stored as they are.
 func decodeLastTexts(sources []string, at int, fields *byte, stride int) bool {
-	for i, src := range sources {
-		end := len(src) - 1
-		if end < at || src[end] != textEnd {
+	var special uint64
+	offset := 0
+	for _, src := range sources {
+		if at >= len(src) {
 			return false
 		}
-		// The last word may start before the text. Those bytes are shifted out, and ones shifted in.
-		special := specialBytes(^(^wordAt(src, end-8) >> (8 * uint(max(at+8-end, 0)))))
-		for j := at; j < end-8; j += 8 {
-			special |= specialBytes(wordAt(src, j))
+		text := raw.StringHeader{Data: raw.Add(raw.StringData(src), at), Len: len(src) - at - 1}
+		// The last word may start before the text, and those bytes must not count as special.
+		last := raw.Cast[[9]byte](raw.Add(text.Data, text.Len-8))
+		special |= specialBytes(binary.LittleEndian.Uint64(last[:])|bytesBeforeText[min(uint(text.Len), 8)]) | uint64(last[8]^textEnd)
+		for j := text.Len - 16; j > -8; j -= 8 {
+			special |= specialBytes(binary.LittleEndian.Uint64(raw.Cast[[8]byte](raw.Add(text.Data, max(j, 0)))[:]))
 		}
-		if special != 0 {
-			return false
-		}
-		*raw.Cast[string](raw.Add(fields, i*stride)) = src[at:end]
+		*raw.Cast[raw.StringHeader](raw.Add(fields, offset)) = text
+		offset += stride
 	}
-	return true
+	return special == 0
 }
 
 // wordAt returns the 8 bytes at i, which the caller knows to be there.

@@ -73,6 +73,12 @@ func StringBytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), le
 // StringData returns the address of a string's bytes, which must not be written.
 func StringData(s string) *byte { return unsafe.StringData(s) }
 
+// StringHeader is the layout of a string. Making one needs no bounds check.
+type StringHeader struct {
+	Data *byte
+	Len  int
+}
+
 // String views b as a string; b must not change while the string is in use.
 func String(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
