@@ -1,6 +1,8 @@
 package tree
 
 import (
+	"math"
+
 	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/spill"
@@ -22,55 +24,105 @@ func (t *Buffered) CopyMerged(s *Scan, end *Gap, words, payloads []int64) (copie
 		if m.rest.Len() == 0 && !m.treeEnded {
 			m.treeEnded = !t.Tree.Next(s, end, wholeLeaf, &m.rest)
 		}
-		restWords, restPayloads := m.rest.int64s()
-		if m.next == notPending {
-			count := copy(words[copied:], restWords)
-			copy(payloads[copied:], restPayloads)
-			if m.rest.skip(count); count == 0 {
-				break
-			}
-			copied += count
+		to, room := wordArrays{raw.First(words), raw.First(payloads)}.from(copied), len(words)-copied
+		if kind := m.next; kind != notPending {
+			copied += m.copyRun(to, room)
+			t.advanceStream(m, kind, end, Forward)
 			continue
 		}
-		kind, stream := m.next, &m.streams[m.next]
-		count := copyBelow(words[copied:], payloads[copied:], restWords, restPayloads, stream.key.Word)
+		count, rest := min(room, m.rest.Len()), m.rest.arrays()
+		if count == 0 {
+			break
+		}
+		copy(words[copied:], raw.Slice[int64](rest.words, count))
+		copy(payloads[copied:], raw.Slice[int64](rest.payloads, count))
 		m.rest.skip(count)
-		if copied += count; copied == len(words) || count == len(restWords) && !m.treeEnded {
-			continue
-		}
-		meets := count < len(restWords) && restWords[count] == stream.key.Word
-		if meets == (kind == inserted) {
-			spill.Corrupt("a pending write contradicts group %d", m.rest.at.group)
-		}
-		if meets {
-			m.rest.skip(1)
-		}
-		if kind != deleted {
-			words[copied], payloads[copied] = stream.key.Word, *raw.Cast[int64](stream.rest.first.Payload)
-			copied++
-		}
-		stream.rest.skip(1)
-		t.advanceStream(m, kind, end, Forward)
+		copied += count
 	}
 	return copied
 }
 
-// copyBelow copies entries while their words are less than limit and there is room, and returns how many.
-func copyBelow(words, payloads, fromWords, fromPayloads []int64, limit int64) int {
-	count := min(len(words), len(fromWords))
-	words, payloads, fromWords, fromPayloads = words[:count], payloads[:count], fromWords[:count], fromPayloads[:count]
-	for i, word := range fromWords {
-		if word >= limit {
-			return i
+// copyRun merges the next stream's changes into the rest of the tree's leaf, until either
+// runs out, another stream's change is due or there is no room. It returns the entries copied.
+func (m *merge) copyRun(to wordArrays, room int) (copied int) {
+	kind, stream := m.next, &m.streams[m.next].rest
+	otherDue := int64(math.MaxInt64)
+	for other := range changeKinds {
+		if s := &m.streams[other]; other != kind && s.rest.Len() > 0 {
+			otherDue = min(otherDue, s.key.Word)
 		}
-		words[i], payloads[i] = word, fromPayloads[i]
+	}
+	rest, changes, used, applied := m.rest.arrays(), stream.arrays(), 0, 0
+	for ; applied < stream.Len() && *changes.word(applied) <= otherDue; applied++ {
+		word := *changes.word(applied)
+		if most := min(room-copied, m.rest.Len()-used); most > 0 {
+			count := copyBelow(to.from(copied), rest.from(used), most, word)
+			used, copied = used+count, copied+count
+		}
+		if copied == room || used == m.rest.Len() && !m.treeEnded {
+			break
+		}
+		meets := used < m.rest.Len() && *rest.word(used) == word
+		if meets == (kind == inserted) {
+			spill.Corrupt("a pending write contradicts group %d", m.rest.at.group)
+		}
+		if meets {
+			used++
+		}
+		if kind != deleted {
+			*to.word(copied), *to.payload(copied) = word, *changes.payload(applied)
+			copied++
+		}
+	}
+	m.rest.skip(used)
+	stream.skip(applied)
+	return copied
+}
+
+// copyBelow copies entries, at most that many, while their words are less than limit,
+// and returns how many. It goes by blocks, and may copy a few more than it counts.
+func copyBelow(to, from wordArrays, most int, limit int64) (count int) {
+	for ; count+4 <= most; count += 4 {
+		copyFour(to.word(count), from.word(count))
+		copyFour(to.payload(count), from.payload(count))
+		if block := raw.Cast[[4]int64](from.word(count)); block[3] >= limit {
+			return count + oneIf(block[0] < limit) + oneIf(block[1] < limit) + oneIf(block[2] < limit)
+		}
+	}
+	for ; count < most && *from.word(count) < limit; count++ {
+		*to.word(count), *to.payload(count) = *from.word(count), *from.payload(count)
 	}
 	return count
 }
 
-func (s *Slice) int64s() (words, payloads []int64) {
-	if s.Len() == 0 {
-		return nil, nil
+// copyFour copies by halves, since the compiler would call memmove for the whole.
+func copyFour(to, from *int64) {
+	dst, src := raw.Cast[[2][2]int64](to), raw.Cast[[2][2]int64](from)
+	dst[0] = src[0]
+	dst[1] = src[1]
+}
+
+// oneIf compiles to no branch.
+func oneIf(condition bool) int {
+	if condition {
+		return 1
 	}
-	return raw.Slice[int64](s.FixedKeys(8), s.Len()), raw.Slice[int64](s.first.Payload, s.Len())
+	return 0
+}
+
+// wordArrays are the addresses of 8-byte words and of their 8-byte payloads.
+type wordArrays struct{ words, payloads *byte }
+
+func (a wordArrays) from(i int) wordArrays {
+	return wordArrays{raw.Add(a.words, 8*i), raw.Add(a.payloads, 8*i)}
+}
+
+func (a wordArrays) word(i int) *int64    { return raw.Cast[int64](raw.Add(a.words, 8*i)) }
+func (a wordArrays) payload(i int) *int64 { return raw.Cast[int64](raw.Add(a.payloads, 8*i)) }
+
+func (s *Slice) arrays() wordArrays {
+	if s.Len() == 0 {
+		return wordArrays{}
+	}
+	return wordArrays{s.FixedKeys(8), s.first.Payload}
 }
