@@ -155,7 +155,7 @@ func (w WholeKeys) At(slot int) []byte {
 // when the node changes. The keys of copied are in new memory, and may be written.
 func (w WholeKeys) Detach(count int) (inPlace, copied WholeKeys) {
 	keyBytes := int((*trailer)(w.top).usedBytes)
-	memory := bytes.Join([][]byte{view(unsafe.Add(w.top, -keyBytes), keyBytes), view(w.slots, count*slotBytes)}, nil) // which clears nothing first
+	memory := bytes.Join([][]byte{view(unsafe.Add(w.top, -keyBytes), keyBytes), view(w.slots, count*slotBytes)}, nil) // unlike make, Join does not zero the memory first
 	slots := unsafe.Pointer(&memory[keyBytes])
 	return WholeKeys{slots, w.top, w.lengthMask}, WholeKeys{slots, slots, w.lengthMask}
 }

@@ -5,7 +5,7 @@ import "github.com/fpbtree/fpbtree/index/internal/tree"
 // batchMemory is what a Reader needs beyond the leaves. It is pooled by schema.
 type batchMemory struct {
 	// keys, values and encodings are arrays of one capacity. The batch is those
-	// entries, used of them, that start at from; the others are zero.
+	// entries, used of them, that start at from; the others hold no pointers.
 	keys, values         *byte
 	encodings            []string // of slotted keys
 	from, used, capacity int
