@@ -75,17 +75,6 @@ func (c *Cursor) Move(e *Engine, d Direction, last *byte) bool {
 	default:
 		c.Rewind(d)
 	}
-	return c.step(e, last)
-}
-
-// turn reverses the scan at the last key given.
-func (c *Cursor) turn(last *byte) {
-	c.noteLastKey(last)
-	c.Scan.Direction = -c.Scan.Direction
-	c.from.After, c.scanning = c.Scan.Direction == Forward, false
-}
-
-func (c *Cursor) step(e *Engine, last *byte) bool {
 	if c.usedUp() || c.Stale() {
 		if c.Err = nil; !c.Fill(e, last, &c.Err) {
 			if c.Err == nil {
@@ -97,6 +86,13 @@ func (c *Cursor) step(e *Engine, last *byte) bool {
 	c.At = c.Next
 	c.Next += c.Step
 	return true
+}
+
+// turn reverses the scan at the last key given.
+func (c *Cursor) turn(last *byte) {
+	c.noteLastKey(last)
+	c.Scan.Direction = -c.Scan.Direction
+	c.from.After, c.scanning = c.Scan.Direction == Forward, false
 }
 
 // checkUsable returns the error that any read would begin with.
