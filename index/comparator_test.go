@@ -11,6 +11,8 @@ import (
 	"weak"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/fpbtree/fpbtree/internal/allocs"
 )
 
 func TestOpenFuncRefusesWhatCannotWork(t *testing.T) {
@@ -129,7 +131,7 @@ func TestComparatorGetAllocatesNothing(t *testing.T) {
 		points.Set(point{i, i}, i)
 		large.Set(largeKey{name: text(uint32(i))}, i)
 	}
-	require.Zero(t, testing.AllocsPerRun(100, func() {
+	require.Zero(t, allocs.Count(100, func() {
 		points.Get(point{5, 5})
 		large.Get(largeKey{name: "ab"})
 	}))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/fpbtree/fpbtree/internal/allocs"
 	"github.com/fpbtree/fpbtree/internal/osmem"
 )
 
@@ -71,7 +72,7 @@ func TestNoAllocations(t *testing.T) {
 	slices.Set(key, 1)
 	arrays.Set([16]byte{1}, 1)
 	rows.Set(columns{long, "b", 1}, 1)
-	require.Zero(t, testing.AllocsPerRun(100, func() {
+	require.Zero(t, allocs.Count(100, func() {
 		numeric.Delete(500)
 		numeric.Set(500, 1)
 		numeric.Set(500, 2)

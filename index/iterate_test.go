@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/fpbtree/fpbtree/internal/allocs"
 )
 
 // A loop over a budgeted map starts on the leaves themselves, whose frames are
@@ -74,7 +76,7 @@ func TestShortScansAllocateNothing(t *testing.T) {
 	}
 	m := loaded(t, Options[uint64, uint64]{}, 5000, 1)
 	var seen int
-	require.Zero(t, testing.AllocsPerRun(100, func() {
+	require.Zero(t, allocs.Count(100, func() {
 		seen = 0
 		for range m.Range(100, 110).All() {
 			seen++

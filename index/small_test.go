@@ -4,24 +4,15 @@ import (
 	"fmt"
 	"iter"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/fpbtree/fpbtree/internal/allocs"
 	"github.com/fpbtree/fpbtree/internal/osmem"
 )
-
-// allocated returns the bytes that f allocates.
-func allocated(f func()) int {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	f()
-	runtime.ReadMemStats(&after)
-	return int(after.TotalAlloc - before.TotalAlloc)
-}
 
 func skipUnlessPoolsKeep(t *testing.T) {
 	if !osmem.OffHeap {
@@ -31,8 +22,7 @@ func skipUnlessPoolsKeep(t *testing.T) {
 
 func TestSmallMapsCostWhatTheyHold(t *testing.T) {
 	all := make([]*Map[uint64, uint64], 1000)
-	New[uint64, uint64]().Set(0, 0) // which works out what all such maps share
-	require.LessOrEqual(t, allocated(func() {
+	require.LessOrEqual(t, allocs.Bytes(func() {
 		for i := range all {
 			all[i] = New[uint64, uint64]()
 			for n := range uint32(10) {
@@ -62,8 +52,7 @@ func TestPushAndPopAtALeafsEdgeAllocateNothing(t *testing.T) {
 				m.Set(edge, 0)
 				m.Delete(edge)
 			}
-			pushAndPop()
-			require.Zero(t, testing.AllocsPerRun(3, pushAndPop), "key %d beside %d others", edge, size)
+			require.Zero(t, allocs.Count(3, pushAndPop), "key %d beside %d others", edge, size)
 		}
 		m.Set(size, 0)
 	}
@@ -75,11 +64,11 @@ func TestCloneCopiesLargeValuesSingly(t *testing.T) {
 		m.Set(k, [4096]byte{byte(k)})
 	}
 	var clone *Map[int, [4096]byte]
-	require.Less(t, allocated(func() {
+	require.Less(t, allocs.Bytes(func() {
 		clone = m.Clone()
-		m.Set(1500, [4096]byte{})
+		clone.Set(1500, [4096]byte{})
 	}), max(96<<10, 4*m.Stats().GroupBytes))
-	v, _ := clone.Get(1500)
+	v, _ := m.Get(1500)
 	require.EqualValues(t, 1500%256, v[0])
 }
 
@@ -102,8 +91,7 @@ func TestSmallMapsLendTheirKeys(t *testing.T) {
 			for range board.Keys() { //nolint:revive // the same
 			}
 		}
-		scan()
-		require.Less(t, allocated(scan), 2000)
+		require.Less(t, allocs.Bytes(scan), 2000)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fpbtree/fpbtree/index"
+	"github.com/fpbtree/fpbtree/internal/allocs"
 )
 
 // checkOrder stores distinct, ascending keys, and finds them by every path.
@@ -148,7 +149,7 @@ func checkHitAllocatesNothing[K any](t *testing.T, k K) {
 	c := open(t, Config[K, int]{MaxCost: roomy})
 	c.Set(k, 1)
 	c.Wait()
-	require.Zero(t, testing.AllocsPerRun(1000, func() { c.Get(k) }), "%T", k)
+	require.Zero(t, allocs.Count(1000, func() { c.Get(k) }), "%T", k)
 }
 
 func TestHitAllocatesNothing(t *testing.T) {

@@ -5,6 +5,8 @@ import (
 	"unsafe"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/fpbtree/fpbtree/internal/allocs"
 )
 
 var stringType = New(Of[string]{})
@@ -29,5 +31,5 @@ func TestLentAddressesFollowTheStack(t *testing.T) {
 }
 
 func TestCopyMovesNothingToTheHeap(t *testing.T) {
-	require.Zero(t, testing.AllocsPerRun(10, func() { copyAtDepth(0) }))
+	require.Zero(t, allocs.Count(10, func() { copyAtDepth(0) }))
 }

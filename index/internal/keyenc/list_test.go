@@ -10,6 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	"github.com/fpbtree/fpbtree/internal/allocs"
 )
 
 func TestVerbatimKeysAreStringsAndBytes(t *testing.T) {
@@ -69,7 +71,7 @@ func TestDecodedSlicesShareNothing(t *testing.T) {
 func TestDecodeAllocatesOnceForASlice(t *testing.T) {
 	plan := planFor[[]string](t)
 	encoded := string(plan.Append(nil, strings.Fields(strings.Repeat("word ", 100))))
-	assert.Equal(t, 1.0, testing.AllocsPerRun(10, func() { _, _ = plan.Decode(encoded) }))
+	assert.Equal(t, 1, allocs.Count(10, func() { _, _ = plan.Decode(encoded) }))
 }
 
 func TestMalformedListsAreRefused(t *testing.T) {
@@ -83,7 +85,7 @@ func TestMalformedListsAreRefused(t *testing.T) {
 
 	// Each mark claims an element of a megabyte.
 	large, marks := planFor[[][1 << 20]byte](t).encoding.columns, strings.Repeat("\x01", 1000)
-	assert.Zero(t, testing.AllocsPerRun(1, func() {
+	assert.Zero(t, allocs.Count(1, func() {
 		if _, _, ok := cutList(marks, &large[0]); ok {
 			t.Error("a list with no end was decoded")
 		}

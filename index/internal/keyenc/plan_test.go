@@ -15,6 +15,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/fpbtree/fpbtree/internal/allocs"
 )
 
 func hexOf[K any](t *testing.T, k K) string {
@@ -235,7 +237,7 @@ func TestNothingMovesToTheHeap(t *testing.T) {
 		Cell [2]int
 	}
 	plan, from := planFor[key](t), netip.MustParseAddr("fe80::1%eth0")
-	assert.Zero(t, testing.AllocsPerRun(10, func() {
+	assert.Zero(t, allocs.Count(10, func() {
 		var buffer [128]byte
 		rank, data := 7, [3]byte{0, 1, 2}
 		k := key{string(data[:]), &rank, time.Unix(1, 2), from, data[:], []string{"a", "b"}, [2]int{}}
@@ -246,7 +248,7 @@ func TestNothingMovesToTheHeap(t *testing.T) {
 
 	rows := planFor[row](t)
 	encoded := string(rows.Append(nil, sampleRow))
-	assert.Zero(t, testing.AllocsPerRun(10, func() { _, _ = rows.Decode(encoded) }))
+	assert.Zero(t, allocs.Count(10, func() { _, _ = rows.Decode(encoded) }))
 }
 
 var sampleRow = row{Country: "GB", Region: "England", County: "Gloucestershire", City: "Stow-on-the-Wold"}

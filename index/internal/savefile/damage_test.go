@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"math"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/fpbtree/fpbtree/internal/allocs"
 	"github.com/fpbtree/fpbtree/spill"
 )
 
@@ -60,14 +60,6 @@ func TestMovedBlocksAreFound(t *testing.T) {
 	}
 }
 
-func bytesAllocatedBy(f func()) uint64 {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	f()
-	runtime.ReadMemStats(&after)
-	return after.TotalAlloc - before.TotalAlloc
-}
-
 func TestLengthsAreNotTrusted(t *testing.T) {
 	schema := schemaOf[uint8, []uint64]()
 	start := headerFor(t, schema)[0]
@@ -85,10 +77,10 @@ func TestLengthsAreNotTrusted(t *testing.T) {
 		"has 0 entries and claims 4294967296": headerFor(t, schema, numbers(0, 0, 1)),
 	} {
 		var err error
-		allocated := bytesAllocatedBy(func() { err = Unmarshal(sealed(sections...), schema, discard) })
+		allocated := allocs.Bytes(func() { err = Unmarshal(sealed(sections...), schema, discard) })
 		assert.ErrorIs(t, err, spill.ErrCorrupt, want)
 		assert.ErrorContains(t, err, want)
-		assert.Less(t, allocated, uint64(1<<20), want)
+		assert.Less(t, allocated, 1<<20, want)
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/fpbtree/fpbtree/internal/allocs"
 	"github.com/fpbtree/fpbtree/spill"
 )
 
@@ -71,8 +72,8 @@ func TestPairsOfNumbersCostLittle(t *testing.T) {
 
 	w, err := NewWriter(io.Discard, schema)
 	require.NoError(t, err)
-	assert.Zero(t, testing.AllocsPerRun(2, func() { err = w.Write(pairs.batch(0, n)) }))
-	assert.Less(t, testing.AllocsPerRun(2, func() { err = Unmarshal(file, schema, discard) }), 25.0, "fewer than there are blocks")
+	assert.Zero(t, allocs.Count(2, func() { err = w.Write(pairs.batch(0, n)) }))
+	assert.Less(t, allocs.Count(2, func() { err = Unmarshal(file, schema, discard) }), 25, "fewer than there are blocks")
 	require.NoError(t, err)
 }
 

@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/allocs"
 )
 
 // planned returns the portable encoding of V.
@@ -183,8 +184,8 @@ func TestOnlyTheValuesOwnPartsAreAllocated(t *testing.T) {
 	encoding, err := ForType(reflect.TypeFor[order]())
 	require.NoError(t, err)
 	buffer, decoded := make([]byte, 0, 100), new(order)
-	assert.Zero(t, testing.AllocsPerRun(10, func() { buffer, err = encoding.Append(buffer[:0], raw.Cast[byte](&sampleOrder)) }))
-	assert.EqualValues(t, 3, testing.AllocsPerRun(10, func() {
+	assert.Zero(t, allocs.Count(10, func() { buffer, err = encoding.Append(buffer[:0], raw.Cast[byte](&sampleOrder)) }))
+	assert.Equal(t, 3, allocs.Count(10, func() {
 		*decoded = order{}
 		err = encoding.Decode(buffer, raw.Cast[byte](decoded))
 	}))
