@@ -47,12 +47,11 @@ func (m *Map[K, V]) SetAll(seq iter.Seq2[K, V]) error {
 	}
 	seq(func(k K, v V) bool {
 		if err == nil && e.AppendsWords() {
-			e.BeginWriting()
-			value := e.AppendWord(e.Word(raw.Signed(raw.Cast[byte](&k), raw.Size[K]())))
-			if value != nil {
-				*raw.Cast[V](value) = v
-			}
-			if e.EndWriting(); value != nil {
+			if t, word := e.Appender(), e.Word(raw.Signed(raw.Cast[byte](&k), raw.Size[K]())); t.Continues(word) {
+				e.BeginWriting()
+				*raw.Cast[V](t.AppendWord(word)) = v
+				t.CountAppend()
+				e.EndWriting()
 				return true
 			}
 		}

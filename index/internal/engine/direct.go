@@ -9,7 +9,7 @@ import (
 // operation. These methods inline, so a Map's call goes straight to the tree.
 
 // AppendsWords reports whether the map has word entries and needs no lock, so
-// that AppendWord may be called between BeginWriting and EndWriting.
+// that Appender may be used between BeginWriting and EndWriting.
 func (e *Engine) AppendsWords() bool {
 	return e.route == direct || e.route == directIfHot && e.member.family.members.Load() == 1
 }
@@ -39,9 +39,8 @@ func (e *Engine) PutWord(word int64) (value *byte, found bool) { return e.tree.P
 // DeleteWord removes a word, if it is present, and stores its value at old.
 func (e *Engine) DeleteWord(word int64, old *byte) bool { return e.tree.DeleteWord(word, old) }
 
-// AppendWord returns the address of the value of a word that continues an
-// ascending run, and nil for any other.
-func (e *Engine) AppendWord(word int64) *byte { return e.tree.AppendWord(word) }
+// Appender returns the tree, for a bulk load to append to where AppendsWords allows it.
+func (e *Engine) Appender() *tree.Tree { return &e.tree.Tree }
 
 // directString returns the key at k, if it is a string that can take the tree's
 // shortest way. The route is bare.

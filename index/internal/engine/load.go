@@ -73,7 +73,7 @@ func (e *Engine) putSome(op *operation, b savefile.Batch, from int) (done int, e
 	for done = from; done < b.Len; done++ {
 		k, v := keys.At(b.Keys, done), values.At(b.Values, done)
 		if plain {
-			if value := e.AppendWord(keys.word(raw.Signed(k, keys.Size))); value != nil {
+			if value := e.tree.TryAppendWord(keys.word(raw.Signed(k, keys.Size))); value != nil {
 				values.Copy(value, v)
 				continue
 			}

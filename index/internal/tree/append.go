@@ -72,16 +72,14 @@ func (t *Tree) append(key node.Key, fill Fill) Entry {
 		if tail.keys >= tail.most && tail.freeLeaves > 0 && key.Word > t.knots.High && tail.spills == t.Table.Spills() {
 			t.takeFreeLeaf()
 		}
-		return Entry{t.AppendWord(key.Word), tail.group}
+		return Entry{t.TryAppendWord(key.Word), tail.group}
 	}
 	if tail.spills != t.Table.Spills() || !t.followsTail(key) {
 		return Entry{}
 	}
 	payload := t.layouts[0].Insert(tail.leaf, tail.keys, key, t.appendLimit(fill))
 	if payload != nil {
-		tail.count()
-		t.entries++
-		t.nextVersion()
+		t.CountAppend()
 	}
 	return Entry{payload, tail.group}
 }
@@ -95,26 +93,37 @@ func (t *Tree) followsTail(key node.Key) bool {
 	return !t.isLong(key.Bytes) && l.Follows(t.tail.leaf, key.Bytes)
 }
 
-// AppendWord is Put of a word that continues an ascending run in a leaf with
+// TryAppendWord is Put of a word that continues an ascending run in a leaf with
 // room. It returns the payload, or nil where it does not apply.
-func (t *Tree) AppendWord(word int64) *byte {
-	tail := &t.tail
-	if tail.keys >= tail.most || word <= t.knots.High || tail.spills != t.Table.Spills() {
+func (t *Tree) TryAppendWord(word int64) *byte {
+	if !t.Continues(word) {
 		return nil
 	}
-	t.knots.High = word
-	payload := t.layouts[0].AppendWord(tail.leaf, tail.keys, word)
-	tail.count()
-	t.entries++
-	t.nextVersion()
+	payload := t.AppendWord(word)
+	t.CountAppend()
 	return payload
 }
 
-// count tells the nodes above the last leaf of one more entry.
-func (t *tail) count() {
-	t.keys++
-	t.link.hint++
-	for _, entries := range t.counts[:t.upperLevels] {
-		*entries++
+// Continues reports whether AppendWord may be called, and then CountAppend. The
+// three are separate so that each inlines into the loop of a bulk load.
+func (t *Tree) Continues(word int64) bool {
+	return t.tail.keys < t.tail.most && word > t.knots.High && t.tail.spills == t.Table.Spills()
+}
+
+// AppendWord adds a word to the last leaf, and returns its payload.
+func (t *Tree) AppendWord(word int64) *byte {
+	t.knots.High = word
+	return t.layouts[0].AppendWord(t.tail.leaf, t.tail.keys, word)
+}
+
+// CountAppend tells the nodes above the last leaf of one more entry.
+func (t *Tree) CountAppend() {
+	t.entries++
+	t.nextVersion()
+	tail := &t.tail
+	tail.keys++
+	tail.link.hint++
+	for i := range tail.upperLevels {
+		*tail.counts[i]++
 	}
 }

@@ -36,10 +36,16 @@ func (t *Tree) FindBatch(keys []node.Key, found []Entry) {
 	}
 }
 
+// After trustAfter batches in a row that needed no disk, only one in sampleEvery is sampled.
+const trustAfter, sampleEvery = 16, 8
+
 // adviseBatch asks the OS for the cold groups that a batch is about to read.
 // Asking costs more than a lookup in the page cache, so two samples decide.
 func (t *Tree) adviseBatch(keys int, group func(i int) spill.Group) {
 	if !t.Table.HasCold() || t.spec.NoPrefetch {
+		return
+	}
+	if run := t.batchesSinceDisk.Add(1); run > trustAfter && run%sampleEvery != 0 {
 		return
 	}
 	samples, needsDisk := 0, false
@@ -49,6 +55,7 @@ func (t *Tree) adviseBatch(keys int, group func(i int) spill.Group) {
 		}
 	}
 	if needsDisk {
+		t.batchesSinceDisk.Store(0)
 		for i := range keys {
 			t.Table.Advise(group(i))
 		}

@@ -63,25 +63,36 @@ func (t *Tree) walk(p *Path, word int64, why purpose) Entry {
 	}
 	if p != nil {
 		r.Step = raw.Cast[byte](&p[uint(t.height-1)%maxHeight])
-	} else if t.Table.HasCold() {
-		r.Reach = 1 // which brings the leaf's trailer too
 	}
-	if t.spec.Keys == node.Word32 {
+	if t.Table.HasCold() {
+		// The walk pauses above the leaf, so that the leaf and its stamp are fetched together.
+		r.Fetch = &t.levels[0]
+		t.run(&r, &w, 1)
+		t.checkLeafOf(&w)
+		if r.Fetch = nil; p != nil {
+			r.Step = raw.Cast[byte](p)
+		}
+	}
+	if t.spec.Keys == node.Word32 { // as run would, with a call less
 		r.Run32(&w, 1)
 	} else {
 		r.Run64(&w, 1)
 	}
-	if t.Table.HasCold() {
-		t.checkLeafOf(&w)
-	}
 	return entryOf(&w)
+}
+
+func (t *Tree) run(r *simd.Route, walks *simd.Walk, count int) {
+	if t.spec.Keys == node.Word32 {
+		r.Run32(walks, count)
+	} else {
+		r.Run64(walks, count)
+	}
 }
 
 // entryOf returns what a finished walk found.
 func entryOf(w *simd.Walk) Entry { return Entry{w.Payload, raw.Cast[child](&w.Ref).group} }
 
-// checkLeafOf checks the leaf of a finished walk, which may be cold. The hot
-// parent's count has kept the walk inside the leaf, so that is soon enough.
+// checkLeafOf checks the leaf that a walk has reached, which may be cold.
 func (t *Tree) checkLeafOf(w *simd.Walk) {
 	leaf := *raw.Cast[child](&w.Ref)
 	t.expectSound(t.groupNode(leaf), leaf, &t.layouts[0])
@@ -96,12 +107,7 @@ func (t *Tree) walkBatch(keys []node.Key, found []Entry) {
 		t.startWalk(&walks[i], keys[i].Word)
 	}
 	stage := func(locate, fetch *simd.Level) {
-		r := simd.Route{Groups: t.Table.Directory(), Locate: locate, Fetch: fetch, KeysOnly: &t.levels[0]}
-		if t.spec.Keys == node.Word32 {
-			r.Run32(&all[0], len(walks))
-		} else {
-			r.Run64(&all[0], len(walks))
-		}
+		t.run(&simd.Route{Groups: t.Table.Directory(), Locate: locate, Fetch: fetch, KeysOnly: &t.levels[0]}, &all[0], len(walks))
 	}
 	if t.height > 2 {
 		stage(nil, &t.levels[1])
@@ -109,10 +115,13 @@ func (t *Tree) walkBatch(keys []node.Key, found []Entry) {
 	}
 	stage(nil, &t.levels[0])
 	t.adviseBatch(len(walks), func(i int) spill.Group { return raw.Cast[child](&walks[i].Ref).group })
-	stage(nil, nil)
-	for i := range walks {
-		if found[i] = entryOf(&walks[i]); t.Table.HasCold() {
+	if t.Table.HasCold() {
+		for i := range walks {
 			t.checkLeafOf(&walks[i])
 		}
+	}
+	stage(nil, nil)
+	for i := range walks {
+		found[i] = entryOf(&walks[i])
 	}
 }

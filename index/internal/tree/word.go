@@ -43,7 +43,7 @@ func (t *Tree) PutWord(word int64) (payload *byte, found bool) {
 		return t.putLone(word)
 	}
 	if t.tail.most != 0 {
-		if payload = t.AppendWord(word); payload != nil {
+		if payload = t.TryAppendWord(word); payload != nil {
 			return payload, false
 		}
 	}
