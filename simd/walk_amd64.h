@@ -1,6 +1,7 @@
 // The body of walk64 and walk32, which define:
 //
 //	SIZE       the bytes in a key
+//	CMP        a comparison of two keys
 //	LOAD       a move of one key into a register, with its sign
 //	BROADCAST  the key into every lane of Y0
 //	COMPARE    the window from slot BX: two bits in AX for each lesser key
@@ -178,7 +179,7 @@ stepped:
 	CMPL    DX, $31
 	JB      count
 
-	// Without a good guess: prefetch, halve down to one window, and compare.
+	// Without a good guess: prefetch, narrow down to one window, and compare.
 curved:
 	ANDL       $0x7FFF, CX
 	XORL       BX, BX
@@ -214,6 +215,8 @@ search:
 
 many:
 	MOVQ CX, R14
+	CMPQ CX, $128
+	JLE  eighths
 
 halve:
 	MOVQ    R14, DX
@@ -223,8 +226,23 @@ halve:
 	LOAD    -SIZE(SI)(DX*SIZE), AX
 	CMPQ    AX, R8
 	CMOVQLT DX, BX
-	CMPQ    R14, $16
+	CMPQ    R14, $128
 	JA      halve
+
+	// Seven probes that do not wait for each other leave at most 16 of the R14 keys.
+	// They are (R14-16)/7 apart, rounded up; 586/4096 is a seventh.
+eighths:
+	SUBL  $10, R14
+	IMULL $586, R14
+	SHRL  $12, R14
+	MOVQ  BX, DX
+	PROBE
+	PROBE
+	PROBE
+	PROBE
+	PROBE
+	PROBE
+	PROBE
 	LEAQ    -16(CX), R14
 	CMPQ    BX, R14
 	CMOVQGT R14, BX

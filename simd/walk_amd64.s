@@ -28,7 +28,14 @@ label:               \
 	ADDQ  R14, DX                      \
 	LINES(payloads)
 
+// PROBE moves DX on by R14 slots, and BX with it if the key before DX is less.
+#define PROBE \
+	ADDQ    R14, DX                \
+	CMP     -SIZE(SI)(DX*SIZE), R8 \
+	CMOVQLT DX, BX
+
 #define SIZE 8
+#define CMP CMPQ
 #define LOAD MOVQ
 #define FIRST_KEYS ·firstKeys64(SB)
 #define BROADCAST VPBROADCASTQ Walk_Key(DI), Y0
@@ -47,12 +54,14 @@ TEXT ·walk64(SB), NOSPLIT, $0-24
 #include "walk_amd64.h"
 
 #undef SIZE
+#undef CMP
 #undef LOAD
 #undef FIRST_KEYS
 #undef BROADCAST
 #undef COMPARE
 
 #define SIZE 4
+#define CMP CMPL
 #define LOAD MOVLQSX
 #define FIRST_KEYS ·firstKeys32(SB)
 #define BROADCAST VPBROADCASTD Walk_Key(DI), Y0

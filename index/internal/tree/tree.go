@@ -94,6 +94,8 @@ type store struct {
 	records record.Heap
 	tail    tail
 	sweep   sweep
+	// writePath serves the writes in word.go, to which clearing a Path would add a twentieth.
+	writePath Path
 	// coldRun is the writes in a row that have gone to one cold group.
 	coldRun coldRun
 	// buffer holds the writes that wait for cold groups, and is nil while there are none.

@@ -54,13 +54,23 @@ func (t *Tree) FindHot(word int64) *byte {
 	return w.Payload
 }
 
+// walkToWrite is walk along writePath in a tree without a budget, and returns only the payload.
+func (t *Tree) walkToWrite(word int64) *byte {
+	var w simd.Walk
+	t.startWalk(&w, word)
+	r := simd.Route{Groups: t.Table.Directory(), Step: raw.Cast[byte](&t.writePath[uint(t.height-1)%maxHeight]), Reach: reaches[toWrite]}
+	if t.spec.Keys == node.Word32 {
+		r.Run32(&w, 1)
+	} else {
+		r.Run64(&w, 1)
+	}
+	return w.Payload
+}
+
 func (t *Tree) walk(p *Path, word int64, why purpose) Entry {
 	var w simd.Walk
 	t.startWalk(&w, word)
 	r := simd.Route{Groups: t.Table.Directory(), Reach: reaches[why]}
-	if t.entries < cachedEntries {
-		r.Reach = 0
-	}
 	if p != nil {
 		r.Step = raw.Cast[byte](&p[uint(t.height-1)%maxHeight])
 	}

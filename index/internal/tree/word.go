@@ -47,22 +47,22 @@ func (t *Tree) PutWord(word int64) (payload *byte, found bool) {
 			return payload, false
 		}
 	}
-	if t.tail.most != 0 && word > t.knots.High || !t.canWalk() {
+	if t.tail.most != 0 && word > t.knots.High || t.height == 0 || !t.walkable {
 		e, found := t.Put(node.Key{Word: word}, Full)
 		return e.Payload, found
 	}
-	var p Path
-	if t.walk(&p, word, toWrite).Payload != nil {
-		return t.Overwrite(&p).Payload, true
+	p := &t.writePath
+	if t.walkToWrite(word) != nil {
+		return t.Overwrite(p).Payload, true
 	}
 	// A key between two others is at no end of the tree.
 	if slot, count := int(p[0].slot), p[0].hint.Len(); slot > 0 && slot < count && count < t.mostKeys {
-		t.own(&p)
+		t.own(p)
 		l, n := &t.layouts[0], t.groupNode(p[0].child)
-		t.countInLeaf(&p, 1) // first, since it need not wait for the search of the leaf
+		t.countInLeaf(p, 1) // first, since it need not wait for the search of the leaf
 		return l.Insert(n, slot, node.Key{Word: word}, l.Room()), false
 	}
-	return t.insert(&p, node.Key{Word: word}, Full).Payload, false
+	return t.insert(p, node.Key{Word: word}, Full).Payload, false
 }
 
 func (t *Tree) putLone(word int64) (payload *byte, found bool) {
@@ -102,27 +102,23 @@ func (t *Tree) DeleteWord(word int64, old *byte) (found bool) {
 		}
 		return payload != nil
 	}
-	var (
-		p Path
-		e Entry
-	)
-	if t.canWalk() {
-		e = t.walk(&p, word, toWrite)
+	var payload *byte
+	if t.height > 0 && t.walkable {
+		payload = t.walkToWrite(word)
 	} else {
-		e = t.SeekToWrite(&p, node.Key{Word: word})
+		payload = t.SeekToWrite(&t.writePath, node.Key{Word: word}).Payload
 	}
-	if e.Payload != nil {
-		t.spec.ValueType.Copy(old, e.Payload)
-		t.deleteWordAt(&p)
+	if payload != nil {
+		t.spec.ValueType.Copy(old, payload)
+		t.deleteWordAt(&t.writePath)
 	}
-	return e.Payload != nil
+	return payload != nil
 }
 
 // PopWord removes the first entry in that direction of a tree that has one,
 // copies its payload to old, and returns its word.
 func (t *Tree) PopWord(d Direction, old *byte) int64 {
-	var p Path
-	c, slot := t.root, 0
+	p, c, slot := &t.writePath, t.root, 0
 	for level := t.height - 1; ; level-- {
 		if slot = int(d.firstSlot(c)); level == 0 {
 			break
@@ -137,7 +133,7 @@ func (t *Tree) PopWord(d Direction, old *byte) int64 {
 		t.deleteLone(slot)
 	} else {
 		p[0] = step{c, int32(slot)}
-		t.deleteWordAt(&p)
+		t.deleteWordAt(p)
 	}
 	return word
 }

@@ -1,0 +1,45 @@
+package simd
+
+import (
+	"testing"
+	"unsafe"
+
+	"github.com/stretchr/testify/require"
+)
+
+// requireWalkFindsEachSlot seeks every key and every gap, in a leaf of each length.
+func requireWalkFindsEachSlot[W int32 | int64](t *testing.T, run func(*Route, *Walk, int)) {
+	const mostKeys, curved = 300, 1 << 63
+	var leaf [mostKeys + Window]W
+	addresses := [256]unsafe.Pointer{unsafe.Pointer(&leaf)}
+	chunk := unsafe.Pointer(&addresses)
+	level := Level{PayloadBytes: int(unsafe.Sizeof(leaf[0]))} // each key is its own payload
+	for count := range mostKeys {
+		for slot := range leaf {
+			if leaf[slot] = W(2*slot - count); slot >= count {
+				leaf[slot] = -mostKeys // which would pass for a lesser key if it were read
+			}
+		}
+		for _, flags := range []uint64{0, curved} {
+			for i := range 2*count + 1 {
+				var step struct {
+					_    uint64
+					slot int32
+				}
+				w := Walk{Key: int64(i - count - 1), Low: -mostKeys, High: mostKeys, Ref: uint64(count)<<48 | flags, Level: &level}
+				run(&Route{Groups: &chunk, Step: (*byte)(unsafe.Pointer(&step))}, &w, 1)
+				if isKey := i%2 == 1; int(step.slot) != i/2 || (w.Payload == (*byte)(unsafe.Pointer(&leaf[i/2]))) != isKey {
+					require.Failf(t, "wrong slot", "key %d among %d: slot %d, payload %p", w.Key, count, step.slot, w.Payload)
+				}
+			}
+		}
+	}
+}
+
+func TestWalkFindsEachSlot(t *testing.T) {
+	if !Walks() {
+		t.Skip("this processor has no walk")
+	}
+	requireWalkFindsEachSlot[int32](t, (*Route).Run32)
+	requireWalkFindsEachSlot[int64](t, (*Route).Run64)
+}
