@@ -71,14 +71,7 @@ func (g *Geometry) earlierStages() *Geometry {
 	}
 	if innerBytes > narrowRootBytes && g.shapes[2].BytesFor(2) <= narrowRootBytes {
 		innerBytes = narrowRootBytes
-		prepend(func(narrow *Geometry) {
-			narrow.narrowRoot = true
-			if narrow.words() { // such a tree is in the cache, so there is no miss to aim at
-				for level := range narrow.shapes {
-					narrow.shapes[level].NoInterpolation, narrow.shapes[level].NoPrefetch = true, true
-				}
-			}
-		})
+		prepend(func(narrow *Geometry) { narrow.narrowRoot = true })
 	}
 	sizes := []int{}
 	for size := leastLeaf; size <= leafBytes/2; size *= 2 {
@@ -192,7 +185,6 @@ func (t *Tree) widenRoot() {
 	t.root = t.newInnerGroup(1)
 	t.root.hint = old.hint
 	t.layout(1).Write(t.node(t.root), &s.entries, 0, keys)
-	t.rehintChildren(&Path{1: {child: t.root}}, 1, 0, keys+1)
 	t.changed()
 }
 

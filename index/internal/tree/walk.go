@@ -27,6 +27,14 @@ var (
 // reaches is how many entries past its slot a search will touch in the leaf.
 var reaches = [...]int{toLookUp: 0, toScan: 16, toWrite: 1 << 15}
 
+// reach returns how many of those to prefetch: none in a tree that is likely to be in the cache.
+func (t *Tree) reach(why purpose) int {
+	if t.entries < cachedEntries {
+		return 0
+	}
+	return reaches[why]
+}
+
 func (t *Tree) canWalk() bool { return t.height > 0 && t.walkable && t.Table.RoutingIsHot() }
 
 func (t *Tree) startWalk(w *simd.Walk, word int64) {
@@ -58,7 +66,7 @@ func (t *Tree) FindHot(word int64) *byte {
 func (t *Tree) walkToWrite(word int64) *byte {
 	var w simd.Walk
 	t.startWalk(&w, word)
-	r := simd.Route{Groups: t.Table.Directory(), Step: raw.Cast[byte](&t.writePath[uint(t.height-1)%maxHeight]), Reach: reaches[toWrite]}
+	r := simd.Route{Groups: t.Table.Directory(), Step: raw.Cast[byte](&t.writePath[uint(t.height-1)%maxHeight]), Reach: t.reach(toWrite)}
 	if t.spec.Keys == node.Word32 {
 		r.Run32(&w, 1)
 	} else {
@@ -70,7 +78,7 @@ func (t *Tree) walkToWrite(word int64) *byte {
 func (t *Tree) walk(p *Path, word int64, why purpose) Entry {
 	var w simd.Walk
 	t.startWalk(&w, word)
-	r := simd.Route{Groups: t.Table.Directory(), Reach: reaches[why]}
+	r := simd.Route{Groups: t.Table.Directory(), Reach: t.reach(why)}
 	if p != nil {
 		r.Step = raw.Cast[byte](&p[uint(t.height-1)%maxHeight])
 	}
