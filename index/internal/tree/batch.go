@@ -1,6 +1,9 @@
 package tree
 
 import (
+	"math/rand/v2"
+	"sync/atomic"
+
 	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/spill"
 )
@@ -36,16 +39,10 @@ func (t *Tree) FindBatch(keys []node.Key, found []Entry) {
 	}
 }
 
-// After trustAfter batches in a row that needed no disk, only one in sampleEvery is sampled.
-const trustAfter, sampleEvery = 16, 8
-
 // adviseBatch asks the OS for the cold groups that a batch is about to read.
 // Asking costs more than a lookup in the page cache, so two samples decide.
 func (t *Tree) adviseBatch(keys int, group func(i int) spill.Group) {
-	if !t.Table.HasCold() || t.spec.NoPrefetch {
-		return
-	}
-	if run := t.batchesSinceDisk.Add(1); run > trustAfter && run%sampleEvery != 0 {
+	if !t.Table.HasCold() || t.spec.NoPrefetch || !t.cachedBatches.wantsSample() {
 		return
 	}
 	samples, needsDisk := 0, false
@@ -54,10 +51,33 @@ func (t *Tree) adviseBatch(keys int, group func(i int) spill.Group) {
 			samples, needsDisk = samples+1, t.Table.NeedsDisk(g)
 		}
 	}
+	if samples > 0 {
+		t.cachedBatches.note(needsDisk)
+	}
 	if needsDisk {
-		t.batchesSinceDisk.Store(0)
 		for i := range keys {
 			t.Table.Advise(group(i))
 		}
+	}
+}
+
+// cachedRun counts the sampled batches in a row that were in the page cache.
+// After trustAfter of them, only one batch in sampleEvery is sampled.
+type cachedRun struct{ batches atomic.Uint32 }
+
+const trustAfter, sampleEvery = 16, 8
+
+// wantsSample chooses at random, because a tree and its buffer ask in turn, and
+// every eighth turn could always be the same one's.
+func (r *cachedRun) wantsSample() bool {
+	return r.batches.Load() < trustAfter || rand.N(sampleEvery) == 0
+}
+
+// note writes only on a change, so that readers on other processors are not slowed.
+func (r *cachedRun) note(needsDisk bool) {
+	if batches := r.batches.Load(); needsDisk && batches > 0 {
+		r.batches.Store(0)
+	} else if !needsDisk && batches < trustAfter {
+		r.batches.Add(1)
 	}
 }

@@ -102,8 +102,8 @@ type store struct {
 	buffer *buffer
 	// hasLent means that a caller may hold a key that lies in one of the leaves.
 	hasLent atomic.Bool
-	// batchesSinceDisk counts the batches of lookups since one was seen to need the disk.
-	batchesSinceDisk atomic.Uint32
+	// cachedBatches says how often batches of lookups ask what is in the page cache.
+	cachedBatches cachedRun
 	// cloning lets clones be made at once, though each marks the table as shared.
 	cloning sync.Mutex
 }
