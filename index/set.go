@@ -47,13 +47,14 @@ func (m *Map[K, V]) SetAll(seq iter.Seq2[K, V]) error {
 	}
 	seq(func(k K, v V) bool {
 		if err == nil && e.AppendsWords() {
+			e.BeginWriting()
 			if t, word := e.Appender(), e.Word(raw.Signed(raw.Cast[byte](&k), raw.Size[K]())); t.Continues(word) {
-				e.BeginWriting()
 				*raw.Cast[V](t.AppendWord(word)) = v
 				t.CountAppend()
 				e.EndWriting()
 				return true
 			}
+			e.EndWriting()
 		}
 		if err == nil {
 			err = e.Load(raw.Cast[byte](&k), raw.Cast[byte](&v))

@@ -189,7 +189,7 @@ curved:
 	MOVQ       CX, R14
 	CMPQ       Level_Lead(R13), $0
 	JEQ        fetchEntries
-	IMULQ      $SIZE, R14 // the keys that the first three halvings read
+	IMULQ      $SIZE, R14 // the eighths of the keys, near which the search reads first
 	SHRQ       $3, R14
 	LEAQ       -SIZE(SI)(R14*1), AX
 	LEAQ       (AX)(R14*4), DX
