@@ -1,6 +1,9 @@
 package measure
 
-import "runtime"
+import (
+	"runtime"
+	"runtime/debug"
+)
 
 // LiveHeap collects the garbage and returns the bytes that remain.
 func LiveHeap() int64 {
@@ -13,6 +16,9 @@ func LiveHeap() int64 {
 
 // Allocations counts those that the process makes during work.
 func Allocations(work func()) float64 {
+	// The counter covers the whole process, so other goroutines and the collector must wait.
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	work()
