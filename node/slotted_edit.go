@@ -128,9 +128,12 @@ func (l *Layout) offsetsOf(count, slot int) (heads, payloads, slots int) {
 	return slot * headBytes, payloadsAt + slot*l.shape.PayloadBytes, payloadsAt + count*l.shape.PayloadBytes + slot*slotBytes
 }
 
-// shiftsSlots reports whether package shift can open or close a slot. It may overrun the slots by a block.
+// onePassKeys is the number of keys from which three plain moves are quicker than package shift's one pass.
+const onePassKeys = 72
+
+// shiftsSlots reports whether package shift should open or close a slot. It may overrun the slots by a block.
 func (l *Layout) shiftsSlots(t *trailer) bool {
-	return int(t.count)*l.entryBytes+int(t.usedBytes) < l.shiftsBelowLoad
+	return t.count < onePassKeys && int(t.count)*l.entryBytes+int(t.usedBytes) < l.shiftsBelowLoad
 }
 
 // openSlots makes room for that many keys at slot. No tail moves.
