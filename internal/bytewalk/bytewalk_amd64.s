@@ -88,6 +88,9 @@ TEXT ·Find(SB), NOSPLIT, $40-72
 	MOVQ step+48(FP), R12
 	XORL R11, R11
 
+	// The key's end is read late, and often lies in another cache line.
+	PREFETCHT0 (R8)(R9*1)
+
 node:
 	MOVQ  Level_Top(R13), R15
 	ADDQ  SI, R15
