@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"github.com/fpbtree/fpbtree/index/internal/engine"
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // NewFunc returns an empty in-memory map whose keys are ordered by compare, which
@@ -53,7 +53,7 @@ func openFunc[K, V any](compare func(a, b K) int, o *Options[K, V]) (*Map[K, V],
 	if err := o.common().validate(); err != nil {
 		return nil, err
 	}
-	if engine.HeldByPointer(raw.Size[K]()) {
+	if engine.HeldByPointer(mem.Size[K]()) {
 		return open(o, comparator[*K](func(a, b *K) int { return compare(*a, *b) }))
 	}
 	return open(o, comparator[K](compare))
@@ -63,13 +63,13 @@ func openFunc[K, V any](compare func(a, b K) int, o *Options[K, V]) (*Map[K, V],
 type comparator[K any] func(a, b K) int
 
 func (compare comparator[K]) Search(keys *byte, count int, key *byte) (slot int, equal bool) {
-	sought := *raw.Cast[K](key)
+	sought := *mem.Cast[K](key)
 	for lo, hi := 0, count; ; {
 		if lo >= hi {
 			return lo, false
 		}
 		mid := int(uint(lo+hi) / 2)
-		switch order := compare(*raw.Cast[K](raw.Add(keys, mid*raw.Size[K]())), sought); {
+		switch order := compare(*mem.Cast[K](mem.Add(keys, mid*mem.Size[K]())), sought); {
 		case order < 0:
 			lo = mid + 1
 		case order > 0:

@@ -2,7 +2,7 @@ package index
 
 import (
 	"github.com/fpbtree/fpbtree/index/internal/engine"
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // Cursor steps through a span in either direction. It holds no lock, and the map
@@ -38,7 +38,7 @@ func (c *Cursor[K, V]) Last() bool {
 // Seek moves to the least key in the span that is at least k, and reports
 // whether there is one.
 func (c *Cursor[K, V]) Seek(k K) bool {
-	if !c.steps.Seek(c.m.e.ForReading(types[K, V]{}), raw.Cast[byte](&k), raw.Cast[byte](&c.key)) {
+	if !c.steps.Seek(c.m.e.ForReading(types[K, V]{}), mem.Cast[byte](&k), mem.Cast[byte](&c.key)) {
 		c.key, c.value = *new(K), *new(V)
 		return false
 	}
@@ -70,17 +70,17 @@ func (c *Cursor[K, V]) Err() error { return c.steps.Err }
 // move is Next or Prev. It copies the entry that it reaches into c, or zeros if there is none.
 func (c *Cursor[K, V]) move(d engine.Direction) bool {
 	r := &c.steps
-	if !r.Continues(d) && !r.Move(c.m.e.ForReading(types[K, V]{}), d, raw.Cast[byte](&c.key)) {
+	if !r.Continues(d) && !r.Move(c.m.e.ForReading(types[K, V]{}), d, mem.Cast[byte](&c.key)) {
 		c.key, c.value = *new(K), *new(V)
 		return false
 	}
-	if raw.Size[K]() <= raw.Size[[]byte]() && r.Keys == nil {
+	if mem.Size[K]() <= mem.Size[[]byte]() && r.Keys == nil {
 		text := r.LentKey(r.At) // a string is laid out as the start of a slice
-		c.key = *raw.Cast[K](&text)
-	} else if c.key = *raw.Cast[K](raw.Add(r.Keys, r.At*raw.Size[K]())); r.Flip != 0 {
-		key := raw.Cast[byte](&c.key)
-		raw.SetSigned(key, raw.Size[K](), raw.Signed(key, raw.Size[K]())^r.Flip)
+		c.key = *mem.Cast[K](&text)
+	} else if c.key = *mem.Cast[K](mem.Add(r.Keys, r.At*mem.Size[K]())); r.Flip != 0 {
+		key := mem.Cast[byte](&c.key)
+		mem.SetSigned(key, mem.Size[K](), mem.Signed(key, mem.Size[K]())^r.Flip)
 	}
-	c.value = *raw.Cast[V](r.Value(r.At, raw.Size[V]()))
+	c.value = *mem.Cast[V](r.Value(r.At, mem.Size[V]()))
 	return true
 }

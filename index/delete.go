@@ -2,29 +2,29 @@ package index
 
 import (
 	"github.com/fpbtree/fpbtree/index/internal/engine"
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // Delete removes k, and returns its value if it was present.
 func (m *Map[K, V]) Delete(k K) (old V, deleted bool) {
 	if e := &m.e; e.WritesWords() {
 		e.BeginWriting()
-		deleted = e.DeleteWord(e.Word(raw.Signed(raw.Cast[byte](&k), raw.Size[K]())), raw.Cast[byte](&old))
+		deleted = e.DeleteWord(e.Word(mem.Signed(mem.Cast[byte](&k), mem.Size[K]())), mem.Cast[byte](&old))
 		e.EndWriting()
 	} else {
-		deleted = e.ForWriting(types[K, V]{}).Delete(raw.Cast[byte](&k), raw.Cast[byte](&old))
+		deleted = e.ForWriting(types[K, V]{}).Delete(mem.Cast[byte](&k), mem.Cast[byte](&old))
 	}
 	return old, deleted
 }
 
 // PopMin removes and returns the entry with the least key.
 func (m *Map[K, V]) PopMin() (k K, v V, ok bool) {
-	ok = m.e.ForWriting(types[K, V]{}).Pop("PopMin", engine.Forward, raw.Cast[byte](&k), raw.Cast[byte](&v))
+	ok = m.e.ForWriting(types[K, V]{}).Pop("PopMin", engine.Forward, mem.Cast[byte](&k), mem.Cast[byte](&v))
 	return k, v, ok
 }
 
 // PopMax removes and returns the entry with the greatest key.
 func (m *Map[K, V]) PopMax() (k K, v V, ok bool) {
-	ok = m.e.ForWriting(types[K, V]{}).Pop("PopMax", engine.Backward, raw.Cast[byte](&k), raw.Cast[byte](&v))
+	ok = m.e.ForWriting(types[K, V]{}).Pop("PopMax", engine.Backward, mem.Cast[byte](&k), mem.Cast[byte](&v))
 	return k, v, ok
 }

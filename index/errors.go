@@ -1,11 +1,9 @@
 package index
 
 import (
-	"reflect"
-
 	"github.com/fpbtree/fpbtree/index/internal/engine"
 	"github.com/fpbtree/fpbtree/index/internal/savefile"
-	"github.com/fpbtree/fpbtree/spill"
+	"github.com/fpbtree/fpbtree/internal/fault"
 )
 
 // The causes that an [Error] may wrap, besides a codec's own.
@@ -15,32 +13,18 @@ var (
 	// ErrTooLarge means a key over 32 KiB or a value over 64 MiB, once encoded.
 	ErrTooLarge = engine.ErrTooLarge
 	// ErrSpillFull means that neither the budget nor the spill file has room.
-	ErrSpillFull = spill.ErrFull
+	ErrSpillFull = fault.ErrFull
 	// ErrCorrupt means that the spill file cannot be read or has been altered, or
 	// that a saved map is damaged or cut short.
-	ErrCorrupt = spill.ErrCorrupt
+	ErrCorrupt = fault.ErrCorrupt
 	// ErrFormat means that what is being loaded is not a saved map, is in a newer
 	// version of the format, or has other types.
 	ErrFormat = savefile.ErrFormat
 )
 
-// Error is the failure of an operation on a map.
-type Error struct {
-	// Op is the name of the method.
-	Op string
-	// Err is the cause.
-	Err error
-}
-
-func init() {
-	engine.NewError = func(op string, cause error) error { return &Error{op, cause} }
-	engine.IsError = func(err error) bool { return reflect.TypeOf(err) == reflect.TypeFor[*Error]() }
-}
-
-func (e *Error) Error() string { return "index: " + e.Op + ": " + e.Err.Error() }
-
-// Unwrap returns the cause.
-func (e *Error) Unwrap() error { return e.Err }
+// Error is the failure of an operation on a map. Its field Op is the name of the
+// method, and its field Err is the cause, which Unwrap returns.
+type Error = fault.Error
 
 // Try runs f, and returns the [*Error] that f panics with, or nil if it does not
 // panic. Any other panic continues.

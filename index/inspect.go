@@ -1,6 +1,6 @@
 package index
 
-import "github.com/fpbtree/fpbtree/index/internal/raw"
+import "github.com/fpbtree/fpbtree/internal/mem"
 
 // Stats describes a map. Under a budget, MemoryBytes, SpillBytes, Spills and
 // Promotions are those of the map and its clones together.
@@ -48,5 +48,5 @@ func (m *Map[K, V]) Check() error {
 // and tunings, not to predict Get's time. It ignores writes that are still
 // pending in a budgeted map's buffer.
 func (m *Map[K, V]) Explain(k K) Trace {
-	return Trace(m.e.ForReading(types[K, V]{}).Explain(raw.Cast[byte](&k)))
+	return Trace(m.e.ForReading(types[K, V]{}).Explain(mem.Cast[byte](&k)))
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/fpbtree/fpbtree/index/internal/engine"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
 	"github.com/fpbtree/fpbtree/index/internal/valueenc"
-	"github.com/fpbtree/fpbtree/internal/typed"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // Map is an ordered map from K to V. The zero value is an empty in-memory map.
@@ -19,7 +19,7 @@ type Map[K, V any] struct {
 // types tells the engine what K and V are.
 type types[K, V any] struct{}
 
-func (types[K, V]) Memory() (keys, values typed.Memory) { return typed.Of[K]{}, typed.Of[V]{} }
+func (types[K, V]) Memory() (keys, values mem.Memory) { return mem.Of[K]{}, mem.Of[V]{} }
 
 // In a program that instantiates a Map, the compiler can inline a function of the
 // internal packages only if it was also inlined here. Instantiating Cursor, and

@@ -3,7 +3,7 @@ package index
 import (
 	"iter"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // Set gives k the value v, and returns the value that it replaces, if any. If
@@ -11,15 +11,15 @@ import (
 func (m *Map[K, V]) Set(k K, v V) (old V, replaced bool) {
 	e := m.e.ForWriting(types[K, V]{})
 	if !e.WritesWords() {
-		replaced = e.Set(raw.Cast[byte](&k), raw.Cast[byte](&v), raw.Cast[byte](&old))
+		replaced = e.Set(mem.Cast[byte](&k), mem.Cast[byte](&v), mem.Cast[byte](&old))
 		return old, replaced
 	}
 	e.BeginWriting()
-	value, replaced := e.PutWord(e.Word(raw.Signed(raw.Cast[byte](&k), raw.Size[K]())))
+	value, replaced := e.PutWord(e.Word(mem.Signed(mem.Cast[byte](&k), mem.Size[K]())))
 	if replaced {
-		old = *raw.Cast[V](value)
+		old = *mem.Cast[V](value)
 	}
-	*raw.Cast[V](value) = v
+	*mem.Cast[V](value) = v
 	e.EndWriting()
 	return old, replaced
 }
@@ -27,7 +27,7 @@ func (m *Map[K, V]) Set(k K, v V) (old V, replaced bool) {
 // TrySet is Set with an error in place of a panic. If spilling is failing it
 // refuses, with ErrSpillFull, what does not fit the budget.
 func (m *Map[K, V]) TrySet(k K, v V) (old V, replaced bool, err error) {
-	if replaced, err = m.e.ForWriting(types[K, V]{}).TrySet(raw.Cast[byte](&k), raw.Cast[byte](&v), raw.Cast[byte](&old)); err != nil {
+	if replaced, err = m.e.ForWriting(types[K, V]{}).TrySet(mem.Cast[byte](&k), mem.Cast[byte](&v), mem.Cast[byte](&old)); err != nil {
 		var zero V
 		return zero, false, err
 	}
@@ -48,8 +48,8 @@ func (m *Map[K, V]) SetAll(seq iter.Seq2[K, V]) error {
 	seq(func(k K, v V) bool {
 		if err == nil && e.AppendsWords() {
 			e.BeginWriting()
-			if t, word := e.Appender(), e.Word(raw.Signed(raw.Cast[byte](&k), raw.Size[K]())); t.Continues(word) {
-				*raw.Cast[V](t.AppendWord(word)) = v
+			if t, word := e.Appender(), e.Word(mem.Signed(mem.Cast[byte](&k), mem.Size[K]())); t.Continues(word) {
+				*mem.Cast[V](t.AppendWord(word)) = v
 				t.CountAppend()
 				e.EndWriting()
 				return true
@@ -57,7 +57,7 @@ func (m *Map[K, V]) SetAll(seq iter.Seq2[K, V]) error {
 			e.EndWriting()
 		}
 		if err == nil {
-			err = e.Load(raw.Cast[byte](&k), raw.Cast[byte](&v))
+			err = e.Load(mem.Cast[byte](&k), mem.Cast[byte](&v))
 		}
 		return err == nil
 	})
@@ -81,7 +81,7 @@ func (m *Map[K, V]) TryUpdate(k K, f func(old V, found bool) (v V, keep bool)) (
 //go:noinline
 func update[K, V any](m *Map[K, V], name string, k K, f func(V, bool) (V, bool), err *error) {
 	var v V
-	m.e.ForWriting(types[K, V]{}).Update(name, raw.Cast[byte](&k), raw.Cast[byte](&v), func(found bool) (keep bool) {
+	m.e.ForWriting(types[K, V]{}).Update(name, mem.Cast[byte](&k), mem.Cast[byte](&v), func(found bool) (keep bool) {
 		v, keep = f(v, found)
 		return keep
 	}, err)

@@ -4,7 +4,7 @@ import (
 	"iter"
 
 	"github.com/fpbtree/fpbtree/index/internal/engine"
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // These are the methods of a Span, on the span of the whole map.
@@ -14,28 +14,28 @@ func (m *Map[K, V]) whole() Span[K, V] { return Span[K, V]{m: m} }
 // From returns the span of keys that are at least k.
 func (m *Map[K, V]) From(k K) (s Span[K, V]) {
 	s.m = m
-	m.e.ForReading(types[K, V]{}).Narrow("From", &s.bounds, engine.From, raw.Cast[byte](&k))
+	m.e.ForReading(types[K, V]{}).Narrow("From", &s.bounds, engine.From, mem.Cast[byte](&k))
 	return s
 }
 
 // Above returns the span of keys greater than k.
 func (m *Map[K, V]) Above(k K) (s Span[K, V]) {
 	s.m = m
-	m.e.ForReading(types[K, V]{}).Narrow("Above", &s.bounds, engine.Above, raw.Cast[byte](&k))
+	m.e.ForReading(types[K, V]{}).Narrow("Above", &s.bounds, engine.Above, mem.Cast[byte](&k))
 	return s
 }
 
 // To returns the span of keys that are at most k.
 func (m *Map[K, V]) To(k K) (s Span[K, V]) {
 	s.m = m
-	m.e.ForReading(types[K, V]{}).Narrow("To", &s.bounds, engine.To, raw.Cast[byte](&k))
+	m.e.ForReading(types[K, V]{}).Narrow("To", &s.bounds, engine.To, mem.Cast[byte](&k))
 	return s
 }
 
 // Below returns the span of keys less than k.
 func (m *Map[K, V]) Below(k K) (s Span[K, V]) {
 	s.m = m
-	m.e.ForReading(types[K, V]{}).Narrow("Below", &s.bounds, engine.Below, raw.Cast[byte](&k))
+	m.e.ForReading(types[K, V]{}).Narrow("Below", &s.bounds, engine.Below, mem.Cast[byte](&k))
 	return s
 }
 

@@ -33,8 +33,8 @@ import (
 	"unsafe"
 
 	"github.com/fpbtree/fpbtree/internal/bytewalk"
+	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/internal/shift"
-	"github.com/fpbtree/fpbtree/internal/typed"
 )
 
 // Kind is the form of a node's keys.
@@ -113,7 +113,7 @@ type Shape struct {
 	WholeKeys bool
 	// HeldKeys is the type of Held keys. If it has pointers, the collector must
 	// know a node's memory as an array of MostKeys(Room()) of them, then bytes.
-	HeldKeys *typed.Type
+	HeldKeys *mem.Type
 	// KeyLimit, unless 0, bounds the number of words or held keys in a node.
 	KeyLimit int
 }

@@ -1,6 +1,10 @@
 package spill
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/fpbtree/fpbtree/internal/fault"
+)
 
 // Check verifies the checksum of every cold group, and that each frame and
 // extent of the pool has an owner.
@@ -25,13 +29,13 @@ func (t *Table) Check() {
 				case e.home == inFile && p.file.extents.has(extent(e.location)):
 					cold++
 				case e.home != nowhere:
-					Corrupt("group %d does not own its place", g)
+					fault.Corrupt("group %d does not own its place", g)
 				}
 			}
 		}
 	}
 	if hot != p.frames.inUse() || cold != p.file.extents.used {
-		Fail(fmt.Errorf("%w: groups hold %d of %d frames and %d of %d extents",
-			ErrCorrupt, hot, p.frames.inUse(), cold, p.file.extents.used))
+		fault.Fail(fmt.Errorf("%w: groups hold %d of %d frames and %d of %d extents",
+			fault.ErrCorrupt, hot, p.frames.inUse(), cold, p.file.extents.used))
 	}
 }

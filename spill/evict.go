@@ -3,6 +3,8 @@ package spill
 import (
 	"errors"
 	"fmt"
+
+	"github.com/fpbtree/fpbtree/internal/fault"
 )
 
 const (
@@ -27,7 +29,7 @@ func (p *pool) keepBudget() {
 	if p.usedBytes() <= ceiling {
 		p.err = nil
 	} else if !errors.Is(p.err, err) {
-		p.err = fmt.Errorf("%w: %w", ErrFull, err)
+		p.err = fmt.Errorf("%w: %w", fault.ErrFull, err)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"unsafe"
 
+	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/internal/osmem"
 )
 
@@ -138,7 +139,7 @@ func (f *file) read(e extent) []byte {
 	}
 	bytes, err := f.readCopy(e)
 	if err != nil {
-		Fail(fmt.Errorf("%w: reading the spill file: %w", ErrCorrupt, err))
+		fault.Fail(fmt.Errorf("%w: reading the spill file: %w", fault.ErrCorrupt, err))
 	}
 	return bytes
 }

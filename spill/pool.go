@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"unsafe"
+
+	"github.com/fpbtree/fpbtree/internal/fault"
 )
 
 // pool is what a budgeted table shares with its clones.
@@ -49,11 +51,11 @@ func (p *pool) reserve(strict bool) []byte {
 	// The table may have to grow as well; a chunk is smaller than this.
 	const tableGrowth = 16 << 10
 	if strict && p.err != nil && p.usedBytes()+p.frames.bytes(1)+tableGrowth > p.budget {
-		Fail(p.err)
+		fault.Fail(p.err)
 	}
 	frame, err := p.frames.next(p.budget - p.residentBytes())
 	if err != nil {
-		Fail(fmt.Errorf("%w: cannot get memory for a group: %w", ErrFull, err))
+		fault.Fail(fmt.Errorf("%w: cannot get memory for a group: %w", fault.ErrFull, err))
 	}
 	return frame
 }

@@ -3,6 +3,8 @@ package spill
 import (
 	"hash/crc32"
 	"math"
+
+	"github.com/fpbtree/fpbtree/internal/fault"
 )
 
 // SetSealer makes the table and all its clones call seal on each group, just
@@ -40,6 +42,6 @@ func checksum(bytes []byte) uint32 { return crc32.Checksum(bytes, castagnoli) }
 
 func verify(g Group, bytes []byte, sum uint32) {
 	if checksum(bytes) != sum {
-		Corrupt("wrong checksum on cold group %d", g)
+		fault.Corrupt("wrong checksum on cold group %d", g)
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/fpbtree/fpbtree/internal/fault"
 )
 
 const stampAt = 8
@@ -60,5 +62,5 @@ func TestLostWriteLeavesTheWrongStamp(t *testing.T) {
 		fill(table, 1)
 	}
 	require.NotEqual(t, table.Stamp(g), storedStamp(table, g))
-	require.ErrorIs(t, table.Attempt(func() { table.Writable(g) }), ErrCorrupt)
+	require.ErrorIs(t, table.Attempt(func() { table.Writable(g) }), fault.ErrCorrupt)
 }

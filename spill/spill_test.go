@@ -11,6 +11,8 @@ import (
 	"unsafe"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/fpbtree/fpbtree/internal/fault"
 )
 
 func TestOffsetsPastFourGiB(t *testing.T) {
@@ -59,7 +61,7 @@ func TestWrittenAndRoutingGroupsStayHot(t *testing.T) {
 func TestOtherPanicsPass(t *testing.T) {
 	table := NewTable(4096)
 	require.PanicsWithValue(t, "other", func() { _ = table.Attempt(func() { panic("other") }) })
-	require.ErrorIs(t, table.Attempt(func() { table.Read(7, 0, 1) }), ErrCorrupt)
+	require.ErrorIs(t, table.Attempt(func() { table.Read(7, 0, 1) }), fault.ErrCorrupt)
 }
 
 func TestClonesOnTheHeapNeverSeeEachOthersChanges(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/internal/osmem"
 )
 
@@ -84,7 +85,7 @@ func TestFailedCommitLosesNothing(t *testing.T) {
 	groups := fill(table, 3)
 	pager.commitErr = errors.New("the commit limit is reached")
 	err := table.Attempt(func() { fill(table, 1) })
-	require.ErrorIs(t, err, ErrFull)
+	require.ErrorIs(t, err, fault.ErrFull)
 	require.ErrorIs(t, err, pager.commitErr)
 	pager.commitErr = nil
 	requireIntact(t, table, append(groups, fill(table, 100)...))

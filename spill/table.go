@@ -17,6 +17,8 @@ import (
 	"math/bits"
 	"slices"
 	"unsafe"
+
+	"github.com/fpbtree/fpbtree/internal/fault"
 )
 
 // Group is the number of a group in a Table.
@@ -86,14 +88,14 @@ func (t *Table) RoutingIsHot() bool {
 // also checks that the group holds length bytes at offset.
 func (t *Table) Read(g Group, offset, length int) *byte {
 	if !t.has(g) || offset < 0 || offset+length > t.groupBytes {
-		Corrupt("reference to bytes %d to %d of group %d", offset, offset+length, g)
+		fault.Corrupt("reference to bytes %d to %d of group %d", offset, offset+length, g)
 	}
 	if address := t.Address(g); address != nil {
 		return address
 	}
 	e := t.entry(g)
 	if e.home != inFile {
-		Corrupt("reference to the free group %d", g)
+		fault.Corrupt("reference to the free group %d", g)
 	}
 	return &t.pool.file.read(extent(e.location))[0]
 }

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/simd"
 )
 
@@ -59,16 +59,16 @@ func newEntry[V any](key string) *entry[V] {
 
 func newShortEntry[V, Key any](key string) *entry[V] {
 	both := new(entryAndKey[V, Key])
-	both.entry.keyBytes = uint8(copy(raw.Bytes(&both.key), key))
+	both.entry.keyBytes = uint8(copy(mem.Bytes(&both.key), key))
 	return &both.entry
 }
 
 func (e *entry[V]) key() string {
-	after := raw.Add(raw.Cast[byte](e), raw.Size[entry[V]]())
+	after := mem.Add(mem.Cast[byte](e), mem.Size[entry[V]]())
 	if e.keyBytes == longKey {
-		return *raw.Cast[string](after)
+		return *mem.Cast[string](after)
 	}
-	return raw.String(raw.Slice[byte](after, int(e.keyBytes)))
+	return mem.String(mem.Slice[byte](after, int(e.keyBytes)))
 }
 
 // An entryRef points at an entry's first byte or, if the entry has a deadline,
@@ -77,19 +77,19 @@ func (e *entry[V]) key() string {
 type entryRef[V any] struct{ at *byte }
 
 func refTo[V any](e *entry[V]) entryRef[V] {
-	at := raw.Cast[byte](e)
+	at := mem.Cast[byte](e)
 	if e != nil && e.deadline != never {
-		at = raw.Add(at, 1)
+		at = mem.Add(at, 1)
 	}
 	return entryRef[V]{at}
 }
 
 func (r entryRef[V]) isNil() bool       { return r.at == nil }
-func (r entryRef[V]) offset() int       { return int(*raw.Cast[uintptr](&r.at) & 1) }
+func (r entryRef[V]) offset() int       { return int(*mem.Cast[uintptr](&r.at) & 1) }
 func (r entryRef[V]) hasDeadline() bool { return r.offset() != 0 }
-func (r entryRef[V]) entry() *entry[V]  { return raw.Cast[entry[V]](raw.Add(r.at, -r.offset())) }
+func (r entryRef[V]) entry() *entry[V]  { return mem.Cast[entry[V]](mem.Add(r.at, -r.offset())) }
 
 // prefetch asks for the entry and the start of its key.
 func (r entryRef[V]) prefetch() {
-	simd.Prefetch(raw.Slice[byte](r.at, raw.Size[entry[V]]()+leastKeyRoom-1))
+	simd.Prefetch(mem.Slice[byte](r.at, mem.Size[entry[V]]()+leastKeyRoom-1))
 }

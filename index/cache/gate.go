@@ -4,7 +4,7 @@ import (
 	"runtime"
 	"sync/atomic"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 const laneBits = 6
@@ -26,7 +26,7 @@ func (g *gate) enter() *lane {
 		minStackBits = 11
 		fibonacci    = 0x9E3779B97F4A7C15
 	)
-	l := &g[uint64(raw.StackAddress()>>minStackBits)*fibonacci>>(64-laneBits)]
+	l := &g[uint64(mem.StackAddress()>>minStackBits)*fibonacci>>(64-laneBits)]
 	l.entered.Add(1)
 	return l
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/fpbtree/fpbtree/index"
 	"github.com/fpbtree/fpbtree/index/internal/keyenc"
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // maxKeyBytes is the most that an index.Map stores in a key.
@@ -68,14 +68,14 @@ func newKeyCoder[K any](codec index.Codec[K]) (*keyCoder[K], error) {
 // undone, so distinct keys keep distinct hashes.
 func integerHash[K any](k K) keyHash {
 	const odd = 0x9E3779B97F4A7C15
-	h := keyHash(raw.Signed(raw.Cast[byte](&k), raw.Size[K]()))
+	h := keyHash(mem.Signed(mem.Cast[byte](&k), mem.Size[K]()))
 	h = (h ^ h>>32) * odd
 	h = (h ^ h>>32) * odd
 	return h ^ h>>32
 }
 
 // verbatim views a string or []byte as a string. The two begin alike in memory.
-func verbatim[K any](k K) string { return *raw.Cast[string](&k) }
+func verbatim[K any](k K) string { return *mem.Cast[string](&k) }
 
 // hash returns the hash of a key that was encoded earlier.
 func (c *keyCoder[K]) hash(encoded string) keyHash {
@@ -103,9 +103,9 @@ func (c *keyCoder[K]) borrow(k K) (key cacheKey, buffer *[]byte, err error) {
 		return key, buffer, fmt.Errorf("encoding a key with Config.KeyCodec: %w", err)
 	}
 	if c.kind == integerKeys {
-		return cacheKey{raw.String(*buffer), integerHash(k)}, buffer, nil
+		return cacheKey{mem.String(*buffer), integerHash(k)}, buffer, nil
 	}
-	return c.hashed(raw.String(*buffer)), buffer, nil
+	return c.hashed(mem.String(*buffer)), buffer, nil
 }
 
 func (c *keyCoder[K]) release(buffer *[]byte) {

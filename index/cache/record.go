@@ -6,7 +6,7 @@ import (
 	"hash/crc32"
 
 	"github.com/fpbtree/fpbtree/index"
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // The disk tier stores an entry in two parts. Its record is in the log:
@@ -34,7 +34,7 @@ var (
 )
 
 func checksum(key string, b []byte) uint32 {
-	return crc32.Update(crc32.Checksum(raw.StringBytes(key), castagnoli), castagnoli, b[checksumBytes:])
+	return crc32.Update(crc32.Checksum(mem.StringBytes(key), castagnoli), castagnoli, b[checksumBytes:])
 }
 
 func seal(key string, b []byte) []byte {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/fpbtree/fpbtree/index"
 	"github.com/fpbtree/fpbtree/index/internal/atomicfile"
-	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/index/internal/savefile"
 	"github.com/fpbtree/fpbtree/index/internal/valueenc"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // WriteTo writes the entries that [Cache.All] would yield, with their expiry as
@@ -69,7 +69,7 @@ func (c *Cache[K, V]) writeTo(to io.Writer) (int64, error) {
 		v      V
 		expiry [1]int64
 	)
-	batch := savefile.Batch{Len: 1, Keys: raw.Cast[byte](&k), Values: raw.Cast[byte](&v), Expiries: expiry[:]}
+	batch := savefile.Batch{Len: 1, Keys: mem.Cast[byte](&k), Values: mem.Cast[byte](&v), Expiries: expiry[:]}
 	now, wall := c.clock.now(), time.Now()
 	c.whole().walk(withValue, func(key string, h held[V]) bool {
 		var intact bool
@@ -113,7 +113,7 @@ func (c *Cache[K, V]) beginRestore() error {
 }
 
 func (c *Cache[K, V]) restore(b savefile.Batch) error {
-	keys, values := raw.Slice[K](b.Keys, b.Len), raw.Slice[V](b.Values, b.Len)
+	keys, values := mem.Slice[K](b.Keys, b.Len), mem.Slice[V](b.Values, b.Len)
 	for i, expiry := range b.Expiries {
 		if expiry == 0 {
 			c.addIfRoom(keys[i], values[i], 0)

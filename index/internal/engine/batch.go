@@ -3,8 +3,8 @@ package engine
 import (
 	"sync/atomic"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
+	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
 )
 
@@ -61,17 +61,17 @@ func (b *Batch) LentKey(i int) []byte { return b.lent.At(b.firstLent + i) }
 
 // Value returns the address of value i, which has that size.
 func (b *Batch) Value(i, size int) *byte {
-	place := int(*raw.Cast[tree.BoxIndex](raw.Add(b.Places, i*raw.Size[tree.BoxIndex]())))
+	place := int(*mem.Cast[tree.BoxIndex](mem.Add(b.Places, i*mem.Size[tree.BoxIndex]())))
 	if b.ByPointer {
-		return *raw.Cast[*byte](raw.Add(b.Values, place*raw.Size[*byte]()))
+		return *mem.Cast[*byte](mem.Add(b.Values, place*mem.Size[*byte]()))
 	}
-	return raw.Add(b.Values, place*size)
+	return mem.Add(b.Values, place*size)
 }
 
 // setValues makes the values of a leaf, from that of first on, the batch's.
 func (b *Batch) setValues(e *Engine, first tree.Entry) {
 	if e.schema.values.kind == tree.Inline {
-		b.Values, b.Places = first.Payload, raw.Cast[byte](&inOrder)
+		b.Values, b.Places = first.Payload, mem.Cast[byte](&inOrder)
 	} else {
 		b.Values, b.Places, b.ByPointer = e.tree.BoxedValues(first), first.Payload, e.schema.values.single
 	}

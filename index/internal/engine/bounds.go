@@ -4,10 +4,10 @@ import (
 	"errors"
 
 	"github.com/fpbtree/fpbtree/index/internal/keyenc"
-	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
+	"github.com/fpbtree/fpbtree/internal/fault"
+	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
-	"github.com/fpbtree/fpbtree/spill"
 )
 
 // Direction is the way a scan goes.
@@ -48,7 +48,7 @@ func (e *Engine) Narrow(name string, b *Bounds, side Side, k *byte) {
 		end = &b.hi
 	}
 	if keys := &e.schema.keys; keys.form == integerKey && !end.Set { // the commonest case, without a call
-		end.Key.Word, end.After, end.Set = keys.word(raw.Signed(k, keys.Size)), side == Above || side == To, true
+		end.Key.Word, end.After, end.Set = keys.word(mem.Signed(k, keys.Size)), side == Above || side == To, true
 		return
 	}
 	gap := tree.Gap{Key: e.boundKey(name, k, nil), After: side == Above || side == To, Set: true}
@@ -67,9 +67,9 @@ func (e *Engine) Range(b *Bounds, lo, hi *byte) {
 func (e *Engine) boundKey(name string, k *byte, err *error) node.Key {
 	switch keys := &e.schema.keys; keys.form {
 	case integerKey, floatKey:
-		return node.Key{Word: keys.word(raw.Signed(k, keys.Size))}
+		return node.Key{Word: keys.word(mem.Signed(k, keys.Size))}
 	case stringKey:
-		return node.Key{Bytes: raw.StringBytes(*raw.Cast[string](k))}
+		return node.Key{Bytes: mem.StringBytes(*mem.Cast[string](k))}
 	default:
 		return e.keptKey(name, k, err)
 	}
@@ -98,7 +98,7 @@ func (e *Engine) startingWith(name string, encode func(*keyenc.Encoding) ([]byte
 	op := operation{name: name}
 	defer e.end(&op, nil)
 	if failOn(e.schema.err); e.schema.keys.plan == nil {
-		spill.Fail(errNoColumns)
+		fault.Fail(errNoColumns)
 	}
 	prefix := orFail(encode(e.schema.keys.plan))
 	b := Bounds{lo: tree.Gap{Key: node.Key{Bytes: prefix}, Set: true}}

@@ -3,9 +3,9 @@ package engine
 import (
 	"cmp"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
-	"github.com/fpbtree/fpbtree/spill"
+	"github.com/fpbtree/fpbtree/internal/fault"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 const (
@@ -31,7 +31,7 @@ func (r *Reader) copyBatch(e *Engine, last *byte, err *error) (more bool) {
 	op := operation{name: r.Scan.Name}
 	defer e.end(&op, err)
 	if !r.noteLastKey(last) { // or a loop that writes could go round for ever
-		spill.Corrupt("keys out of order")
+		fault.Corrupt("keys out of order")
 	}
 	scanning := r.scanning
 	r.scanning = false // until all has gone well
@@ -45,14 +45,14 @@ func (r *Reader) copyBatch(e *Engine, last *byte, err *error) (more bool) {
 	m := r.emptyMemory(most)
 	_, end := r.Bounds.ends(r.Scan.Direction)
 	if keys.liesInLeaf() && r.tree.CopiesMerged(&r.scan) {
-		m.used = r.tree.CopyMerged(&r.scan, end, raw.Slice[int64](m.keys, most), raw.Slice[int64](m.values, most))
+		m.used = r.tree.CopyMerged(&r.scan, end, mem.Slice[int64](m.keys, most), mem.Slice[int64](m.values, most))
 	} else {
 		r.copySlices(&op, end, most)
 	}
 	if m.used == 0 {
 		return false
 	}
-	r.Keys, r.Values, r.Places = keys.At(m.keys, m.from), values.At(m.values, m.from), raw.Cast[byte](&inOrder)
+	r.Keys, r.Values, r.Places = keys.At(m.keys, m.from), values.At(m.values, m.from), mem.Cast[byte](&inOrder)
 	if keys.liesInLeaf() {
 		r.Flip = keys.flip
 	}
@@ -108,20 +108,20 @@ func (r *Reader) decodeKeys(at int) {
 	switch {
 	case !r.Scan.Keys:
 	case keys.form == stringKey:
-		copy(raw.Slice[string](first, count), encodings)
+		copy(mem.Slice[string](first, count), encodings)
 	case keys.form == plannedKey:
 		if err := keys.plan.DecodeArray(encodings, first); err != nil {
-			spill.Corrupt("%v", err)
+			fault.Corrupt("%v", err)
 		}
 	case keys.form == sliceKey:
-		m.keepAll(encodings, raw.Slice[[]byte](first, count))
+		m.keepAll(encodings, mem.Slice[[]byte](first, count))
 	case keys.form == codecKey:
 		for i, encoded := range encodings {
 			keys.decode([]byte(encoded), keys.At(first, i))
 		}
 	default:
 		for i, encoded := range encodings {
-			keys.decode(raw.StringBytes(encoded), keys.At(first, i))
+			keys.decode(mem.StringBytes(encoded), keys.At(first, i))
 		}
 	}
 }
@@ -133,7 +133,7 @@ func (r *Reader) readEncodings(encodings []string) {
 	case r.tree.LendsKeys():
 		lent, first := r.slice.WholeKeys()
 		for i := range encodings {
-			encodings[i] = raw.String(lent.At(first + i))
+			encodings[i] = mem.String(lent.At(first + i))
 		}
 	case r.Scan.Keys && keys.sharesBytes() && !keys.mayChangeBytes():
 		m.makeRoom(usualKeyBytes * min(len(encodings), firstBatch))

@@ -1,8 +1,8 @@
 package engine
 
 import (
-	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // A map of numbers and small pointer-free values can mostly do without an
@@ -19,7 +19,7 @@ func (e *Engine) ReadsWords() bool {
 	return e.route == direct || e.route == directIfHot && e.aloneAndHot()
 }
 
-// Word returns the word of a numeric key, given its bits as raw.Signed reads them.
+// Word returns the word of a numeric key, given its bits as mem.Signed reads them.
 func (e *Engine) Word(bits int64) int64 { return e.schema.keys.word(bits) }
 
 // FindWord is Get without an operation, where ReadsWords allows it. It returns
@@ -48,13 +48,13 @@ func (e *Engine) directString(k *byte) (key []byte, ok bool) {
 	if e.schema.keys.form != stringKey || e.schema.values.kind != tree.Inline {
 		return nil, false
 	}
-	key = raw.StringBytes(*raw.Cast[string](k))
+	key = mem.StringBytes(*mem.Cast[string](k))
 	return key, e.tree.CanWalkTo(key)
 }
 
 // getLocked is Get on the lockedWords route, where nothing but a closed map can fail.
 func (e *Engine) getLocked(k, v *byte) (found, open bool) {
-	word := e.Word(raw.Signed(k, e.schema.keys.Size))
+	word := e.Word(mem.Signed(k, e.schema.keys.Size))
 	stripe := e.lock.RLock()
 	value := e.tree.FindHot(word)
 	if value != nil && v != nil {
@@ -67,7 +67,7 @@ func (e *Engine) getLocked(k, v *byte) (found, open bool) {
 
 // setLocked is Set on the same route.
 func (e *Engine) setLocked(k, v, old *byte) (replaced, open bool) {
-	word := e.Word(raw.Signed(k, e.schema.keys.Size))
+	word := e.Word(mem.Signed(k, e.schema.keys.Size))
 	e.lock.Lock()
 	if open = !e.closed; open {
 		var value *byte

@@ -11,9 +11,10 @@ import (
 
 	"github.com/fpbtree/fpbtree/index/internal/rwlock"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
+	"github.com/fpbtree/fpbtree/internal/fault"
+	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/internal/osmem"
 	"github.com/fpbtree/fpbtree/internal/reclaim"
-	"github.com/fpbtree/fpbtree/internal/typed"
 	"github.com/fpbtree/fpbtree/spill"
 )
 
@@ -48,7 +49,7 @@ const (
 
 // Types names a map's key and value types. It is comparable.
 type Types interface {
-	Memory() (keys, values typed.Memory)
+	Memory() (keys, values mem.Memory)
 }
 
 // ForReading returns e or, if it is zero, an empty Engine that answers for it.
@@ -156,7 +157,7 @@ func (e *Engine) close() (err error) {
 	if e.member != nil {
 		e.member.cleanup.Stop()
 		if err := e.member.leave(); err != nil {
-			spill.Fail(err)
+			fault.Fail(err)
 		}
 	}
 	return nil

@@ -1,6 +1,9 @@
 package engine
 
-import "github.com/fpbtree/fpbtree/index/internal/raw"
+import (
+	"github.com/fpbtree/fpbtree/internal/fault"
+	"github.com/fpbtree/fpbtree/internal/mem"
+)
 
 // Stats describes a map. Package index documents the fields.
 type Stats struct {
@@ -32,7 +35,7 @@ func (e *Engine) Stats() Stats {
 	}
 	u := t.Usage()
 	s.Len, s.Height, s.HotGroups, s.ColdGroups = t.Len(), t.Height(), u.HotGroups, u.ColdGroups
-	s.MemoryBytes, s.SpillBytes, s.Spills, s.Promotions = u.MemoryBytes+int64(raw.Size[Engine]()), u.FileBytes, u.Spills, u.Promotions
+	s.MemoryBytes, s.SpillBytes, s.Spills, s.Promotions = u.MemoryBytes+int64(mem.Size[Engine]()), u.FileBytes, u.Spills, u.Promotions
 	if e.lock != nil {
 		s.MemoryBytes += int64(e.lock.Bytes())
 	}
@@ -48,7 +51,7 @@ func (e *Engine) SpillErr() error {
 	defer e.end(&op, nil)
 	e.lockToRead(&op)
 	if err := e.tree.Table.Err(); err != nil {
-		return NewError("spill", err)
+		return &fault.Error{Op: "spill", Err: err}
 	}
 	return nil
 }

@@ -7,12 +7,11 @@ import (
 	"reflect"
 
 	"github.com/fpbtree/fpbtree/index/internal/keyenc"
-	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
 	"github.com/fpbtree/fpbtree/index/internal/valueenc"
-	"github.com/fpbtree/fpbtree/internal/typed"
+	"github.com/fpbtree/fpbtree/internal/fault"
+	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
-	"github.com/fpbtree/fpbtree/spill"
 )
 
 // MaxKeyBytes is the length of the longest key, once encoded.
@@ -38,7 +37,7 @@ const (
 )
 
 type keyCoder struct {
-	typed.Type
+	mem.Type
 	form keyForm
 	// flip is the top bit of an unsigned integer, extended as a sign.
 	flip int64
@@ -49,7 +48,7 @@ type keyCoder struct {
 	codec               valueenc.Encoding
 }
 
-func newKeyCoder(keyType *typed.Type, codec valueenc.Encoding, ordered bool) (c keyCoder, err error) {
+func newKeyCoder(keyType *mem.Type, codec valueenc.Encoding, ordered bool) (c keyCoder, err error) {
 	c = keyCoder{Type: *keyType, form: plannedKey, codec: codec}
 	switch {
 	case ordered && HeldByPointer(c.Size):
@@ -101,7 +100,7 @@ func (c *keyCoder) describe(spec *tree.Spec) {
 	case c.form == heldKey:
 		spec.Keys, spec.HeldKeys = node.Held, &c.Type
 	case c.form == largeKey:
-		spec.Keys, spec.HeldKeys = node.Held, typed.Pointer
+		spec.Keys, spec.HeldKeys = node.Held, mem.PointerType
 	case c.Size == 8:
 		spec.Keys = node.Word64
 	default:
@@ -109,7 +108,7 @@ func (c *keyCoder) describe(spec *tree.Spec) {
 	}
 }
 
-// word returns the word of a numeric key, given its bits as raw.Signed reads them.
+// word returns the word of a numeric key, given its bits as mem.Signed reads them.
 func (c *keyCoder) word(bits int64) int64 {
 	if c.form == integerKey {
 		return bits ^ c.flip
@@ -125,14 +124,14 @@ func (c *keyCoder) word(bits int64) int64 {
 
 // setNumber stores the key of a word at k.
 func (c *keyCoder) setNumber(k *byte, word int64) {
-	raw.SetSigned(k, c.Size, word^c.flip^word>>63&c.magnitude)
+	mem.SetSigned(k, c.Size, word^c.flip^word>>63&c.magnitude)
 }
 
 // unflip turns an array of the words of unsigned keys into the keys.
 func (c *keyCoder) unflip(words *byte, count int) {
 	for i := range count {
 		k := c.At(words, i)
-		raw.SetSigned(k, c.Size, raw.Signed(k, c.Size)^c.flip)
+		mem.SetSigned(k, c.Size, mem.Signed(k, c.Size)^c.flip)
 	}
 }
 
@@ -140,22 +139,22 @@ func (c *keyCoder) unflip(words *byte, count int) {
 func (c *keyCoder) encode(op *operation, k *byte) node.Key {
 	switch c.form {
 	case integerKey, floatKey:
-		return node.Key{Word: c.word(raw.Signed(k, c.Size))}
+		return node.Key{Word: c.word(mem.Signed(k, c.Size))}
 	case stringKey:
-		return node.Key{Bytes: raw.StringBytes(*raw.Cast[string](k))}
+		return node.Key{Bytes: mem.StringBytes(*mem.Cast[string](k))}
 	case sliceKey:
-		return node.Key{Bytes: *raw.Cast[[]byte](k)}
+		return node.Key{Bytes: *mem.Cast[[]byte](k)}
 	case arrayKey, heldKey:
-		return node.Key{Bytes: raw.Slice[byte](k, c.Size)}
+		return node.Key{Bytes: mem.Slice[byte](k, c.Size)}
 	case largeKey:
-		op.largeKey = typed.Lend(k)
-		return node.Key{Bytes: raw.Bytes(&op.largeKey)}
+		op.largeKey = mem.Lend(k)
+		return node.Key{Bytes: mem.Bytes(&op.largeKey)}
 	case plannedKey:
 		b := op.buffer()
 		return node.Key{Bytes: b.keep(c.plan.Append(b.free(), k))}
 	default:
 		b := op.buffer()
-		return node.Key{Bytes: b.keep(orFail(c.codec.Append(b.free(), typed.Lend(k))))}
+		return node.Key{Bytes: b.keep(orFail(c.codec.Append(b.free(), mem.Lend(k))))}
 	}
 }
 
@@ -164,7 +163,7 @@ func (c *keyCoder) prepareToStore(op *operation, key node.Key) {
 	if c.form == largeKey {
 		op.largeKey = c.Clone(op.largeKey)
 	} else if len(key.Bytes) > MaxKeyBytes {
-		spill.Fail(fmt.Errorf("key %w: %d bytes, and the limit is %d (32 KiB)", ErrTooLarge, len(key.Bytes), MaxKeyBytes))
+		fault.Fail(fmt.Errorf("key %w: %d bytes, and the limit is %d (32 KiB)", ErrTooLarge, len(key.Bytes), MaxKeyBytes))
 	}
 }
 
@@ -172,10 +171,10 @@ func (c *keyCoder) prepareToStore(op *operation, key node.Key) {
 func (c *keyCoder) keep(key node.Key) node.Key {
 	switch c.form {
 	case heldKey:
-		return node.Key{Bytes: raw.Slice[byte](c.Clone(&key.Bytes[0]), c.Size)}
+		return node.Key{Bytes: mem.Slice[byte](c.Clone(&key.Bytes[0]), c.Size)}
 	case largeKey:
-		pointer := c.Clone(*raw.Cast[*byte](&key.Bytes[0]))
-		return node.Key{Bytes: raw.Bytes(&pointer)}
+		pointer := c.Clone(*mem.Cast[*byte](&key.Bytes[0]))
+		return node.Key{Bytes: mem.Bytes(&pointer)}
 	default:
 		return node.Key{Word: key.Word, Bytes: append([]byte(nil), key.Bytes...)}
 	}
@@ -191,17 +190,17 @@ func (c *keyCoder) mayChangeBytes() bool { return c.form == sliceKey || c.form =
 func (c *keyCoder) decode(encoded []byte, k *byte) {
 	switch c.form {
 	case stringKey:
-		*raw.Cast[string](k) = raw.String(encoded)
+		*mem.Cast[string](k) = mem.String(encoded)
 	case sliceKey:
-		*raw.Cast[[]byte](k) = encoded[:len(encoded):len(encoded)]
+		*mem.Cast[[]byte](k) = encoded[:len(encoded):len(encoded)]
 	case arrayKey:
-		copy(raw.Slice[byte](k, c.Size), encoded)
+		copy(mem.Slice[byte](k, c.Size), encoded)
 	case plannedKey:
-		if err := c.plan.Decode(raw.String(encoded), k); err != nil {
-			spill.Corrupt("%v", err)
+		if err := c.plan.Decode(mem.String(encoded), k); err != nil {
+			fault.Corrupt("%v", err)
 		}
 	default:
-		failOn(c.codec.Decode(encoded[:len(encoded):len(encoded)], typed.Lend(k)))
+		failOn(c.codec.Decode(encoded[:len(encoded):len(encoded)], mem.Lend(k)))
 	}
 }
 
@@ -211,7 +210,7 @@ func (c *keyCoder) loadFixed(s *tree.Slice, i int, k *byte) {
 	case heldKey:
 		c.Copy(k, c.At(s.FixedKeys(c.Size), i))
 	case largeKey:
-		c.Copy(k, *raw.Cast[*byte](typed.Pointer.At(s.FixedKeys(typed.Pointer.Size), i)))
+		c.Copy(k, *mem.Cast[*byte](mem.PointerType.At(s.FixedKeys(mem.PointerType.Size), i)))
 	default:
 		c.setNumber(k, s.Word(i))
 	}

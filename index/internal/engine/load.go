@@ -3,9 +3,9 @@ package engine
 import (
 	"io"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/index/internal/savefile"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // source gives the batches of a saved map to take.
@@ -73,7 +73,7 @@ func (e *Engine) putSome(op *operation, b savefile.Batch, from int) (done int, e
 	for done = from; done < b.Len; done++ {
 		k, v := keys.At(b.Keys, done), values.At(b.Values, done)
 		if plain {
-			if value := e.tree.TryAppendWord(keys.word(raw.Signed(k, keys.Size))); value != nil {
+			if value := e.tree.TryAppendWord(keys.word(mem.Signed(k, keys.Size))); value != nil {
 				values.Copy(value, v)
 				continue
 			}

@@ -7,10 +7,10 @@ import (
 	"runtime/debug"
 
 	"github.com/fpbtree/fpbtree/index/internal/rwlock"
+	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/internal/osmem"
 	"github.com/fpbtree/fpbtree/internal/reclaim"
 	"github.com/fpbtree/fpbtree/node"
-	"github.com/fpbtree/fpbtree/spill"
 )
 
 // The causes of failure that the engine adds to those of package spill.
@@ -19,19 +19,13 @@ var (
 	ErrTooLarge = errors.New("too large")
 )
 
-// Package index sets these, since the type of an operation's error is one of its exports.
-var (
-	NewError func(op string, cause error) error
-	IsError  func(error) bool
-)
-
 // operation is what one call holds, and must give back however it ends:
 //
 //	op := operation{name: "Get"}
 //	defer e.end(&op, nil)
 //	e.read(&op) // or e.write(&op)
 //
-// In between, spill.Fail and faults in the spill file abandon the call.
+// In between, fault.Fail and faults in the spill file abandon the call.
 type operation struct {
 	name    string
 	stripe  *rwlock.Stripe // of a read lock
@@ -122,9 +116,9 @@ func (e *Engine) checkOpen() {
 
 func (e *Engine) failAsClosed() {
 	if e == &e.schema.empty {
-		spill.Fail(e.schema.err)
+		fault.Fail(e.schema.err)
 	}
-	spill.Fail(ErrClosed)
+	fault.Fail(ErrClosed)
 }
 
 func (op *operation) trapFaults() { op.trapping, op.wasTrapping = true, debug.SetPanicOnFault(true) }
@@ -160,9 +154,9 @@ func (e *Engine) end(op *operation, err *error) {
 	case cause == nil:
 		panic(panicked)
 	case err == nil:
-		panic(NewError(op.name, cause))
+		panic(&fault.Error{Op: op.name, Err: cause})
 	default:
-		*err = NewError(op.name, cause)
+		*err = &fault.Error{Op: op.name, Err: cause}
 	}
 }
 
@@ -177,7 +171,7 @@ func (e *Engine) finishWrite(op *operation, failure error) {
 	if failure == nil {
 		failure = e.tree.Table.Err()
 	}
-	if failure != nil && errors.Is(failure, spill.ErrFull) && (e.tree.Table.Shared() || osmem.IsShortage(failure)) {
+	if failure != nil && errors.Is(failure, fault.ErrFull) && (e.tree.Table.Shared() || osmem.IsShortage(failure)) {
 		op.wantsCollection = true
 	}
 	e.EndWriting()
@@ -186,18 +180,18 @@ func (e *Engine) finishWrite(op *operation, failure error) {
 // cause returns the error behind one of the map's own panics, or nil.
 func (e *Engine) cause(panicked any) error {
 	if panicked == any(node.ErrMalformed) {
-		return fmt.Errorf("%w: %w", spill.ErrCorrupt, node.ErrMalformed)
+		return fmt.Errorf("%w: %w", fault.ErrCorrupt, node.ErrMalformed)
 	}
 	if _, isFault := panicked.(runtime.Error); isFault && e.member != nil {
 		return e.tree.Table.Recover(panicked)
 	}
-	return new(spill.Table).Recover(panicked)
+	return fault.Recover(panicked)
 }
 
 // worthRetrying reports whether the operation failed for lack of room, which the
 // collection at its end may have made. If so, it is ready to be used again.
 func (op *operation) worthRetrying(err error) bool {
-	worth := op.wantsCollection && errors.Is(err, spill.ErrFull)
+	worth := op.wantsCollection && errors.Is(err, fault.ErrFull)
 	*op = operation{name: op.name}
 	return worth
 }
@@ -210,6 +204,6 @@ func orFail[T any](result T, err error) T {
 
 func failOn(err error) {
 	if err != nil {
-		spill.Fail(err)
+		fault.Fail(err)
 	}
 }

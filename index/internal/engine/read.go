@@ -1,8 +1,8 @@
 package engine
 
 import (
-	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
+	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
 )
 
@@ -11,7 +11,7 @@ func (e *Engine) Get(name string, k, v *byte, err *error) bool {
 	if e.route != bare || e.schema.keys.form != stringKey {
 		return e.get(name, k, v, err)
 	}
-	entry := e.tree.FindBytes(raw.StringBytes(*raw.Cast[string](k))) // the commonest key has no call to spare
+	entry := e.tree.FindBytes(mem.StringBytes(*mem.Cast[string](k))) // the commonest key has no call to spare
 	if values := &e.schema.values; entry.Payload != nil && v != nil {
 		values.load(nil, &e.tree.Tree, entry, v)
 	}
@@ -57,7 +57,7 @@ func (e *Engine) getBatch(keys, values *byte, found []bool, from, count int) (pr
 	for i := range count {
 		switch k := kc.At(keys, from+i); {
 		case kc.isNumber():
-			encoded[i].Word = kc.word(raw.Signed(k, kc.Size)) // which saves a call
+			encoded[i].Word = kc.word(mem.Signed(k, kc.Size)) // which saves a call
 		case kc.form == largeKey: // an operation has room for only one
 			encoded[i] = kc.keep(kc.encode(&op, k))
 		default:

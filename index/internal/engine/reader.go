@@ -1,8 +1,8 @@
 package engine
 
 import (
-	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
+	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
 )
 
@@ -154,16 +154,16 @@ func (r *Reader) noteLastKey(last *byte) (progress bool) {
 func (r *Reader) lastKey(last *byte) node.Key {
 	switch keys := &r.schema.keys; {
 	case keys.isNumber():
-		return node.Key{Word: keys.word(raw.Signed(last, keys.Size))}
+		return node.Key{Word: keys.word(mem.Signed(last, keys.Size))}
 	case !keys.isSlotted():
 		var op operation
 		return keys.keep(keys.encode(&op, last))
 	case r.Keys == nil && keys.form == sliceKey:
 		return node.Key{Bytes: r.unchanged.At(r.firstLent + r.Next - r.Step)}
 	case r.Keys == nil:
-		return node.Key{Bytes: raw.StringBytes(*raw.Cast[string](last))}
+		return node.Key{Bytes: mem.StringBytes(*mem.Cast[string](last))}
 	default:
-		return node.Key{Bytes: raw.StringBytes(r.memory.encodings[r.memory.from+r.Next-r.Step])}
+		return node.Key{Bytes: mem.StringBytes(r.memory.encodings[r.memory.from+r.Next-r.Step])}
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/fpbtree/fpbtree/index/internal/atomicfile"
 	"github.com/fpbtree/fpbtree/index/internal/savefile"
+	"github.com/fpbtree/fpbtree/internal/fault"
 )
 
 // withSnapshot calls use with a map that has e's entries as they are now, and
@@ -52,10 +53,10 @@ func (s *Schema) fileSchema() savefile.Schema {
 
 // failed returns cause, unless it is nil or already is one, as the error of an operation.
 func failed(name string, cause error) error {
-	if cause == nil || IsError(cause) {
+	if _, named := cause.(*fault.Error); named || cause == nil { //nolint:errorlint // a wrapped one is the cause of this one
 		return cause
 	}
-	return NewError(name, cause)
+	return &fault.Error{Op: name, Err: cause}
 }
 
 // Write writes the entries in the saved-map format.

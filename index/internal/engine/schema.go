@@ -5,10 +5,9 @@ import (
 	"sync/atomic"
 
 	"github.com/fpbtree/fpbtree/arch"
-	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
 	"github.com/fpbtree/fpbtree/index/internal/valueenc"
-	"github.com/fpbtree/fpbtree/internal/typed"
+	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/spill"
 )
 
@@ -59,12 +58,12 @@ var (
 )
 
 func recentSchema(types Types) *atomic.Pointer[Schema] {
-	return &recentSchemas[raw.DynamicType(&types)>>3%uintptr(len(recentSchemas))]
+	return &recentSchemas[mem.DynamicType(&types)>>3%uintptr(len(recentSchemas))]
 }
 
 // defaultSchema returns the schema of the zero Map.
 func defaultSchema(types Types) *Schema {
-	if s := recentSchema(types).Load(); s != nil && s.isDefault && raw.DynamicType(&s.id.types) == raw.DynamicType(&types) {
+	if s := recentSchema(types).Load(); s != nil && s.isDefault && mem.DynamicType(&s.id.types) == mem.DynamicType(&types) {
 		return s
 	}
 	return schemaFor(types, &Config{Tuning: defaultTuning})
@@ -94,8 +93,8 @@ func newSchema(types Types, c *Config) *Schema {
 	s, budgeted := new(Schema), c.Budget.MemoryBytes > 0
 	s.empty.schema, s.empty.route = s, viaOperation
 	keys, values := types.Memory()
-	if s.keys, s.err = newKeyCoder(typed.New(keys), c.KeyCodec, c.Order != nil); s.err == nil {
-		s.values, s.err = newValueCoder(typed.New(values), c.ValueCodec, budgeted)
+	if s.keys, s.err = newKeyCoder(mem.NewType(keys), c.KeyCodec, c.Order != nil); s.err == nil {
+		s.values, s.err = newValueCoder(mem.NewType(values), c.ValueCodec, budgeted)
 	}
 	if s.err != nil {
 		s.empty.closed = true

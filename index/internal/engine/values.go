@@ -4,12 +4,11 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/index/internal/record"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
 	"github.com/fpbtree/fpbtree/index/internal/valueenc"
-	"github.com/fpbtree/fpbtree/internal/typed"
-	"github.com/fpbtree/fpbtree/spill"
+	"github.com/fpbtree/fpbtree/internal/fault"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 const (
@@ -21,7 +20,7 @@ const (
 )
 
 type valueCoder struct {
-	typed.Type
+	mem.Type
 	kind tree.ValueKind
 	// single means that a box holds pointers to values that never change, so clones can share them.
 	single bool
@@ -31,7 +30,7 @@ type valueCoder struct {
 	text reflect.Kind
 }
 
-func newValueCoder(valueType *typed.Type, codec valueenc.Encoding, budgeted bool) (c valueCoder, err error) {
+func newValueCoder(valueType *mem.Type, codec valueenc.Encoding, budgeted bool) (c valueCoder, err error) {
 	c = valueCoder{Type: *valueType, kind: tree.Encoded, encoding: codec, codec: codec}
 	switch t := c.Reflect; {
 	case budgeted && codec != nil:
@@ -53,7 +52,7 @@ func newValueCoder(valueType *typed.Type, codec valueenc.Encoding, budgeted bool
 func (c *valueCoder) describe(spec *tree.Spec) {
 	spec.Values, spec.ValueType = c.kind, &c.Type
 	if c.single {
-		spec.ValueType, spec.ValueExtraBytes = typed.Pointer, c.Size
+		spec.ValueType, spec.ValueExtraBytes = mem.PointerType, c.Size
 	}
 }
 
@@ -63,11 +62,11 @@ func (c *valueCoder) load(op *operation, t *tree.Tree, e tree.Entry, v *byte) {
 	case c.kind == tree.Inline:
 		c.Copy(v, e.Payload)
 	case c.single:
-		c.Copy(v, *raw.Cast[*byte](t.BoxedValue(e)))
+		c.Copy(v, *mem.Cast[*byte](t.BoxedValue(e)))
 	case c.kind == tree.Boxed:
 		c.Copy(v, t.BoxedValue(e))
 	default:
-		c.decode(op, t, raw.Cast[tree.Cell](e.Payload), v)
+		c.decode(op, t, mem.Cast[tree.Cell](e.Payload), v)
 	}
 }
 
@@ -82,12 +81,12 @@ func (c *valueCoder) loadVerified(op *operation, t *tree.Tree, e tree.Entry, v *
 func (c *valueCoder) decode(op *operation, t *tree.Tree, cell *tree.Cell, v *byte) {
 	switch c.text {
 	case reflect.String:
-		*raw.Cast[string](v) = raw.String(t.AppendCell(nil, cell))
+		*mem.Cast[string](v) = mem.String(t.AppendCell(nil, cell))
 	case reflect.Slice:
-		*raw.Cast[[]byte](v) = t.AppendCell([]byte{}, cell)
+		*mem.Cast[[]byte](v) = t.AppendCell([]byte{}, cell)
 	default:
 		b := op.buffer()
-		failOn(c.encoding.Decode(b.lend(t.AppendCell(b.free(), cell)), typed.Lend(v)))
+		failOn(c.encoding.Decode(b.lend(t.AppendCell(b.free(), cell)), mem.Lend(v)))
 	}
 }
 
@@ -96,15 +95,15 @@ func (c *valueCoder) newCell(op *operation, t *tree.Tree, v *byte) tree.Cell {
 	var encoded []byte
 	switch c.text {
 	case reflect.String:
-		encoded = raw.StringBytes(*raw.Cast[string](v))
+		encoded = mem.StringBytes(*mem.Cast[string](v))
 	case reflect.Slice:
-		encoded = *raw.Cast[[]byte](v)
+		encoded = *mem.Cast[[]byte](v)
 	default:
 		b := op.buffer()
-		encoded = b.lend(orFail(c.encoding.Append(b.free(), typed.Lend(v))))
+		encoded = b.lend(orFail(c.encoding.Append(b.free(), mem.Lend(v))))
 	}
 	if len(encoded) > record.MaxBytes {
-		spill.Fail(fmt.Errorf("value %w: %d bytes, and the limit is %d (64 MiB)", ErrTooLarge, len(encoded), record.MaxBytes))
+		fault.Fail(fmt.Errorf("value %w: %d bytes, and the limit is %d (64 MiB)", ErrTooLarge, len(encoded), record.MaxBytes))
 	}
 	return t.NewCell(encoded)
 }
@@ -123,12 +122,12 @@ func (c *valueCoder) store(t *tree.Tree, e tree.Entry, isNew bool, v *byte) {
 			place = t.BoxedValue(e)
 		}
 		if c.single {
-			*raw.Cast[*byte](place) = c.Clone(v)
+			*mem.Cast[*byte](place) = c.Clone(v)
 		} else {
 			c.Copy(place, v)
 		}
 	default:
-		held, cell := raw.Cast[tree.Cell](e.Payload), raw.Cast[tree.Cell](v)
+		held, cell := mem.Cast[tree.Cell](e.Payload), mem.Cast[tree.Cell](v)
 		if isNew {
 			*held = tree.Cell{}
 		}

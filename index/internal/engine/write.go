@@ -3,10 +3,10 @@ package engine
 import (
 	"errors"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
+	"github.com/fpbtree/fpbtree/internal/fault"
+	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
-	"github.com/fpbtree/fpbtree/spill"
 )
 
 // Set gives the key the value at v, and stores the value that it replaces at old.
@@ -88,7 +88,7 @@ func (e *Engine) encodeAndPut(op *operation, k, v, old *byte) (replaced bool) {
 	}
 	cell := e.schema.values.newCell(op, &e.tree.Tree, v)
 	defer e.tree.FreeCell(&cell) // the new value if put fails, and else the old one
-	return e.put(op, key, raw.Cast[byte](&cell), old)
+	return e.put(op, key, mem.Cast[byte](&cell), old)
 }
 
 // put stores a value that is ready. A bulk load has no old, and does not read the old value.
@@ -149,7 +149,7 @@ func (e *Engine) Update(name string, k, v *byte, change func(found bool) (keep b
 	if values.kind == tree.Encoded {
 		cell = values.newCell(&op, &t.Tree, v)
 		defer t.FreeCell(&cell)
-		v = raw.Cast[byte](&cell)
+		v = mem.Cast[byte](&cell)
 	}
 	entry, isNew := t.Write(&place, key, tree.Full)
 	values.store(&t.Tree, entry, isNew, v)
@@ -164,7 +164,7 @@ func (e *Engine) callBack(op *operation, change func(bool) bool, found bool) (ke
 	e.BeginWriting()
 	op.marked = true
 	if e.tree.Version() != version {
-		spill.Fail(ErrUpdateUsedMap)
+		fault.Fail(ErrUpdateUsedMap)
 	}
 	return keep
 }

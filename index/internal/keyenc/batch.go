@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math/bits"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // DecodeArray is Decode of each of sources into an array of zero keys. Many keys
@@ -14,15 +14,15 @@ import (
 func (e *Encoding) DecodeArray(sources []string, keys *byte) error {
 	size, columns, at, ok := int(e.keyType.Size()), e.columns, 0, true
 	for ; ok && len(columns) > 0 && columns[0].isWord(); columns, at = columns[1:], at+8 {
-		ok = decodeWords(&columns[0], sources, at, raw.Add(keys, columns[0].offset), size)
+		ok = decodeWords(&columns[0], sources, at, mem.Add(keys, columns[0].offset), size)
 	}
 	if ok && at > 0 && len(columns) == 1 && columns[0].kind == kindString && columns[0].direction == ascending &&
-		decodeLastTexts(sources, at, raw.Add(keys, columns[0].offset), size) {
+		decodeLastTexts(sources, at, mem.Add(keys, columns[0].offset), size) {
 		return nil
 	}
 	for i := 0; ok && i < len(sources); i++ {
 		var rest string
-		rest, ok = decodeColumns(sources[i][at:], columns, raw.Add(keys, i*size))
+		rest, ok = decodeColumns(sources[i][at:], columns, mem.Add(keys, i*size))
 		ok = ok && rest == ""
 	}
 	if !ok {
@@ -44,7 +44,7 @@ func decodeWords(c *column, sources []string, at int, fields *byte, stride int) 
 		if len(src) < at+8 {
 			return false
 		}
-		*raw.Cast[uint64](raw.Add(fields, i*stride)) = bits.ReverseBytes64(wordAt(src, at)) ^ flip
+		*mem.Cast[uint64](mem.Add(fields, i*stride)) = bits.ReverseBytes64(wordAt(src, at)) ^ flip
 	}
 	return true
 }
@@ -61,14 +61,14 @@ func decodeLastTexts(sources []string, at int, fields *byte, stride int) bool {
 		if at >= len(src) {
 			return false
 		}
-		text := raw.StringHeader{Data: raw.Add(raw.StringData(src), at), Len: len(src) - at - 1}
+		text := mem.StringHeader{Data: mem.Add(mem.StringData(src), at), Len: len(src) - at - 1}
 		// The last word may start before the text, and those bytes must not count as special.
-		last := raw.Cast[[9]byte](raw.Add(text.Data, text.Len-8))
+		last := mem.Cast[[9]byte](mem.Add(text.Data, text.Len-8))
 		special |= specialBytes(binary.LittleEndian.Uint64(last[:])|bytesBeforeText[min(uint(text.Len), 8)]) | uint64(last[8]^textEnd)
 		for j := text.Len - 16; j > -8; j -= 8 {
-			special |= specialBytes(binary.LittleEndian.Uint64(raw.Cast[[8]byte](raw.Add(text.Data, max(j, 0)))[:]))
+			special |= specialBytes(binary.LittleEndian.Uint64(mem.Cast[[8]byte](mem.Add(text.Data, max(j, 0)))[:]))
 		}
-		*raw.Cast[raw.StringHeader](raw.Add(fields, offset)) = text
+		*mem.Cast[mem.StringHeader](mem.Add(fields, offset)) = text
 		offset += stride
 	}
 	return special == 0
@@ -76,5 +76,5 @@ func decodeLastTexts(sources []string, at int, fields *byte, stride int) bool {
 
 // wordAt returns the 8 bytes at i, which the caller knows to be there.
 func wordAt(s string, i int) uint64 {
-	return binary.LittleEndian.Uint64(raw.Cast[[8]byte](raw.Add(raw.StringData(s), i))[:])
+	return binary.LittleEndian.Uint64(mem.Cast[[8]byte](mem.Add(mem.StringData(s), i))[:])
 }

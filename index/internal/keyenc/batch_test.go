@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 func testDecodeArray[K any](t *testing.T, draw func(t *rapid.T, text *rapid.Generator[string]) K) {
@@ -18,15 +18,15 @@ func testDecodeArray[K any](t *testing.T, draw func(t *rapid.T, text *rapid.Gene
 		keys, sources := make([]K, rapid.IntRange(1, 5).Draw(t, "count")), []string{}
 		for i := range keys {
 			keys[i] = draw(t, rapid.StringOfN(rapid.RuneFrom([]rune(letters)), 0, 30, -1))
-			sources = append(sources, string(encoding.Append(nil, raw.Cast[byte](&keys[i]))))
+			sources = append(sources, string(encoding.Append(nil, mem.Cast[byte](&keys[i]))))
 		}
 		decoded := make([]K, len(keys))
-		require.NoError(t, encoding.DecodeArray(sources, raw.First(decoded)))
+		require.NoError(t, encoding.DecodeArray(sources, mem.First(decoded)))
 		require.Equal(t, keys, decoded)
 
 		last := &sources[len(sources)-1]
 		*last = (*last)[:rapid.IntRange(0, len(*last)-1).Draw(t, "cut")]
-		require.Error(t, encoding.DecodeArray(sources, raw.First(make([]K, len(keys)))))
+		require.Error(t, encoding.DecodeArray(sources, mem.First(make([]K, len(keys)))))
 	})
 }
 

@@ -5,7 +5,7 @@ import (
 
 	"golang.org/x/text/collate"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // maxPooledText keeps one huge sought key from pinning huge buffers.
@@ -43,7 +43,7 @@ func (c *collation) append(dst []byte, s string) []byte {
 		w.text = append(w.text[:0], s...)
 	}
 	w.sortKey.Reset()
-	dst = appendText(dst, raw.String(w.rules.Key(&w.sortKey, w.text)))
+	dst = appendText(dst, mem.String(w.rules.Key(&w.sortKey, w.text)))
 	if len(s) <= maxPooledText {
 		c.collators.Put(w)
 	}

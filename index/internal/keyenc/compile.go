@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // A place is where a value sits in a key, with what the tags above it ask for.
@@ -214,7 +214,7 @@ func allocator(t reflect.Type) func() *byte {
 			return allocate[time.Time]
 		}
 	}
-	return func() *byte { return raw.New(t) }
+	return func() *byte { return mem.New(t) }
 }
 
-func allocate[T any]() *byte { return raw.Cast[byte](new(T)) }
+func allocate[T any]() *byte { return mem.Cast[byte](new(T)) }

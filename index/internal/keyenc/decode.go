@@ -4,7 +4,7 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // decodeColumns fills the zero value at base from the start of src.
@@ -15,24 +15,24 @@ import (
 func decodeColumns(src string, columns []column, base *byte) (rest string, ok bool) {
 	for i := range columns {
 		c := &columns[i]
-		p, d := raw.Add(base, c.offset), c.direction
+		p, d := mem.Add(base, c.offset), c.direction
 		var v uint64
 		switch c.kind {
 		case kindString:
-			*raw.Cast[string](p), src, ok = cutString(src, d)
+			*mem.Cast[string](p), src, ok = cutString(src, d)
 		case kindBytes:
-			*raw.Cast[[]byte](p), src, ok = cutBytes(src, d)
+			*mem.Cast[[]byte](p), src, ok = cutBytes(src, d)
 		case kindWholeString:
-			*raw.Cast[string](p), src, ok = src, "", true
+			*mem.Cast[string](p), src, ok = src, "", true
 		case kindWholeBytes:
-			*raw.Cast[[]byte](p), src, ok = []byte(src), "", true
+			*mem.Cast[[]byte](p), src, ok = []byte(src), "", true
 		case kindCollated:
 			_, src, _ = cutEscaped(src, d) // the sort key
-			*raw.Cast[string](p), src, ok = cutString(src, d)
+			*mem.Cast[string](p), src, ok = cutString(src, d)
 		case kindArray:
-			src, ok = cutArray(raw.Slice[byte](p, c.size), src, d)
+			src, ok = cutArray(mem.Slice[byte](p, c.size), src, d)
 		case kindBool:
-			*raw.Cast[bool](p), src, ok = cutBool(src, d)
+			*mem.Cast[bool](p), src, ok = cutBool(src, d)
 		case kindUint:
 			v, src, ok = cutUint(src, c.size, d)
 			store(p, c.size, v)
@@ -43,20 +43,20 @@ func decodeColumns(src string, columns []column, base *byte) (rest string, ok bo
 			v, src, ok = cutUint(src, c.size, d)
 			store(p, c.size, restoreFloat(v, c.size))
 		case kindTime:
-			*raw.Cast[time.Time](p), src, ok = cutTime(src, d)
+			*mem.Cast[time.Time](p), src, ok = cutTime(src, d)
 		case kindAddr:
-			*raw.Cast[netip.Addr](p), src, ok = cutAddr(src, d)
+			*mem.Cast[netip.Addr](p), src, ok = cutAddr(src, d)
 		case kindPointer:
 			var present bool
 			if present, src, ok = cutBool(src, d); present {
 				target := c.newTarget()
-				*raw.Cast[*byte](p) = target
+				*mem.Cast[*byte](p) = target
 				src, ok = decodeColumns(src, c.target, target)
 			}
 		case kindTuple:
 			src, ok = cutTuple(src, c, p)
 		case kindList:
-			*raw.Cast[sliceHeader](p), src, ok = cutList(src, c)
+			*mem.Cast[sliceHeader](p), src, ok = cutList(src, c)
 		}
 		if !ok {
 			return "", false

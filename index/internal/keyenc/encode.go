@@ -4,7 +4,7 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // appendColumns appends the columns of the value at base. It makes no indirect
@@ -15,27 +15,27 @@ func appendColumns(dst []byte, columns []column, base *byte) []byte {
 		c := &columns[i]
 		if c.kind == kindString && c.direction == ascending && !c.open {
 			// The commonest column skips the switch, and an empty one the call.
-			if s := *raw.Cast[string](raw.Add(base, c.offset)); s != "" {
+			if s := *mem.Cast[string](mem.Add(base, c.offset)); s != "" {
 				dst = appendText(dst, s)
 			} else {
 				dst = append(dst, textEnd)
 			}
 			continue
 		}
-		p, start := raw.Add(base, c.offset), len(dst)
+		p, start := mem.Add(base, c.offset), len(dst)
 		switch c.kind {
 		case kindString:
-			dst = appendText(dst, *raw.Cast[string](p))
+			dst = appendText(dst, *mem.Cast[string](p))
 		case kindBytes:
-			dst = appendText(dst, raw.String(*raw.Cast[[]byte](p)))
+			dst = appendText(dst, mem.String(*mem.Cast[[]byte](p)))
 		case kindWholeString:
-			return append(dst, *raw.Cast[string](p)...)
+			return append(dst, *mem.Cast[string](p)...)
 		case kindWholeBytes:
-			return append(dst, *raw.Cast[[]byte](p)...)
+			return append(dst, *mem.Cast[[]byte](p)...)
 		case kindCollated:
-			dst = c.collation.append(dst, *raw.Cast[string](p))
+			dst = c.collation.append(dst, *mem.Cast[string](p))
 		case kindArray:
-			dst = append(dst, raw.Slice[byte](p, c.size)...)
+			dst = append(dst, mem.Slice[byte](p, c.size)...)
 		case kindBool, kindUint:
 			dst = appendUint(dst, load(p, c.size), c.size)
 		case kindInt:
@@ -43,25 +43,25 @@ func appendColumns(dst []byte, columns []column, base *byte) []byte {
 		case kindFloat:
 			dst = appendUint(dst, orderFloat(load(p, c.size), c.size), c.size)
 		case kindTime:
-			dst = appendTime(dst, *raw.Cast[time.Time](p))
+			dst = appendTime(dst, *mem.Cast[time.Time](p))
 		case kindAddr:
-			dst = appendAddr(dst, *raw.Cast[netip.Addr](p))
+			dst = appendAddr(dst, *mem.Cast[netip.Addr](p))
 		case kindPointer:
-			if target := *raw.Cast[*byte](p); target != nil {
+			if target := *mem.Cast[*byte](p); target != nil {
 				dst = appendColumns(append(dst, markPresent^byte(c.direction)), c.target, target)
 				continue // the target's columns have directions of their own
 			}
 			dst = append(dst, markNull)
 		case kindTuple:
 			for n := range c.length {
-				dst = appendColumns(dst, c.target, raw.Add(p, n*c.stride))
+				dst = appendColumns(dst, c.target, mem.Add(p, n*c.stride))
 			}
 			continue // as do the elements'
 		case kindList:
-			list := raw.Cast[sliceHeader](p)
+			list := mem.Cast[sliceHeader](p)
 			for n := range list.length {
 				dst = append(dst, markElement^byte(c.direction))
-				dst = appendColumns(dst, c.target, raw.Add(list.first, n*c.stride))
+				dst = appendColumns(dst, c.target, mem.Add(list.first, n*c.stride))
 			}
 			if !c.open {
 				dst = append(dst, markEnd^byte(c.direction))

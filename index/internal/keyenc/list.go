@@ -3,7 +3,7 @@ package keyenc
 import (
 	"reflect"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // An array is its elements, one after another. A slice has a mark before each
@@ -24,7 +24,7 @@ type sliceHeader struct {
 // cutTuple fills the zero array at first.
 func cutTuple(src string, c *column, first *byte) (rest string, ok bool) {
 	for i := range c.length {
-		if src, ok = decodeColumns(src, c.target, raw.Add(first, i*c.stride)); !ok {
+		if src, ok = decodeColumns(src, c.target, mem.Add(first, i*c.stride)); !ok {
 			return "", false
 		}
 	}
@@ -40,7 +40,7 @@ func cutList(src string, c *column) (list sliceHeader, rest string, ok bool) {
 	}
 	list = sliceHeader{c.newElements(n), n, n}
 	for i := range n {
-		if src, ok = decodeColumns(src[1:], c.target, raw.Add(list.first, i*c.stride)); !ok {
+		if src, ok = decodeColumns(src[1:], c.target, mem.Add(list.first, i*c.stride)); !ok {
 			return sliceHeader{}, "", false
 		}
 	}
@@ -61,4 +61,4 @@ func elementAllocator(t reflect.Type) func(n int) *byte {
 	}
 }
 
-func allocateElements[T any](n int) *byte { return raw.Cast[byte](&make([]T, n)[0]) }
+func allocateElements[T any](n int) *byte { return mem.Cast[byte](&make([]T, n)[0]) }

@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // Numbers of every size pass through here as the low size bytes of a uint64.
@@ -42,11 +42,11 @@ func load(p *byte, size int) uint64 {
 	case 1:
 		return uint64(*p)
 	case 2:
-		return uint64(*raw.Cast[uint16](p))
+		return uint64(*mem.Cast[uint16](p))
 	case 4:
-		return uint64(*raw.Cast[uint32](p))
+		return uint64(*mem.Cast[uint32](p))
 	default:
-		return *raw.Cast[uint64](p)
+		return *mem.Cast[uint64](p)
 	}
 }
 
@@ -55,11 +55,11 @@ func store(p *byte, size int, v uint64) {
 	case 1:
 		*p = byte(v)
 	case 2:
-		*raw.Cast[uint16](p) = uint16(v)
+		*mem.Cast[uint16](p) = uint16(v)
 	case 4:
-		*raw.Cast[uint32](p) = uint32(v)
+		*mem.Cast[uint32](p) = uint32(v)
 	default:
-		*raw.Cast[uint64](p) = v
+		*mem.Cast[uint64](p) = v
 	}
 }
 
@@ -82,7 +82,7 @@ func cutUint(src string, size int, d direction) (v uint64, rest string, ok bool)
 		return 0, "", false
 	}
 	if size == 8 {
-		return binary.BigEndian.Uint64(raw.StringBytes(src)) ^ uint64(d)*everyByte, src[size:], true
+		return binary.BigEndian.Uint64(mem.StringBytes(src)) ^ uint64(d)*everyByte, src[size:], true
 	}
 	for i := range size {
 		v = v<<8 | uint64(src[i]^byte(d))

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // Text ends with one byte that sorts before all content. The two lowest bytes
@@ -33,7 +33,7 @@ func specialBytes(word uint64) uint64 {
 func appendText(dst []byte, s string) []byte {
 	start, n := len(dst), len(s)
 	dst = slices.Grow(dst, n+1)[:start+n+1]
-	in, out := raw.StringBytes(s), dst[start:]
+	in, out := mem.StringBytes(s), dst[start:]
 	le := binary.LittleEndian
 	var special uint64
 	switch {
@@ -85,12 +85,12 @@ func cutString(src string, d direction) (text, rest string, ok bool) {
 		}
 	}
 	decoded, rest, ok := cutBytes(src, d)
-	return raw.String(decoded), rest, ok
+	return mem.String(decoded), rest, ok
 }
 
 // indexSpecial returns the index of the first textEnd or textEscape, or len(s).
 func indexSpecial(s string) int {
-	in, i := raw.StringBytes(s), 0
+	in, i := mem.StringBytes(s), 0
 	for ; i+8 <= len(in); i += 8 {
 		if special := specialBytes(binary.LittleEndian.Uint64(in[i:])); special != 0 {
 			return i + bits.TrailingZeros64(special)/8

@@ -3,7 +3,7 @@ package keyenc
 import (
 	"reflect"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // A Plan is the Encoding of K, for callers that have the keys themselves.
@@ -22,12 +22,12 @@ func For[K any]() (*Plan[K], error) {
 func (p *Plan[K]) Verbatim() bool { return p.encoding.Verbatim() }
 
 // Append is [Encoding.Append].
-func (p *Plan[K]) Append(dst []byte, k K) []byte { return p.encoding.Append(dst, raw.Cast[byte](&k)) }
+func (p *Plan[K]) Append(dst []byte, k K) []byte { return p.encoding.Append(dst, mem.Cast[byte](&k)) }
 
 // Decode is [Encoding.Decode].
 func (p *Plan[K]) Decode(src string) (K, error) {
 	var k, zero K
-	if err := p.encoding.Decode(src, raw.Cast[byte](&k)); err != nil {
+	if err := p.encoding.Decode(src, mem.Cast[byte](&k)); err != nil {
 		return zero, err
 	}
 	return k, nil
@@ -35,10 +35,10 @@ func (p *Plan[K]) Decode(src string) (K, error) {
 
 // AppendPrefix is [Encoding.AppendPrefix].
 func (p *Plan[K]) AppendPrefix(dst []byte, k K) ([]byte, error) {
-	return p.encoding.AppendPrefix(dst, raw.Cast[byte](&k))
+	return p.encoding.AppendPrefix(dst, mem.Cast[byte](&k))
 }
 
 // AppendLeading is [Encoding.AppendLeading].
 func (p *Plan[K]) AppendLeading(dst []byte, k K, columns int) ([]byte, error) {
-	return p.encoding.AppendLeading(dst, raw.Cast[byte](&k), columns)
+	return p.encoding.AppendLeading(dst, mem.Cast[byte](&k), columns)
 }

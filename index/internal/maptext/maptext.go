@@ -6,7 +6,7 @@ import (
 	"iter"
 	"reflect"
 
-	"github.com/fpbtree/fpbtree/index/internal/reflected"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // Types are a map's K and V.
@@ -43,7 +43,7 @@ func String(types Types, length int, entries Entries) string {
 // pointer at the top level but not inside a container.
 func appendElement(dst []byte, t reflect.Type, p *byte) []byte {
 	slice := reflect.MakeSlice(reflect.SliceOf(t), 1, 1)
-	slice.Index(0).Set(reflected.At(t, p))
+	slice.Index(0).Set(mem.ValueAt(t, p))
 	bracketed := fmt.Sprint(slice.Interface())
 	return append(dst, bracketed[1:len(bracketed)-1]...)
 }

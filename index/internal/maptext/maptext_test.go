@@ -18,7 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 func typesOf[K, V any]() Types { return Types{reflect.TypeFor[K](), reflect.TypeFor[V]()} }
@@ -26,7 +26,7 @@ func typesOf[K, V any]() Types { return Types{reflect.TypeFor[K](), reflect.Type
 func entriesOf[K, V any](keys []K, values []V) Entries {
 	return func(yield func(k, v *byte) bool) {
 		for i := range keys {
-			if !yield(raw.Cast[byte](&keys[i]), raw.Cast[byte](&values[i])) {
+			if !yield(mem.Cast[byte](&keys[i]), mem.Cast[byte](&values[i])) {
 				return
 			}
 		}
@@ -35,7 +35,7 @@ func entriesOf[K, V any](keys []K, values []V) Entries {
 
 func unmarshal[K, V any](text string) ([]K, []V, error) {
 	keys, values, n, err := UnmarshalJSON(typesOf[K, V](), []byte(text))
-	return raw.Slice[K](keys, n), raw.Slice[V](values, n), err
+	return mem.Slice[K](keys, n), mem.Slice[V](values, n), err
 }
 
 // roundTrip returns the JSON of the entries, having checked that it decodes to them.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/fpbtree/fpbtree/index/internal/reflected"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // MarshalJSON returns an object if encoding/json takes the keys as those of a
@@ -24,8 +24,8 @@ func MarshalJSON(types Types, entries Entries) ([]byte, error) {
 		if e.out.Len() > 1 {
 			e.out.WriteByte(',')
 		}
-		key := reflected.Copy(types.Key, k)
-		if err := writeEntry(key, reflected.Copy(types.Value, v)); err != nil {
+		key := mem.ValueCopy(types.Key, k)
+		if err := writeEntry(key, mem.ValueCopy(types.Value, v)); err != nil {
 			return nil, fmt.Errorf("key %v: %w", key, err)
 		}
 	}

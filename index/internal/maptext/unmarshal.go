@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/fpbtree/fpbtree/index/internal/reflected"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // UnmarshalJSON decodes an object, an array of [key, value], or null. It returns
@@ -37,7 +37,7 @@ func UnmarshalJSON(types Types, data []byte) (keys, values *byte, n int, err err
 			return nil, nil, 0, fmt.Errorf("entry %d: %w", n, err)
 		}
 	}
-	return reflected.Elements(keySlice), reflected.Elements(valueSlice), n, nil
+	return mem.Elements(keySlice), mem.Elements(valueSlice), n, nil
 }
 
 func newSlice(elem reflect.Type) reflect.Value { return reflect.New(reflect.SliceOf(elem)).Elem() }

@@ -4,7 +4,8 @@ import (
 	"errors"
 	"math/bits"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/fault"
+	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/spill"
 )
 
@@ -65,7 +66,7 @@ func (c *cellGroup) Clone() spill.Side {
 	return &clone
 }
 
-func (*cellGroup) Bytes() int { return raw.Size[cellGroup]() }
+func (*cellGroup) Bytes() int { return mem.Size[cellGroup]() }
 
 func (c *cellGroup) freeCells() int { return cellsPerGroup[c.class] - int(c.used) }
 
@@ -103,8 +104,8 @@ func (h *Heap) groupToFill(class sizeClass, evenCold bool) spill.Group {
 		if err == nil {
 			return g
 		}
-		if errors.Is(err, spill.ErrFull) {
-			spill.Fail(err)
+		if errors.Is(err, fault.ErrFull) {
+			fault.Fail(err)
 		}
 		groups.filling = 0
 	}

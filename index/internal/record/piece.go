@@ -4,7 +4,8 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/fault"
+	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/spill"
 )
 
@@ -27,7 +28,7 @@ func (p piece) trailer() []byte { return p.stored[len(p.stored)-trailerBytes:] }
 func (h *Heap) chainBytes() int { return h.groupBytes - trailerBytes }
 
 func (h *Heap) writePiece(g spill.Group, offset int, data []byte, t tag) {
-	p := piece{g, raw.Slice[byte](raw.Add(h.table.Address(g), offset), len(data)+trailerBytes)}
+	p := piece{g, mem.Slice[byte](mem.Add(h.table.Address(g), offset), len(data)+trailerBytes)}
 	copy(p.stored, data)
 	if h.table.Budgeted() { // or else it never leaves memory
 		binary.LittleEndian.PutUint32(p.trailer(), crc32.Checksum(p.data(), castagnoli))
@@ -44,9 +45,9 @@ func (h *Heap) nextPiece(at *location) piece {
 		offset = at.cell * h.cellBytes(h.classFor(length))
 	}
 	size := length + trailerBytes
-	p := piece{g, raw.Slice[byte](raw.Add(h.table.Read(g, offset, size), offset), size)}
+	p := piece{g, mem.Slice[byte](mem.Add(h.table.Read(g, offset, size), offset), size)}
 	if binary.LittleEndian.Uint32(p.trailer()[4:]) != at.tag.stored() {
-		spill.Corrupt("record in group %d is cut short, or older than its reference", g)
+		fault.Corrupt("record in group %d is cut short, or older than its reference", g)
 	}
 	if at.length -= length; at.length >= h.chainBytes() {
 		at.chain = spill.Group(h.table.Note(g))
@@ -58,7 +59,7 @@ func (h *Heap) nextPiece(at *location) piece {
 // verifyPiece fails if a piece is cold and has been altered.
 func (h *Heap) verifyPiece(p piece) {
 	if h.table.IsCold(p.group) && crc32.Checksum(p.data(), castagnoli) != binary.LittleEndian.Uint32(p.trailer()) {
-		spill.Corrupt("wrong checksum on a record in group %d", p.group)
+		fault.Corrupt("wrong checksum on a record in group %d", p.group)
 	}
 }
 

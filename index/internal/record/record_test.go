@@ -9,7 +9,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/fault"
+	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/internal/osmem"
 	"github.com/fpbtree/fpbtree/spill"
 )
@@ -158,14 +159,14 @@ func TestLostWriteIsNeverAnOldValue(t *testing.T) {
 		h, file := openHeap(t)
 		old := h.Put(bytes.Repeat([]byte("o"), length), true)
 		spillAll(h)
-		file.stale = bytes.Clone(raw.Slice[byte](h.table.Read(0, 0, groupBytes), groupBytes))
+		file.stale = bytes.Clone(mem.Slice[byte](h.table.Read(0, 0, groupBytes), groupBytes))
 		h.Free(&old)
 		ref := h.Put(bytes.Repeat([]byte("n"), length), true)
 		spillAll(h)
 		for _, read := range []func(){
 			func() { h.Append(nil, &ref) }, func() { h.Compare(&ref, []byte("n"), 0) }, func() { h.Verify(&ref) },
 		} {
-			require.ErrorIs(t, h.table.Attempt(read), spill.ErrCorrupt, length)
+			require.ErrorIs(t, h.table.Attempt(read), fault.ErrCorrupt, length)
 		}
 		require.Equal(t, byte('o'), *h.table.Read(0, 0, 1), "the old record lies just where the new one should")
 	}
@@ -190,8 +191,8 @@ func TestVerifyAndMoveLookOnlyAtTheirRecord(t *testing.T) {
 		}
 	}
 	altered, neighbour := &model[0].ref, &model[1].ref
-	require.ErrorIs(t, h.table.Attempt(func() { h.Verify(altered) }), spill.ErrCorrupt)
-	require.ErrorIs(t, h.table.Attempt(func() { h.Move(altered) }), spill.ErrCorrupt)
+	require.ErrorIs(t, h.table.Attempt(func() { h.Verify(altered) }), fault.ErrCorrupt)
+	require.ErrorIs(t, h.table.Attempt(func() { h.Move(altered) }), fault.ErrCorrupt)
 	h.Verify(neighbour)
 	require.True(t, h.Sparse(neighbour))
 	require.Positive(t, h.Move(neighbour))

@@ -3,6 +3,7 @@ package record
 import (
 	"encoding/binary"
 
+	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/spill"
 )
@@ -42,7 +43,7 @@ func (r *Ref) location() location {
 		tag:    tag(packed >> (lengthBits + cellBits)),
 	}
 	if at.length > MaxBytes {
-		spill.Corrupt("reference to a record of %d bytes", at.length)
+		fault.Corrupt("reference to a record of %d bytes", at.length)
 	}
 	return at
 }

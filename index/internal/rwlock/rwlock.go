@@ -11,7 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 const (
@@ -54,12 +54,12 @@ func New() *Lock {
 }
 
 // Bytes returns the memory that the lock takes.
-func (l *Lock) Bytes() int { return raw.Size[Lock]() + len(l.stripes)*stripeBytes }
+func (l *Lock) Bytes() int { return mem.Size[Lock]() + len(l.stripes)*stripeBytes }
 
 // RLock locks for reading. Unlock through the result.
 func (l *Lock) RLock() *Stripe {
 	const golden = 0x9E3779B1
-	choice := &choices[uint32(raw.StackAddress()>>11)*golden>>22]
+	choice := &choices[uint32(mem.StackAddress()>>11)*golden>>22]
 	s := &l.stripes[int(choice.Load())&(len(l.stripes)-1)]
 	if s.readers.Add(1) > 1 && rand.Uint32()%16 == 0 {
 		choice.Store(rand.Uint32N(maxStripes))

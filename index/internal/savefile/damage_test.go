@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fpbtree/fpbtree/internal/allocs"
-	"github.com/fpbtree/fpbtree/spill"
+	"github.com/fpbtree/fpbtree/internal/fault"
 )
 
 func requireDamageAt(t *testing.T, offset int, err error) {
@@ -23,7 +23,7 @@ func requireDamageAt(t *testing.T, offset int, err error) {
 		require.ErrorIs(t, err, ErrFormat)
 		return
 	}
-	require.ErrorIs(t, err, spill.ErrCorrupt)
+	require.ErrorIs(t, err, fault.ErrCorrupt)
 	require.NotErrorIs(t, err, ErrFormat)
 	_, after, _ := strings.Cut(err.Error(), "at offset ")
 	number, _, _ := strings.Cut(after, ":")
@@ -56,7 +56,7 @@ func TestMovedBlocksAreFound(t *testing.T) {
 	rest := file[len(header):]
 	first, second, end := rest[:blockBytes], rest[blockBytes:2*blockBytes], rest[2*blockBytes:]
 	for _, blocks := range [][]byte{slices.Concat(second, first), slices.Concat(first, first), first, second} {
-		assert.ErrorIs(t, Unmarshal(slices.Concat(header, blocks, end), schema, discard), spill.ErrCorrupt)
+		assert.ErrorIs(t, Unmarshal(slices.Concat(header, blocks, end), schema, discard), fault.ErrCorrupt)
 	}
 }
 
@@ -78,7 +78,7 @@ func TestLengthsAreNotTrusted(t *testing.T) {
 	} {
 		var err error
 		allocated := allocs.Bytes(func() { err = Unmarshal(sealed(sections...), schema, discard) })
-		assert.ErrorIs(t, err, spill.ErrCorrupt, want)
+		assert.ErrorIs(t, err, fault.ErrCorrupt, want)
 		assert.ErrorContains(t, err, want)
 		assert.Less(t, allocated, 1<<20, want)
 	}
@@ -117,7 +117,7 @@ func checkArbitraryFile(t *testing.T, file []byte, schema Schema) {
 	read, err := Read(bytes.NewReader(file), schema, got.take)
 	require.LessOrEqual(t, read, int64(len(file)))
 	if err != nil {
-		require.True(t, errors.Is(err, ErrFormat) || errors.Is(err, spill.ErrCorrupt), err)
+		require.True(t, errors.Is(err, ErrFormat) || errors.Is(err, fault.ErrCorrupt), err)
 		return
 	}
 	var again entries[string, fuzzedValue]

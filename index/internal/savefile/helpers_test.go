@@ -9,8 +9,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/index/internal/valueenc"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // entries is the model of a file.
@@ -25,7 +25,7 @@ func schemaOf[K, V any]() Schema {
 }
 
 func (e *entries[K, V]) batch(start, end int) Batch {
-	b := Batch{Len: end - start, Keys: raw.Cast[byte](&e.keys[start]), Values: raw.Cast[byte](&e.values[start])}
+	b := Batch{Len: end - start, Keys: mem.Cast[byte](&e.keys[start]), Values: mem.Cast[byte](&e.values[start])}
 	if e.expiries != nil {
 		b.Expiries = e.expiries[start:end]
 	}
@@ -33,8 +33,8 @@ func (e *entries[K, V]) batch(start, end int) Batch {
 }
 
 func (e *entries[K, V]) take(b Batch) error {
-	e.keys = append(e.keys, raw.Slice[K](b.Keys, b.Len)...)
-	e.values = append(e.values, raw.Slice[V](b.Values, b.Len)...)
+	e.keys = append(e.keys, mem.Slice[K](b.Keys, b.Len)...)
+	e.values = append(e.values, mem.Slice[V](b.Values, b.Len)...)
 	e.expiries = append(e.expiries, b.Expiries...)
 	return nil
 }

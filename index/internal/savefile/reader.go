@@ -7,8 +7,8 @@ import (
 	"io"
 	"reflect"
 
-	"github.com/fpbtree/fpbtree/index/internal/reflected"
 	"github.com/fpbtree/fpbtree/index/internal/valueenc"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // maxBatchBytes limits the arrays of a batch, unless one entry is larger.
@@ -154,7 +154,7 @@ func (c *columnReader) decode(n int, last bool) (*byte, error) {
 	} else if !c.plan.Verbatim() {
 		c.array.Slice(0, n).Clear()
 	}
-	first, offset := reflected.Elements(c.array), c.end-int64(len(c.rest))
+	first, offset := mem.Elements(c.array), c.end-int64(len(c.rest))
 	var err error
 	switch c.rest, err = c.plan.CutArray(c.rest, first, n); {
 	case errors.Is(err, valueenc.ErrOverflow):

@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fpbtree/fpbtree/internal/allocs"
-	"github.com/fpbtree/fpbtree/spill"
+	"github.com/fpbtree/fpbtree/internal/fault"
 )
 
 func checkRoundTrips[K, V any](t *testing.T, schema Schema, sizes []int, entry func(*rand.Rand) (K, V)) {
@@ -94,7 +94,7 @@ func TestLoad(t *testing.T) {
 
 	require.NoError(t, os.WriteFile(path, append(file, 0), 0o600))
 	err := Load(path, schema, discard)
-	assert.ErrorIs(t, err, spill.ErrCorrupt)
+	assert.ErrorIs(t, err, fault.ErrCorrupt)
 	assert.ErrorContains(t, err, path)
 	assert.ErrorContains(t, err, "offset 92: bytes follow")
 }
@@ -134,7 +134,7 @@ func TestReadErrorsAreNotDamage(t *testing.T) {
 	for n := range file {
 		read, err := Read(io.MultiReader(bytes.NewReader(file[:n]), iotest.ErrReader(errInjected)), schema, discard)
 		require.ErrorIs(t, err, errInjected)
-		require.NotErrorIs(t, err, spill.ErrCorrupt)
+		require.NotErrorIs(t, err, fault.ErrCorrupt)
 		require.NotErrorIs(t, err, ErrFormat)
 		require.EqualValues(t, n, read)
 	}

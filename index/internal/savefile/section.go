@@ -7,7 +7,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/fpbtree/fpbtree/spill"
+	"github.com/fpbtree/fpbtree/internal/fault"
 )
 
 // trustedBytes is how much memory a length gets before its bytes have arrived.
@@ -75,5 +75,5 @@ func (r *sectionReader) nextHead() (head, error) {
 }
 
 func corrupt(offset int64, format string, args ...any) error {
-	return fmt.Errorf("%w at offset %d: %w", spill.ErrCorrupt, offset, fmt.Errorf(format, args...))
+	return fmt.Errorf("%w at offset %d: %w", fault.ErrCorrupt, offset, fmt.Errorf(format, args...))
 }

@@ -6,7 +6,7 @@ import (
 	"hash/crc32"
 	"io"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // fullBlockBytes is where a Writer ends a block. It is small enough for a block
@@ -106,7 +106,7 @@ func (w *Writer) add(b Batch, start, n int) (err error) {
 }
 
 func (c *column) append(dst []byte, array *byte, start, n int) ([]byte, error) {
-	dst, err := c.plan.AppendArray(dst, raw.Add(array, start*c.plan.Size()), n)
+	dst, err := c.plan.AppendArray(dst, mem.Add(array, start*c.plan.Size()), n)
 	if err != nil {
 		return nil, fmt.Errorf("encoding a %s: %w", c.noun, err)
 	}

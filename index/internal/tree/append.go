@@ -1,7 +1,7 @@
 package tree
 
 import (
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/spill"
 )
@@ -34,7 +34,7 @@ func (t *Tree) holdTail(p *Path, fill Fill, newGroup bool) {
 		most: t.layout(0).MostKeys(t.appendLimit(fill)), link: link, parentLink: t.link(p, 1), upperLevels: t.height - 2,
 	}
 	for i := range t.tail.upperLevels {
-		t.tail.counts[i] = &raw.Cast[branch](t.link(p, i+1)).entries
+		t.tail.counts[i] = &mem.Cast[branch](t.link(p, i+1)).entries
 	}
 	if l := t.layout(1); newGroup && t.words() {
 		t.tail.freeLeaves = min(t.leavesPerGroup-1, l.MostKeys(l.Room())-t.tail.parentLink.hint.Len())
@@ -51,7 +51,7 @@ func (t *Tree) takeFreeLeaf() {
 	tail.leaf, tail.keys = t.node(next), 0
 	l.Empty(tail.leaf)
 	next.hint = l.Hint(tail.leaf, t.knots)
-	tail.link = raw.Cast[child](above.Insert(parent, keys, node.Key{Word: t.knots.High}, above.Room()))
+	tail.link = mem.Cast[child](above.Insert(parent, keys, node.Key{Word: t.knots.High}, above.Room()))
 	*tail.link = next
 	tail.parentLink.hint++
 	tail.freeLeaves--

@@ -3,8 +3,7 @@ package tree
 import (
 	"slices"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
-	"github.com/fpbtree/fpbtree/internal/typed"
+	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/spill"
 )
 
@@ -14,7 +13,7 @@ type BoxIndex uint32
 // box holds the Boxed values of one leaf group where the collector can see
 // them. A value stays put while its entry moves within the group.
 type box struct {
-	valueType        *typed.Type
+	valueType        *mem.Type
 	values           *byte
 	length, capacity int32
 	extraBytes       int
@@ -76,7 +75,7 @@ func (b *box) clone() *box {
 func (b *box) Clone() spill.Side { return b.clone() }
 
 func (b *box) Bytes() int {
-	return raw.Size[box]() + int(b.capacity)*b.valueType.Size + cap(b.unused)*raw.Size[BoxIndex]() + b.len()*b.extraBytes
+	return mem.Size[box]() + int(b.capacity)*b.valueType.Size + cap(b.unused)*mem.Size[BoxIndex]() + b.len()*b.extraBytes
 }
 
 // boxOf returns a group's box. Change it only if the group is writable.
@@ -96,7 +95,7 @@ func (t *Tree) ownBox(g spill.Group) *box {
 }
 
 // BoxedValue returns the address of an entry's Boxed value.
-func (t *Tree) BoxedValue(e Entry) *byte { return t.boxOf(e.group).at(*raw.Cast[BoxIndex](e.Payload)) }
+func (t *Tree) BoxedValue(e Entry) *byte { return t.boxOf(e.group).at(*mem.Cast[BoxIndex](e.Payload)) }
 
 // BoxedValues returns the array into which the payloads of an entry's leaf index.
 func (t *Tree) BoxedValues(e Entry) *byte { return t.boxOf(e.group).values }
@@ -105,6 +104,6 @@ func (t *Tree) BoxedValues(e Entry) *byte { return t.boxOf(e.group).values }
 func (t *Tree) AddBoxed(e Entry) *byte {
 	b := t.boxOf(e.group)
 	i := b.add()
-	*raw.Cast[BoxIndex](e.Payload) = i
+	*mem.Cast[BoxIndex](e.Payload) = i
 	return b.at(i)
 }

@@ -2,6 +2,7 @@ package tree
 
 import (
 	"github.com/fpbtree/fpbtree/index/internal/record"
+	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/spill"
 )
@@ -18,7 +19,7 @@ type checker struct {
 	refs        int
 }
 
-// Check fails with spill.ErrCorrupt unless every invariant and checksum holds.
+// Check fails with fault.ErrCorrupt unless every invariant and checksum holds.
 func (t *Tree) Check() {
 	t.Table.Check()
 	c := checker{
@@ -34,7 +35,7 @@ func (t *Tree) Check() {
 		}
 	}
 	if c.refs != t.records.Len() {
-		spill.Corrupt("found %d records of %d", c.refs, t.records.Len())
+		fault.Corrupt("found %d records of %d", c.refs, t.records.Len())
 	}
 	for g, used := range c.innerGroups {
 		expect(used == t.occupancy(g)&^headed, "nodes lost or freed twice", g)
@@ -44,7 +45,7 @@ func (t *Tree) Check() {
 	}
 	usage := t.Usage()
 	if reached := len(c.leafGroups) + len(c.innerGroups) + len(c.pieces); reached != usage.HotGroups+usage.ColdGroups {
-		spill.Corrupt("the tree reaches %d groups of %d", reached, usage.HotGroups+usage.ColdGroups)
+		fault.Corrupt("the tree reaches %d groups of %d", reached, usage.HotGroups+usage.ColdGroups)
 	}
 }
 
@@ -59,7 +60,7 @@ func (c *checker) tree(t *Tree) {
 		c.leafGroup([]child{t.root})
 	}
 	if entries != t.entries {
-		spill.Corrupt("found %d entries of %d", entries, t.entries)
+		fault.Corrupt("found %d entries of %d", entries, t.entries)
 	}
 }
 
@@ -68,14 +69,14 @@ func (t *Tree) checkPending(kind changeKind) {
 	for key := range t.buffer.trees[kind].each {
 		inTree := t.Find(key).Payload != nil
 		if inTree == (kind == inserted) || kind == replaced && t.buffer.trees[deleted].Find(key).Payload != nil {
-			spill.Corrupt("a pending write contradicts the tree, or another one")
+			fault.Corrupt("a pending write contradicts the tree, or another one")
 		}
 	}
 }
 
-func expect(holds bool, fault string, g spill.Group) {
+func expect(holds bool, flaw string, g spill.Group) {
 	if !holds {
-		spill.Corrupt("%s in group %d", fault, g)
+		fault.Corrupt("%s in group %d", flaw, g)
 	}
 }
 

@@ -1,9 +1,9 @@
 package tree
 
 import (
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/fault"
+	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
-	"github.com/fpbtree/fpbtree/spill"
 )
 
 const (
@@ -136,7 +136,7 @@ func (t *Tree) groupBounds(key node.Key) (lo, hi Gap) {
 		}
 	}
 	if at := (Gap{Key: key, Set: true}); lo.Set && t.Before(&at, &lo) || hi.Set && t.Before(&hi, &at) {
-		spill.Corrupt("separators out of order above group %d", p[1].group)
+		fault.Corrupt("separators out of order above group %d", p[1].group)
 	}
 	return lo, hi
 }
@@ -190,11 +190,11 @@ func (t *Buffered) apply(kind changeKind, key node.Key, pending Entry) {
 	var p Path
 	e := t.SeekToWrite(&p, key)
 	if t.own(&p); (e.Payload != nil) == (kind == inserted) {
-		spill.Corrupt("a pending write contradicts group %d", p[0].group)
+		fault.Corrupt("a pending write contradicts group %d", p[0].group)
 	}
 	if kind == inserted {
 		t.copyPayload(t.Insert(&p, key, Full), pending)
-		clear(raw.Slice[byte](pending.Payload, t.payloadBytes))
+		clear(mem.Slice[byte](pending.Payload, t.payloadBytes))
 		return
 	}
 	e = t.entryAt(&p)
@@ -203,7 +203,7 @@ func (t *Buffered) apply(kind changeKind, key node.Key, pending Entry) {
 	case kind == deleted:
 		t.Delete(&p)
 	case t.spec.Values == Encoded:
-		held, cell := raw.Cast[Cell](e.Payload), raw.Cast[Cell](pending.Payload)
+		held, cell := mem.Cast[Cell](e.Payload), mem.Cast[Cell](pending.Payload)
 		*held, *cell = *cell, *held
 	default:
 		t.copyPayload(e, pending)

@@ -4,9 +4,8 @@ import (
 	"cmp"
 
 	"github.com/fpbtree/fpbtree/arch"
-	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/internal/bytewalk"
-	"github.com/fpbtree/fpbtree/internal/typed"
+	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/simd"
 	"github.com/fpbtree/fpbtree/spill"
@@ -39,10 +38,10 @@ const (
 type Spec struct {
 	Keys node.Kind
 	// HeldKeys is the type of node.Held keys.
-	HeldKeys *typed.Type
+	HeldKeys *mem.Type
 	Values   ValueKind
 	// ValueType is that of Inline values, or of what a Box holds.
-	ValueType *typed.Type
+	ValueType *mem.Type
 	// ValueExtraBytes is the memory that each Boxed value takes outside its Box.
 	ValueExtraBytes int
 	Budgeted        bool
@@ -95,8 +94,8 @@ func fullGeometry(spec Spec) *Geometry {
 		NoInterpolation: spec.NoInterpolation, NoPrefixSkip: spec.NoPrefixSkip, NoPrefetch: spec.NoPrefetch,
 	}
 	parent, upper := leaf, leaf
-	parent.Inner, parent.PayloadBytes, parent.Tag = true, raw.Size[child](), 'P'
-	upper.Inner, upper.PayloadBytes, upper.Tag = true, raw.Size[branch](), 'U'
+	parent.Inner, parent.PayloadBytes, parent.Tag = true, mem.Size[child](), 'P'
+	upper.Inner, upper.PayloadBytes, upper.Tag = true, mem.Size[branch](), 'U'
 
 	// A leaf parent splits between groups, so it must hold several; but its
 	// size, and so the leaves in a group, has a limit.
@@ -151,7 +150,7 @@ func fullGeometry(spec Spec) *Geometry {
 		}
 		leaf.InlineBytes, parent.InlineBytes, upper.InlineBytes = g.inlineBytes, g.inlineBytes, g.inlineBytes
 	}
-	parent.PayloadBytes = raw.Size[child]()
+	parent.PayloadBytes = mem.Size[child]()
 	g.shapes = [...]node.Shape{leaf, parent, upper}
 	g.layOut(leafBytes, innerBytes)
 	return g

@@ -3,8 +3,7 @@ package tree
 import (
 	"reflect"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
-	"github.com/fpbtree/fpbtree/internal/typed"
+	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/spill"
 )
@@ -23,11 +22,11 @@ type Order interface {
 
 // HeldKey returns the key that views a value of the tree's key type.
 func (g *Geometry) HeldKey(k *byte) node.Key {
-	return node.Key{Bytes: raw.Slice[byte](k, g.spec.HeldKeys.Size)}
+	return node.Key{Bytes: mem.Slice[byte](k, g.spec.HeldKeys.Size)}
 }
 
 func (t *Tree) searchHeld(keys *byte, count int, key node.Key) (slot int, equal bool) {
-	return t.order.Search(typed.Lend(keys), count, typed.Lend(&key.Bytes[0]))
+	return t.order.Search(mem.Lend(keys), count, mem.Lend(&key.Bytes[0]))
 }
 
 // seekHeld is descend for held keys, which are never cold and have no knots to carry.
@@ -38,7 +37,7 @@ func (t *Tree) seekHeld(p *Path, key *byte) Entry {
 		if t.entries > cachedEntries && level < 2 {
 			l.Prefetch(n)
 		}
-		slot, equal := t.order.Search(l.Words(n), c.hint.Len(), typed.Lend(key))
+		slot, equal := t.order.Search(l.Words(n), c.hint.Len(), mem.Lend(key))
 		if p != nil {
 			p[uint(level)%maxHeight] = step{c, int32(slot)}
 		}
@@ -114,7 +113,7 @@ func (m *typedNodes) Copy(class spill.Class, from *byte, length, size int) *byte
 	nodeBytes := int(nodeType.Size())
 	nodes := reflect.MakeSlice(m[class], size/nodeBytes, size/nodeBytes)
 	if length > 0 {
-		reflect.Copy(nodes, raw.SliceValue(nodeType, from, length/nodeBytes))
+		reflect.Copy(nodes, mem.SliceValue(nodeType, from, length/nodeBytes))
 	}
 	return (*byte)(nodes.UnsafePointer())
 }

@@ -3,8 +3,8 @@ package tree
 import (
 	"sync"
 
+	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/node"
-	"github.com/fpbtree/fpbtree/spill"
 )
 
 // merge is the state of a scan that has pending writes to merge in. It gives out
@@ -106,7 +106,7 @@ func (t *Buffered) nextMerged(s *Scan, end *Gap, most int, next *Slice) bool {
 			return false
 		}
 		if m.meets == (kind == inserted) {
-			spill.Corrupt("a pending write contradicts group %d", m.rest.at.group)
+			fault.Corrupt("a pending write contradicts group %d", m.rest.at.group)
 		}
 		if m.meets {
 			m.rest.take(1, d, next) // and drop it

@@ -3,9 +3,9 @@ package tree
 import (
 	"math"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/fault"
+	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
-	"github.com/fpbtree/fpbtree/spill"
 )
 
 // CopiesMerged reports whether CopyMerged can stand in for Next.
@@ -24,7 +24,7 @@ func (t *Buffered) CopyMerged(s *Scan, end *Gap, words, payloads []int64) (copie
 		if m.rest.Len() == 0 && !m.treeEnded {
 			m.treeEnded = !t.Tree.Next(s, end, wholeLeaf, &m.rest)
 		}
-		to, room := wordArrays{raw.First(words), raw.First(payloads)}.from(copied), len(words)-copied
+		to, room := wordArrays{mem.First(words), mem.First(payloads)}.from(copied), len(words)-copied
 		if kind := m.next; kind != notPending {
 			copied += m.copyRun(to, room)
 			t.advanceStream(m, kind, end, Forward)
@@ -34,8 +34,8 @@ func (t *Buffered) CopyMerged(s *Scan, end *Gap, words, payloads []int64) (copie
 		if count == 0 {
 			break
 		}
-		copy(words[copied:], raw.Slice[int64](rest.words, count))
-		copy(payloads[copied:], raw.Slice[int64](rest.payloads, count))
+		copy(words[copied:], mem.Slice[int64](rest.words, count))
+		copy(payloads[copied:], mem.Slice[int64](rest.payloads, count))
 		m.rest.skip(count)
 		copied += count
 	}
@@ -64,7 +64,7 @@ func (m *merge) copyRun(to wordArrays, room int) (copied int) {
 		}
 		meets := used < m.rest.Len() && *rest.word(used) == word
 		if meets == (kind == inserted) {
-			spill.Corrupt("a pending write contradicts group %d", m.rest.at.group)
+			fault.Corrupt("a pending write contradicts group %d", m.rest.at.group)
 		}
 		if meets {
 			used++
@@ -85,7 +85,7 @@ func copyBelow(to, from wordArrays, most int, limit int64) (count int) {
 	for ; count+4 <= most; count += 4 {
 		copyFour(to.word(count), from.word(count))
 		copyFour(to.payload(count), from.payload(count))
-		if block := raw.Cast[[4]int64](from.word(count)); block[3] >= limit {
+		if block := mem.Cast[[4]int64](from.word(count)); block[3] >= limit {
 			return count + oneIf(block[0] < limit) + oneIf(block[1] < limit) + oneIf(block[2] < limit)
 		}
 	}
@@ -97,7 +97,7 @@ func copyBelow(to, from wordArrays, most int, limit int64) (count int) {
 
 // copyFour copies by halves, since the compiler would call memmove for the whole.
 func copyFour(to, from *int64) {
-	dst, src := raw.Cast[[2][2]int64](to), raw.Cast[[2][2]int64](from)
+	dst, src := mem.Cast[[2][2]int64](to), mem.Cast[[2][2]int64](from)
 	dst[0] = src[0]
 	dst[1] = src[1]
 }
@@ -114,11 +114,11 @@ func oneIf(condition bool) int {
 type wordArrays struct{ words, payloads *byte }
 
 func (a wordArrays) from(i int) wordArrays {
-	return wordArrays{raw.Add(a.words, 8*i), raw.Add(a.payloads, 8*i)}
+	return wordArrays{mem.Add(a.words, 8*i), mem.Add(a.payloads, 8*i)}
 }
 
-func (a wordArrays) word(i int) *int64    { return raw.Cast[int64](raw.Add(a.words, 8*i)) }
-func (a wordArrays) payload(i int) *int64 { return raw.Cast[int64](raw.Add(a.payloads, 8*i)) }
+func (a wordArrays) word(i int) *int64    { return mem.Cast[int64](mem.Add(a.words, 8*i)) }
+func (a wordArrays) payload(i int) *int64 { return mem.Cast[int64](mem.Add(a.payloads, 8*i)) }
 
 func (s *Slice) arrays() wordArrays {
 	if s.Len() == 0 {

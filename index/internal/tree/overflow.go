@@ -1,8 +1,8 @@
 package tree
 
 import (
+	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/node"
-	"github.com/fpbtree/fpbtree/spill"
 )
 
 // sharing is how full, in percent, leaves may be left by evening out two leaves,
@@ -46,7 +46,7 @@ func (t *Tree) overflow(p *Path, stored node.Key, edge Direction, limit int) {
 		case parentFull:
 			t.growParent(p, edge)
 		case noFit: // a whole group's entries and one more always fit two groups
-			spill.Corrupt("the entries of group %d do not fit two groups", p[0].group)
+			fault.Corrupt("the entries of group %d do not fit two groups", p[0].group)
 		}
 	}
 }

@@ -1,7 +1,7 @@
 package tree
 
 import (
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
 )
 
@@ -38,7 +38,7 @@ func (t *Tree) link(p *Path, level int) *child {
 func (t *Tree) count(p *Path, entries int) {
 	l := t.layout(2)
 	for level := 2; level < t.height; level++ {
-		raw.Cast[branch](l.Payload(t.node(p[level].child), int(p[level].slot))).entries += int64(entries)
+		mem.Cast[branch](l.Payload(t.node(p[level].child), int(p[level].slot))).entries += int64(entries)
 	}
 	t.entries += entries
 	t.changed()
@@ -51,7 +51,7 @@ func (t *Tree) countInLeaf(p *Path, entries int) {
 		link = childOf(&t.layouts[1], t.groupNode(p[1].child), int(p[1].slot))
 		for level := 2; level < t.height; level++ {
 			at := &p[level%maxHeight]
-			raw.Cast[branch](t.layouts[2].Payload(t.groupNode(at.child), int(at.slot))).entries += int64(entries)
+			mem.Cast[branch](t.layouts[2].Payload(t.groupNode(at.child), int(at.slot))).entries += int64(entries)
 		}
 	}
 	link.hint += node.Hint(entries)

@@ -1,8 +1,8 @@
 package tree
 
 import (
+	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/node"
-	"github.com/fpbtree/fpbtree/spill"
 )
 
 // Rank returns the number of entries before p.
@@ -15,7 +15,7 @@ func (t *Tree) Rank(p *Path) int {
 		rank += t.entriesBelow(t.visit(p[level].child, t.layout(level)), level, 0, int(p[level].slot))
 	}
 	if rank < 0 || rank > t.entries {
-		spill.Corrupt("the counts above group %d do not add up", p[0].group)
+		fault.Corrupt("the counts above group %d do not add up", p[0].group)
 	}
 	return rank
 }
@@ -68,7 +68,7 @@ func (t *Tree) SeekRank(p *Path, rank int) Entry {
 		c = *childOf(l, n, slot)
 	}
 	if rank < 0 || rank >= c.hint.Len() {
-		spill.Corrupt("the counts above group %d do not add up", c.group)
+		fault.Corrupt("the counts above group %d do not add up", c.group)
 	}
 	p[0] = step{c, int32(rank)}
 	return t.entryAt(p)

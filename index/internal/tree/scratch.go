@@ -3,8 +3,8 @@ package tree
 import (
 	"sync"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/index/internal/record"
+	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/spill"
 )
@@ -53,4 +53,4 @@ func addLink(r *node.Run, c child) {
 	*childIn(r, r.Len()) = c
 }
 
-func childIn(r *node.Run, i int) *child { return raw.Cast[child](&r.Payload(i)[0]) }
+func childIn(r *node.Run, i int) *child { return mem.Cast[child](&r.Payload(i)[0]) }

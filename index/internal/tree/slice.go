@@ -3,8 +3,8 @@ package tree
 import (
 	"slices"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/index/internal/record"
+	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/spill"
 )
@@ -33,12 +33,12 @@ func (s *Slice) First() Entry { return s.first }
 
 // Entry returns entry i. The payloads are contiguous.
 func (s *Slice) Entry(i int) Entry {
-	return Entry{raw.Add(s.first.Payload, i*s.t.payloadBytes), s.first.group}
+	return Entry{mem.Add(s.first.Payload, i*s.t.payloadBytes), s.first.group}
 }
 
 // FixedKeys returns the first of the slice's words or held keys, each that wide.
 func (s *Slice) FixedKeys(width int) *byte {
-	return raw.Add(s.t.layouts[0].Words(s.leaf), s.from*width)
+	return mem.Add(s.t.layouts[0].Words(s.leaf), s.from*width)
 }
 
 // Word returns word i.
@@ -76,7 +76,7 @@ func (s *Slice) Keys(keys []string, chunk []byte, ends *[]int) []byte {
 		if len(key) > s.t.inlineBytes {
 			key = s.t.expandKey(slices.Clone(key), 0)
 		}
-		keys[i], start = raw.String(key), end
+		keys[i], start = mem.String(key), end
 	}
 	return chunk[len(chunk):]
 }
@@ -113,7 +113,7 @@ func (s *Slice) take(count int, d Direction, taken *Slice) {
 func (s *Slice) skip(count int) {
 	if count > 0 {
 		s.from += count
-		s.first.Payload = raw.Add(s.first.Payload, count*s.t.payloadBytes)
+		s.first.Payload = mem.Add(s.first.Payload, count*s.t.payloadBytes)
 	}
 }
 

@@ -3,8 +3,8 @@ package tree
 import (
 	"slices"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/index/internal/record"
+	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/spill"
 )
@@ -165,7 +165,7 @@ func (t *Tree) rebox(s *scratch, addedIn, addedAt int) {
 			if g := s.targets[target].group; g != c.group {
 				from, to := t.ownBox(c.group), t.ownBox(g)
 				for ; i < stop; i++ {
-					if index := raw.Cast[BoxIndex](&s.entries.Payload(i)[0]); i != addedAt {
+					if index := mem.Cast[BoxIndex](&s.entries.Payload(i)[0]); i != addedAt {
 						*index = from.moveTo(to, *index)
 					}
 				}

@@ -10,7 +10,7 @@
 //
 // Every change is a series of steps, each of which obtains all its groups
 // before it alters any and leaves a valid tree. Only the last step of an insert
-// and the first of a delete change the entries, so a failure (see spill.Fail)
+// and the first of a delete change the entries, so a failure (see fault.Fail)
 // loses nothing.
 package tree
 
@@ -19,8 +19,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/index/internal/record"
+	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/spill"
 )
@@ -230,7 +230,7 @@ func (t *Tree) Usage() spill.Usage {
 		t.cloning.Lock()
 		defer t.cloning.Unlock()
 		u := t.Table.Usage()
-		u.MemoryBytes += int64(raw.Size[store]())
+		u.MemoryBytes += int64(mem.Size[store]())
 		return u
 	}
 	var u spill.Usage
@@ -278,17 +278,17 @@ func (t *Tree) nextVersion() {
 
 // childOf returns the reference in payload slot of an inner node.
 func childOf(l *node.Layout, n node.Node, slot int) *child {
-	return raw.Cast[child](l.Payload(n, slot))
+	return mem.Cast[child](l.Payload(n, slot))
 }
 
 // childrenOf returns the references in a leaf parent.
 func (t *Tree) childrenOf(n node.Node) []child {
 	l := t.layout(1)
-	return raw.Slice[child](l.Payload(n, 0), l.Len(n)+1)
+	return mem.Slice[child](l.Payload(n, 0), l.Len(n)+1)
 }
 
 // branchesOf returns the references in an upper node.
 func (t *Tree) branchesOf(n node.Node) []branch {
 	l := t.layout(2)
-	return raw.Slice[branch](l.Payload(n, 0), l.Len(n)+1)
+	return mem.Slice[branch](l.Payload(n, 0), l.Len(n)+1)
 }

@@ -10,9 +10,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/internal/bytewalk"
-	"github.com/fpbtree/fpbtree/internal/typed"
+	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/simd"
 	"github.com/fpbtree/fpbtree/spill"
@@ -20,13 +19,13 @@ import (
 
 // These tests drive the tree with no Map above it, against a sorted slice.
 
-var valueType = typed.New(typed.Of[uint64]{})
+var valueType = mem.NewType(mem.Of[uint64]{})
 
 // stringOrder is the Order of held strings.
 type stringOrder struct{}
 
 func (stringOrder) Search(keys *byte, count int, key *byte) (int, bool) {
-	return slices.BinarySearch(raw.Slice[string](keys, count), *raw.Cast[string](key))
+	return slices.BinarySearch(mem.Slice[string](keys, count), *mem.Cast[string](key))
 }
 
 // numbered is a tree whose keys are made from numbers, in their order.
@@ -36,7 +35,7 @@ type numbered struct {
 }
 
 func newNumbered(t *testing.T, spec Spec) *numbered {
-	spec.LineBytes, spec.ValueType, spec.HeldKeys = 64, valueType, typed.New(typed.Of[string]{})
+	spec.LineBytes, spec.ValueType, spec.HeldKeys = 64, valueType, mem.NewType(mem.Of[string]{})
 	n, g := new(numbered), NewGeometry(spec)
 	switch {
 	case spec.Budgeted:
@@ -58,7 +57,7 @@ func (n *numbered) key(number int) node.Key {
 	}
 	text := fmt.Sprintf("/home/%06d/%s", number, strings.Repeat("x", number%11/10*300))
 	if n.held() {
-		return n.HeldKey(raw.Cast[byte](&text))
+		return n.HeldKey(mem.Cast[byte](&text))
 	}
 	return node.Key{Bytes: []byte(text)}
 }
@@ -69,7 +68,7 @@ func (n *numbered) set(number int) {
 	var at Place
 	n.Locate(&at, n.key(number))
 	e, _ := n.Write(&at, n.key(number), Full)
-	*raw.Cast[uint64](e.Payload) = uint64(number)
+	*mem.Cast[uint64](e.Payload) = uint64(number)
 	if i, found := slices.BinarySearch(n.model, number); !found {
 		n.model = slices.Insert(n.model, i, number)
 	}
@@ -102,7 +101,7 @@ func (n *numbered) scanned(lo, hi *Gap, d Direction, most int) []int {
 			if d == Backward {
 				i = s.Len() - 1 - i
 			}
-			values = append(values, int(*raw.Cast[uint64](s.Entry(i).Payload)))
+			values = append(values, int(*mem.Cast[uint64](s.Entry(i).Payload)))
 		}
 	}
 	if d == Backward {
@@ -128,7 +127,7 @@ func (n *numbered) verify(t *testing.T, r *rand.Rand, keySpace int) {
 		require.True(t, rank == want && found == present)
 		if rank < len(n.model) {
 			nth := n.Nth(rank)
-			require.EqualValues(t, n.model[rank], *raw.Cast[uint64](nth.Entry(0).Payload))
+			require.EqualValues(t, n.model[rank], *mem.Cast[uint64](nth.Entry(0).Payload))
 		}
 	}
 }

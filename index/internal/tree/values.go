@@ -1,9 +1,8 @@
 package tree
 
 import (
-	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/index/internal/record"
-	"github.com/fpbtree/fpbtree/internal/typed"
+	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/spill"
 )
@@ -20,8 +19,8 @@ const (
 	Encoded
 )
 
-func (k ValueKind) payloadBytes(valueType *typed.Type) int {
-	return [...]int{Inline: valueType.Size, Boxed: raw.Size[BoxIndex](), Encoded: raw.Size[Cell]()}[k]
+func (k ValueKind) payloadBytes(valueType *mem.Type) int {
+	return [...]int{Inline: valueType.Size, Boxed: mem.Size[BoxIndex](), Encoded: mem.Size[Cell]()}[k]
 }
 
 // Cell holds a short encoded value, or the reference to a long one.
@@ -77,7 +76,7 @@ func (t *Tree) valueRecord(payload *byte) *record.Ref {
 	if t.spec.Values != Encoded || payload == nil {
 		return nil
 	}
-	return raw.Cast[Cell](payload).ref()
+	return mem.Cast[Cell](payload).ref()
 }
 
 // refersOutside reports whether any entry holds something outside its leaf.
@@ -90,15 +89,15 @@ func (t *Tree) releaseEntries(n node.Node, g spill.Group, from, to int) {
 	for slot := from; slot < to; slot++ {
 		switch t.spec.Values {
 		case Boxed:
-			t.ownBox(g).drop(*raw.Cast[BoxIndex](l.Payload(n, slot)))
+			t.ownBox(g).drop(*mem.Cast[BoxIndex](l.Payload(n, slot)))
 		case Encoded:
-			t.FreeCell(raw.Cast[Cell](l.Payload(n, slot)))
+			t.FreeCell(mem.Cast[Cell](l.Payload(n, slot)))
 		}
 	}
 }
 
 func (t *Tree) copyPayload(to, from Entry) {
-	copy(raw.Slice[byte](to.Payload, t.payloadBytes), raw.Slice[byte](from.Payload, t.payloadBytes))
+	copy(mem.Slice[byte](to.Payload, t.payloadBytes), mem.Slice[byte](from.Payload, t.payloadBytes))
 }
 
 // recordBytes returns the length of the record, if any, that holds an entry's value.

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/spill"
 )
@@ -32,10 +33,10 @@ func (t *Tree) visitWarily(c child, l *node.Layout) node.Node {
 
 func (t *Tree) expectSound(n node.Node, c child, l *node.Layout) {
 	if !l.Sound(n, c.hint.Len()) {
-		spill.Corrupt("node at byte %d of group %d is damaged or cut short", c.byteOffset(), c.group)
+		fault.Corrupt("node at byte %d of group %d is damaged or cut short", c.byteOffset(), c.group)
 	}
 	if stamp := t.Table.Stamp(c.group); stamp != 0 && !l.HasStamp(n, stamp) {
-		spill.Corrupt("group %d is not the one that was last written to its place in the file", c.group)
+		fault.Corrupt("group %d is not the one that was last written to its place in the file", c.group)
 	}
 }
 
@@ -76,7 +77,7 @@ func (t *Tree) verifyPath(p *Path) (cold bool) {
 				l.Prefetch(n)
 			}
 			if !l.Intact(n) {
-				spill.Corrupt("wrong checksum on the node at byte %d of group %d", at.byteOffset(), at.group)
+				fault.Corrupt("wrong checksum on the node at byte %d of group %d", at.byteOffset(), at.group)
 			}
 		}
 	}

@@ -3,7 +3,7 @@ package tree
 import (
 	"unsafe"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/simd"
 	"github.com/fpbtree/fpbtree/spill"
@@ -38,7 +38,7 @@ func (t *Tree) reach(why purpose) int {
 func (t *Tree) canWalk() bool { return t.height > 0 && t.walkable && t.Table.RoutingIsHot() }
 
 func (t *Tree) startWalk(w *simd.Walk, word int64) {
-	w.Key, w.Low, w.High, w.Ref = word, t.knots.Low, t.knots.High, *raw.Cast[uint64](&t.root)
+	w.Key, w.Low, w.High, w.Ref = word, t.knots.Low, t.knots.High, *mem.Cast[uint64](&t.root)
 	w.Level = &t.levels[uint(t.height-1)%maxHeight]
 }
 
@@ -66,7 +66,7 @@ func (t *Tree) FindHot(word int64) *byte {
 func (t *Tree) walkToWrite(word int64) *byte {
 	var w simd.Walk
 	t.startWalk(&w, word)
-	r := simd.Route{Groups: t.Table.Directory(), Step: raw.Cast[byte](&t.writePath[uint(t.height-1)%maxHeight]), Reach: t.reach(toWrite)}
+	r := simd.Route{Groups: t.Table.Directory(), Step: mem.Cast[byte](&t.writePath[uint(t.height-1)%maxHeight]), Reach: t.reach(toWrite)}
 	if t.spec.Keys == node.Word32 {
 		r.Run32(&w, 1)
 	} else {
@@ -80,7 +80,7 @@ func (t *Tree) walk(p *Path, word int64, why purpose) Entry {
 	t.startWalk(&w, word)
 	r := simd.Route{Groups: t.Table.Directory(), Reach: t.reach(why)}
 	if p != nil {
-		r.Step = raw.Cast[byte](&p[uint(t.height-1)%maxHeight])
+		r.Step = mem.Cast[byte](&p[uint(t.height-1)%maxHeight])
 	}
 	if t.Table.HasCold() {
 		// The walk pauses above the leaf, so that the leaf and its stamp are fetched together.
@@ -88,7 +88,7 @@ func (t *Tree) walk(p *Path, word int64, why purpose) Entry {
 		t.run(&r, &w, 1)
 		t.checkLeafOf(&w)
 		if r.Fetch = nil; p != nil {
-			r.Step = raw.Cast[byte](p)
+			r.Step = mem.Cast[byte](p)
 		}
 	}
 	if t.spec.Keys == node.Word32 { // as run would, with a call less
@@ -108,11 +108,11 @@ func (t *Tree) run(r *simd.Route, walks *simd.Walk, count int) {
 }
 
 // entryOf returns what a finished walk found.
-func entryOf(w *simd.Walk) Entry { return Entry{w.Payload, raw.Cast[child](&w.Ref).group} }
+func entryOf(w *simd.Walk) Entry { return Entry{w.Payload, mem.Cast[child](&w.Ref).group} }
 
 // checkLeafOf checks the leaf that a walk has reached, which may be cold.
 func (t *Tree) checkLeafOf(w *simd.Walk) {
-	leaf := *raw.Cast[child](&w.Ref)
+	leaf := *mem.Cast[child](&w.Ref)
 	t.expectSound(t.groupNode(leaf), leaf, &t.layouts[0])
 }
 
@@ -132,7 +132,7 @@ func (t *Tree) walkBatch(keys []node.Key, found []Entry) {
 		stage(&t.levels[0], nil)
 	}
 	stage(nil, &t.levels[0])
-	t.adviseBatch(len(walks), func(i int) spill.Group { return raw.Cast[child](&walks[i].Ref).group })
+	t.adviseBatch(len(walks), func(i int) spill.Group { return mem.Cast[child](&walks[i].Ref).group })
 	if t.Table.HasCold() {
 		for i := range walks {
 			t.checkLeafOf(&walks[i])

@@ -1,8 +1,8 @@
 package tree
 
 import (
-	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/internal/bytewalk"
+	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
 )
 
@@ -42,10 +42,10 @@ func (t *Tree) seekBytes(p *Path, key []byte, why purpose) Entry {
 		return t.descend(node.Key{Bytes: key}, &descent{purpose: why}, p)
 	case wary:
 		_, leaf := t.walkBytes(&t.byteLevels.aboveLeaves, p, key)
-		return t.searchLeafWarily(p, *raw.Cast[child](&leaf), key)
+		return t.searchLeafWarily(p, *mem.Cast[child](&leaf), key)
 	default:
 		payload, leaf := t.walkBytes(t.hotByteLevels(), p, key)
-		return Entry{payload, raw.Cast[child](&leaf).group}
+		return Entry{payload, mem.Cast[child](&leaf).group}
 	}
 }
 
@@ -61,10 +61,10 @@ func (t *Tree) walkBytes(levels *[maxHeight]bytewalk.Level, p *Path, key []byte)
 	var step *byte
 	top := uint(t.height-1) % maxHeight
 	if p != nil {
-		step = raw.Cast[byte](&p[top])
+		step = mem.Cast[byte](&p[top])
 	}
 	root := t.layouts[0].Words(t.node(t.root))
-	return bytewalk.Find(&levels[top], t.Table.Directory(), root, *raw.Cast[uint64](&t.root), raw.First(key), len(key), step)
+	return bytewalk.Find(&levels[top], t.Table.Directory(), root, *mem.Cast[uint64](&t.root), mem.First(key), len(key), step)
 }
 
 // searchLeafWarily finishes seekBytes in a leaf that may be cold. The key is not long, so it ties with none.

@@ -1,7 +1,7 @@
 package tree
 
 import (
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
 )
 
@@ -31,7 +31,7 @@ func (t *Tree) findLone(word int64) (slot int, payload *byte) {
 
 // countBelow lets the processor guess where it will stop, and run ahead.
 func countBelow[W int32 | int64](words *byte, count int, word int64) (below int) {
-	for below < count && int64(*raw.Cast[W](raw.Add(words, below*raw.Size[W]()))) < word {
+	for below < count && int64(*mem.Cast[W](mem.Add(words, below*mem.Size[W]()))) < word {
 		below++
 	}
 	return below

@@ -3,7 +3,7 @@ package valueenc
 import (
 	"reflect"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // A Codec converts between a T and its bytes. Decode must not keep src.
@@ -24,11 +24,11 @@ func For[V any]() (Codec[V], error) {
 type encodingCodec[V any] struct{ encoding Encoding }
 
 func (c encodingCodec[V]) Append(dst []byte, v V) ([]byte, error) {
-	return c.encoding.Append(dst, raw.Cast[byte](&v))
+	return c.encoding.Append(dst, mem.Cast[byte](&v))
 }
 
 func (c encodingCodec[V]) Decode(src []byte) (v V, err error) {
-	err = c.encoding.Decode(src, raw.Cast[byte](&v))
+	err = c.encoding.Decode(src, mem.Cast[byte](&v))
 	return v, err
 }
 
@@ -43,10 +43,10 @@ func FromCodec[T any](codec Codec[T]) Encoding {
 type codecEncoding[T any] struct{ codec Codec[T] }
 
 func (e codecEncoding[T]) Append(dst []byte, v *byte) ([]byte, error) {
-	return e.codec.Append(dst, *raw.Cast[T](v))
+	return e.codec.Append(dst, *mem.Cast[T](v))
 }
 
 func (e codecEncoding[T]) Decode(src []byte, v *byte) (err error) {
-	*raw.Cast[T](v), err = e.codec.Decode(src)
+	*mem.Cast[T](v), err = e.codec.Decode(src)
 	return err
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/fpbtree/fpbtree/internal/typed"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 func codecFor[V any](t *testing.T) Codec[V] {
@@ -48,10 +48,10 @@ func TestPointerFree(t *testing.T) {
 		C uintptr
 	}
 	for _, v := range []any{0, true, struct{}{}, record{}, [0]*int{}} {
-		assert.True(t, typed.PointerFree(reflect.TypeOf(v)), "%T", v)
+		assert.True(t, mem.PointerFree(reflect.TypeOf(v)), "%T", v)
 	}
 	for _, v := range []any{"", []int{}, new(int), map[int]int{}, make(chan int), func() {}, [1]any{}, time.Time{}} {
-		assert.False(t, typed.PointerFree(reflect.TypeOf(v)), "%T", v)
+		assert.False(t, mem.PointerFree(reflect.TypeOf(v)), "%T", v)
 	}
 }
 

@@ -5,8 +5,7 @@ import (
 	"math"
 	"reflect"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
-	"github.com/fpbtree/fpbtree/index/internal/reflected"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // A structCoder stores fields one after another, without padding.
@@ -39,14 +38,14 @@ func (c structCoder) with(offset int, field *Plan) structCoder {
 
 func (c structCoder) append(dst []byte, v *byte) (_ []byte, err error) {
 	for i := 0; i < len(c) && err == nil; i++ {
-		dst, err = c[i].coder.append(dst, raw.Add(v, c[i].offset))
+		dst, err = c[i].coder.append(dst, mem.Add(v, c[i].offset))
 	}
 	return dst, err
 }
 
 func (c structCoder) cut(src []byte, v *byte) (_ []byte, err error) {
 	for i := 0; i < len(c) && err == nil; i++ {
-		src, err = c[i].coder.cut(src, raw.Add(v, c[i].offset))
+		src, err = c[i].coder.cut(src, mem.Add(v, c[i].offset))
 	}
 	return src, err
 }
@@ -69,7 +68,7 @@ type pointerCoder struct {
 }
 
 func (c *pointerCoder) append(dst []byte, v *byte) ([]byte, error) {
-	target := *raw.Cast[*byte](v)
+	target := *mem.Cast[*byte](v)
 	if target == nil {
 		return append(dst, 0), nil
 	}
@@ -84,8 +83,8 @@ func (c *pointerCoder) cut(src []byte, v *byte) ([]byte, error) {
 	case !c.target.Fits(1, len(src)):
 		return nil, errShort
 	}
-	target := raw.New(c.targetType)
-	*raw.Cast[*byte](v) = target
+	target := mem.New(c.targetType)
+	*mem.Cast[*byte](v) = target
 	return c.target.coder.cut(src, target)
 }
 
@@ -116,7 +115,7 @@ type sliceCoder struct {
 }
 
 func (c *sliceCoder) append(dst []byte, v *byte) ([]byte, error) {
-	header := *raw.Cast[[]byte](v)
+	header := *mem.Cast[[]byte](v)
 	switch {
 	case header == nil:
 		return appendCount(dst, nilCount), nil
@@ -132,11 +131,11 @@ func (c *sliceCoder) cut(src []byte, v *byte) ([]byte, error) {
 	case nilCount:
 		return src, err
 	case 0:
-		*raw.Cast[[]byte](v) = []byte{}
+		*mem.Cast[[]byte](v) = []byte{}
 		return src, nil
 	}
-	slice := reflected.At(c.t, v)
+	slice := mem.ValueAt(c.t, v)
 	slice.Grow(n) // unlike reflect.MakeSlice, it allocates no header
 	slice.SetLen(n)
-	return c.elem.CutArray(src, reflected.Elements(slice), n)
+	return c.elem.CutArray(src, mem.Elements(slice), n)
 }

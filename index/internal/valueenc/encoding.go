@@ -11,8 +11,7 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
-	"github.com/fpbtree/fpbtree/internal/typed"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // An Encoding converts between the values of one type and their bytes.
@@ -28,7 +27,7 @@ type Encoding interface {
 // names the field at fault, and reads on with ", so a codec is needed".
 func ForType(t reflect.Type) (Encoding, error) {
 	switch {
-	case typed.PointerFree(t):
+	case mem.PointerFree(t):
 		return ownBytes{t, int(t.Size())}, nil
 	case t.Kind() == reflect.String:
 		return wholeString{}, nil
@@ -52,14 +51,14 @@ type ownBytes struct {
 }
 
 func (e ownBytes) Append(dst []byte, v *byte) ([]byte, error) {
-	return append(dst, raw.Slice[byte](v, e.size)...), nil
+	return append(dst, mem.Slice[byte](v, e.size)...), nil
 }
 
 func (e ownBytes) Decode(src []byte, v *byte) error {
 	if len(src) != e.size {
 		return fmt.Errorf("a %v value has %d bytes, not %d", e.t, e.size, len(src))
 	}
-	copy(raw.Slice[byte](v, e.size), src)
+	copy(mem.Slice[byte](v, e.size), src)
 	return nil
 }
 
@@ -67,11 +66,11 @@ func (e ownBytes) Decode(src []byte, v *byte) error {
 type wholeString struct{}
 
 func (wholeString) Append(dst []byte, v *byte) ([]byte, error) {
-	return append(dst, *raw.Cast[string](v)...), nil
+	return append(dst, *mem.Cast[string](v)...), nil
 }
 
 func (wholeString) Decode(src []byte, v *byte) error {
-	*raw.Cast[string](v) = string(src)
+	*mem.Cast[string](v) = string(src)
 	return nil
 }
 
@@ -79,11 +78,11 @@ func (wholeString) Decode(src []byte, v *byte) error {
 type wholeBytes struct{}
 
 func (wholeBytes) Append(dst []byte, v *byte) ([]byte, error) {
-	return append(dst, *raw.Cast[[]byte](v)...), nil
+	return append(dst, *mem.Cast[[]byte](v)...), nil
 }
 
 func (wholeBytes) Decode(src []byte, v *byte) error {
-	*raw.Cast[[]byte](v) = copyOf(src)
+	*mem.Cast[[]byte](v) = copyOf(src)
 	return nil
 }
 

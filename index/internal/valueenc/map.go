@@ -6,8 +6,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
-	"github.com/fpbtree/fpbtree/index/internal/reflected"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // A mapCoder stores a built-in map. Its entries are sorted by their bytes, so
@@ -23,10 +22,10 @@ func (c *mapCoder) newEntry() (key, value reflect.Value) {
 }
 
 func (c *mapCoder) append(dst []byte, v *byte) (_ []byte, err error) {
-	if *raw.Cast[*byte](v) == nil {
+	if *mem.Cast[*byte](v) == nil {
 		return appendCount(dst, nilCount), nil
 	}
-	m := reflected.Copy(c.t, v)
+	m := mem.ValueCopy(c.t, v)
 	key, value := c.newEntry()
 	entries := make([][]byte, 0, m.Len())
 	var encoded []byte
@@ -34,10 +33,10 @@ func (c *mapCoder) append(dst []byte, v *byte) (_ []byte, err error) {
 		key.SetIterKey(entry)
 		value.SetIterValue(entry)
 		start := len(encoded)
-		if encoded, err = c.key.Append(encoded, reflected.Address(key)); err != nil {
+		if encoded, err = c.key.Append(encoded, mem.AddressOf(key)); err != nil {
 			return dst, err
 		}
-		if encoded, err = c.value.Append(encoded, reflected.Address(value)); err != nil {
+		if encoded, err = c.value.Append(encoded, mem.AddressOf(value)); err != nil {
 			return dst, err
 		}
 		entries = append(entries, encoded[start:])
@@ -59,16 +58,16 @@ func (c *mapCoder) cut(src []byte, v *byte) ([]byte, error) {
 		return nil, fmt.Errorf("a %v cannot have %d keys", c.t, n)
 	}
 	m := reflect.MakeMapWithSize(c.t, n)
-	reflected.At(c.t, v).Set(m)
+	mem.ValueAt(c.t, v).Set(m)
 	if n == 0 {
 		return src, nil // one byte must not cost an entry's variables, which may be large
 	}
 	key, value := c.newEntry()
 	for range n {
-		if src, err = c.key.coder.cut(src, reflected.Address(key)); err != nil {
+		if src, err = c.key.coder.cut(src, mem.AddressOf(key)); err != nil {
 			return nil, err
 		}
-		if src, err = c.value.coder.cut(src, reflected.Address(value)); err != nil {
+		if src, err = c.value.coder.cut(src, mem.AddressOf(value)); err != nil {
 			return nil, err
 		}
 		m.SetMapIndex(key, value)

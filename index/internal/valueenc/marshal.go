@@ -8,7 +8,7 @@ import (
 	"reflect"
 	"time"
 
-	"github.com/fpbtree/fpbtree/index/internal/reflected"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // A marshaling is a pair of methods by which a type encodes itself.
@@ -94,9 +94,9 @@ type marshaled struct {
 
 func (e marshaled) receiver(v *byte) reflect.Value {
 	if e.onHeap {
-		return reflected.At(e.t, v)
+		return mem.ValueAt(e.t, v)
 	}
-	return reflected.Copy(e.t, v)
+	return mem.ValueCopy(e.t, v)
 }
 
 func (e marshaled) Append(dst []byte, v *byte) ([]byte, error) {
@@ -119,7 +119,7 @@ func (e marshaled) Decode(src []byte, v *byte) error {
 		return fmt.Errorf("(*%v).%s: %w", e.t, e.methods.decodeName, err)
 	}
 	if !e.onHeap {
-		reflected.At(e.t, v).Set(receiver)
+		mem.ValueAt(e.t, v).Set(receiver)
 	}
 	return nil
 }

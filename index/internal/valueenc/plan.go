@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"sync"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // ErrOverflow means a number that is too large for this processor's word.
@@ -87,10 +87,10 @@ func (p *Plan) Fits(count, bytes int) bool {
 // AppendArray appends the bytes of the n values that start at first.
 func (p *Plan) AppendArray(dst []byte, first *byte, n int) (_ []byte, err error) {
 	if p.verbatim {
-		return append(dst, raw.Slice[byte](first, n*p.size)...), nil
+		return append(dst, mem.Slice[byte](first, n*p.size)...), nil
 	}
 	for i := 0; i < n && err == nil; i++ {
-		dst, err = p.coder.append(dst, raw.Add(first, i*p.size))
+		dst, err = p.coder.append(dst, mem.Add(first, i*p.size))
 	}
 	return dst, err
 }
@@ -101,7 +101,7 @@ func (p *Plan) CutArray(src []byte, first *byte, n int) (rest []byte, err error)
 		return verbatim(n*p.size).cut(src, first)
 	}
 	for i := 0; i < n && err == nil; i++ {
-		src, err = p.coder.cut(src, raw.Add(first, i*p.size))
+		src, err = p.coder.cut(src, mem.Add(first, i*p.size))
 	}
 	return src, err
 }

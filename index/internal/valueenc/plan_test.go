@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
 	"github.com/fpbtree/fpbtree/internal/allocs"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // planned returns the portable encoding of V.
@@ -125,10 +125,10 @@ func TestMethodsNeverSeeTheCallersAddress(t *testing.T) {
 	v := struct{ Array [1]located }{}
 	plan, err := PlanFor(reflect.TypeOf(v))
 	require.NoError(t, err)
-	encoded, err := plan.Append(nil, raw.Cast[byte](&v))
+	encoded, err := plan.Append(nil, mem.Cast[byte](&v))
 	require.NoError(t, err)
 	assert.NotSame(t, &v.Array[0], locatedAt)
-	require.NoError(t, plan.Decode(encoded, raw.Cast[byte](&v)))
+	require.NoError(t, plan.Decode(encoded, mem.Cast[byte](&v)))
 	assert.NotSame(t, &v.Array[0], locatedAt)
 
 	// The target of a pointer may hold a lock, and is not copied.
@@ -184,10 +184,10 @@ func TestOnlyTheValuesOwnPartsAreAllocated(t *testing.T) {
 	encoding, err := ForType(reflect.TypeFor[order]())
 	require.NoError(t, err)
 	buffer, decoded := make([]byte, 0, 100), new(order)
-	assert.Zero(t, allocs.Count(10, func() { buffer, err = encoding.Append(buffer[:0], raw.Cast[byte](&sampleOrder)) }))
+	assert.Zero(t, allocs.Count(10, func() { buffer, err = encoding.Append(buffer[:0], mem.Cast[byte](&sampleOrder)) }))
 	assert.Equal(t, 3, allocs.Count(10, func() {
 		*decoded = order{}
-		err = encoding.Decode(buffer, raw.Cast[byte](decoded))
+		err = encoding.Decode(buffer, mem.Cast[byte](decoded))
 	}))
 	require.NoError(t, err)
 	assert.Equal(t, sampleOrder, *decoded)

@@ -8,21 +8,21 @@ import (
 
 	"golang.org/x/exp/constraints"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // verbatim copies that many bytes of memory.
 type verbatim int
 
 func (size verbatim) append(dst []byte, v *byte) ([]byte, error) {
-	return append(dst, raw.Slice[byte](v, int(size))...), nil
+	return append(dst, mem.Slice[byte](v, int(size))...), nil
 }
 
 func (size verbatim) cut(src []byte, v *byte) ([]byte, error) {
 	if len(src) < int(size) {
 		return nil, errShort
 	}
-	return src[copy(raw.Slice[byte](v, int(size)), src):], nil
+	return src[copy(mem.Slice[byte](v, int(size)), src):], nil
 }
 
 // reversed stores a number of that many bytes on a big-endian processor.
@@ -36,7 +36,7 @@ func (size reversed) append(dst []byte, v *byte) ([]byte, error) {
 
 func (size reversed) cut(src []byte, v *byte) ([]byte, error) {
 	rest, err := verbatim(size).cut(src, v)
-	slices.Reverse(raw.Slice[byte](v, int(size)))
+	slices.Reverse(mem.Slice[byte](v, int(size)))
 	return rest, err
 }
 
@@ -44,24 +44,24 @@ func (size reversed) cut(src []byte, v *byte) ([]byte, error) {
 const wordBytes = 8
 
 func wordPlan[T constraints.Integer]() *Plan {
-	if raw.Size[T]() == wordBytes {
+	if mem.Size[T]() == wordBytes {
 		return numberPlan(wordBytes)
 	}
-	return &Plan{coder: widened[T]{}, size: raw.Size[T](), minBytes: wordBytes}
+	return &Plan{coder: widened[T]{}, size: mem.Size[T](), minBytes: wordBytes}
 }
 
 // widened stores a narrower integer in wordBytes.
 type widened[T constraints.Integer] struct{}
 
 func (widened[T]) append(dst []byte, v *byte) ([]byte, error) {
-	return binary.LittleEndian.AppendUint64(dst, uint64(*raw.Cast[T](v))), nil
+	return binary.LittleEndian.AppendUint64(dst, uint64(*mem.Cast[T](v))), nil
 }
 
 func (widened[T]) cut(src []byte, v *byte) (_ []byte, err error) {
 	if len(src) < wordBytes {
 		return nil, errShort
 	}
-	*raw.Cast[T](v), err = narrow[T](binary.LittleEndian.Uint64(src))
+	*mem.Cast[T](v), err = narrow[T](binary.LittleEndian.Uint64(src))
 	return src[wordBytes:], err
 }
 
@@ -78,7 +78,7 @@ type boolCoder struct{}
 func (boolCoder) append(dst []byte, v *byte) ([]byte, error) { return append(dst, *v), nil }
 
 func (boolCoder) cut(src []byte, v *byte) (rest []byte, err error) {
-	*raw.Cast[bool](v), rest, err = cutBool(src)
+	*mem.Cast[bool](v), rest, err = cutBool(src)
 	return rest, err
 }
 
@@ -95,12 +95,12 @@ func cutBool(src []byte) (b bool, rest []byte, err error) {
 type stringCoder struct{}
 
 func (stringCoder) append(dst []byte, v *byte) ([]byte, error) {
-	return appendString(dst, *raw.Cast[string](v)), nil
+	return appendString(dst, *mem.Cast[string](v)), nil
 }
 
 func (stringCoder) cut(src []byte, v *byte) ([]byte, error) {
 	text, rest, err := cutString(src)
-	*raw.Cast[string](v) = string(text)
+	*mem.Cast[string](v) = string(text)
 	return rest, err
 }
 

@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"time"
 
-	"github.com/fpbtree/fpbtree/index/internal/raw"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // isTime reports whether t is time.Time or is defined from it.
@@ -24,11 +24,11 @@ const (
 )
 
 func (timeCoder) append(dst []byte, v *byte) ([]byte, error) {
-	t := *raw.Cast[time.Time](v)
+	t := *mem.Cast[time.Time](v)
 	dst = binary.LittleEndian.AppendUint64(dst, uint64(t.Unix()))
 	dst = binary.LittleEndian.AppendUint32(dst, uint32(t.Nanosecond()))
 	var room [64]byte
-	return appendString(dst, raw.String(appendZone(room[:0], t))), nil
+	return appendString(dst, mem.String(appendZone(room[:0], t))), nil
 }
 
 func (timeCoder) cut(src []byte, v *byte) ([]byte, error) {
@@ -47,6 +47,6 @@ func (timeCoder) cut(src []byte, v *byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	*raw.Cast[time.Time](v) = z.locate(time.Unix(int64(seconds), int64(nanoseconds)))
+	*mem.Cast[time.Time](v) = z.locate(time.Unix(int64(seconds), int64(nanoseconds)))
 	return rest, nil
 }

@@ -1,6 +1,4 @@
-// Package typed lets code without type parameters allocate, copy and clear Go
-// values by address, in a way that the garbage collector can follow.
-package typed
+package mem
 
 import (
 	"reflect"
@@ -37,7 +35,8 @@ func (Of[T]) prepend(p *byte, count int, value *byte) {
 	values[0] = *(*T)(unsafe.Pointer(value))
 }
 
-// Type works on the values of one Go type. No method keeps an address that it is given.
+// Type allocates, copies and clears the values of one Go type, in a way that the
+// collector can follow. No method keeps an address that it is given.
 type Type struct {
 	Size        int
 	HasPointers bool
@@ -45,14 +44,14 @@ type Type struct {
 	memory      Memory
 }
 
-// New returns the Type of a Memory.
-func New(m Memory) *Type {
+// NewType returns the Type of a Memory.
+func NewType(m Memory) *Type {
 	t := m.reflectType()
 	return &Type{Size: int(t.Size()), HasPointers: !PointerFree(t), Reflect: t, memory: m}
 }
 
-// Pointer is the Type of any pointer.
-var Pointer = New(Of[*byte]{})
+// PointerType is the Type of any pointer.
+var PointerType = NewType(Of[*byte]{})
 
 // Allocate returns the first of count new zero values.
 func (t *Type) Allocate(count int) *byte { return t.memory.allocate(count) }

@@ -1,4 +1,4 @@
-package typed
+package mem
 
 import (
 	"testing"
@@ -9,7 +9,7 @@ import (
 	"github.com/fpbtree/fpbtree/internal/allocs"
 )
 
-var stringType = New(Of[string]{})
+var stringType = NewType(Of[string]{})
 
 // copyAtDepth copies between two variables on a stack that is about that deep.
 func copyAtDepth(depth int) string {

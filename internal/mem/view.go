@@ -1,6 +1,6 @@
-// Package raw views keys and values as bytes, and bytes as keys and values.
+// Package mem lets code without type parameters work on Go values by address.
 // Nothing here checks a type: the caller has done that once, by reflection.
-package raw
+package mem
 
 import (
 	"reflect"
