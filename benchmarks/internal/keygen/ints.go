@@ -127,3 +127,15 @@ func Shuffled[K any](keys []K, seed uint64) []K {
 	NewRand(seed, 1).Shuffle(len(shuffled), func(i, j int) { shuffled[i], shuffled[j] = shuffled[j], shuffled[i] })
 	return shuffled
 }
+
+// Interleaved cuts keys into as many runs as there are streams, and takes a key from each run in turn.
+func Interleaved[K any](keys []K, streams int) []K {
+	length := (len(keys) + streams - 1) / streams
+	mixed := make([]K, 0, len(keys))
+	for step := range length {
+		for i := step; i < len(keys); i += length {
+			mixed = append(mixed, keys[i])
+		}
+	}
+	return mixed
+}

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fpbtree/fpbtree/benchmarks/internal/measure"
+	"github.com/fpbtree/fpbtree/benchmarks/internal/table"
+)
+
+var tableCommand = command{
+	name:    "table",
+	summary: "Time twelve kinds of entry in ten patterns of use, against tidwall's BTreeG.",
+	examples: []string{
+		"table",
+		"table -sizes 1M -rounds 3",
+		"table -entries time,path-ptr -patterns streams,window -ns -cpuprofile cpu.out",
+	},
+	setup: setUpTable,
+}
+
+func setUpTable(flags *flag.FlagSet) action {
+	var plan table.Plan
+	sizes, rounds := sizeList{1000, 100_000}, count(5)
+	flags.Var(&sizes, "sizes", "a `list` of numbers of keys; each gets a table")
+	flags.Var(&rounds, "rounds", "`number` of interleaved rounds")
+	choiceFlag(flags, "entries", table.EntryNames(), &plan.Entries)
+	choiceFlag(flags, "patterns", table.Patterns, &plan.Patterns)
+	flags.Uint64Var(&plan.Seed, "seed", 1, "seed of every random choice")
+	flags.BoolVar(&plan.NoHints, "no-hints", false, "tidwall calls Set, in place of Load for appends and SetHint for streams")
+	times := flags.Bool("ns", false, "also show the nanoseconds for an operation: ours/tidwall's")
+	profile := flags.String("cpuprofile", "", "write a CPU profile to `file`")
+
+	return func(ctx context.Context, env *environment) (err error) {
+		stopProfile, err := startProfile(*profile)
+		if err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, stopProfile()) }()
+		runner := measure.Runner{Rounds: int(rounds), Progress: measure.NewProgress(env.stderr)}
+		for _, size := range sizes {
+			plan.Size = int(size)
+			result, err := table.Run(ctx, runner, plan)
+			runner.Progress.Clear()
+			if err != nil {
+				return err
+			}
+			fmt.Fprintf(env.stdout, "%v keys: speed as a multiple of tidwall's, the median of %v paired rounds\n", size, rounds)
+			if err := result.Write(env.stdout, *times); err != nil {
+				return err
+			}
+			fmt.Fprintln(env.stdout)
+		}
+		return nil
+	}
+}
+
+// choiceFlag declares a flag that takes some of the choices, with commas between them.
+func choiceFlag[T ~string](flags *flag.FlagSet, name string, choices []T, list *[]T) {
+	flags.Func(name, "a `list` from:"+wrapped(choices)+"(default all)", func(text string) error {
+		for item := range strings.SplitSeq(text, ",") {
+			item := T(strings.TrimSpace(item))
+			if !slices.Contains(choices, item) {
+				return fmt.Errorf("%q is not one of %v", item, choices)
+			}
+			*list = append(*list, item)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,220 @@
+package table
+
+import (
+	"iter"
+
+	"github.com/tidwall/btree"
+
+	"github.com/fpbtree/fpbtree/index"
+)
+
+// A store is one of the two maps. Each method is a whole timed loop, so that
+// no interface stands between a loop and the map's own calls.
+type store[K, V any] interface {
+	set(entries []entry[K, V])
+	// setAscending takes keys that are greater than all in the map.
+	setAscending(entries []entry[K, V])
+	// setStreams takes an entry of each stream in turn.
+	setStreams(entries []entry[K, V])
+	// slide appends each entry, and removes the least.
+	slide(entries []entry[K, V]) seen[K, V]
+	get(keys []entry[K, V]) seen[K, V]
+	floor(keys []entry[K, V]) seen[K, V]
+	first(n int) seen[K, V]
+	scan() seen[K, V]
+	cursor() seen[K, V]
+	remove(keys []entry[K, V]) seen[K, V]
+	all() iter.Seq2[K, V]
+}
+
+// seen is the entries that a loop was given. Keeping only the last makes the
+// map produce them all, and costs less than a call to fold each would.
+type seen[K, V any] struct {
+	count int
+	last  entry[K, V]
+}
+
+func (s *seen[K, V]) add(key K, value V) {
+	s.count++
+	s.last.key, s.last.value = key, value
+}
+
+type ours[K, V any] struct{ m *index.Map[K, V] }
+
+func (o ours[K, V]) set(entries []entry[K, V]) {
+	for i := range entries {
+		o.m.Set(entries[i].key, entries[i].value)
+	}
+}
+
+func (o ours[K, V]) setAscending(entries []entry[K, V]) { o.set(entries) }
+func (o ours[K, V]) setStreams(entries []entry[K, V])   { o.set(entries) }
+func (o ours[K, V]) all() iter.Seq2[K, V]               { return o.m.All() }
+
+func (o ours[K, V]) slide(entries []entry[K, V]) (s seen[K, V]) {
+	for i := range entries {
+		o.m.Set(entries[i].key, entries[i].value)
+		if key, value, ok := o.m.PopMin(); ok {
+			s.add(key, value)
+		}
+	}
+	return s
+}
+
+func (o ours[K, V]) get(keys []entry[K, V]) (s seen[K, V]) {
+	for i := range keys {
+		if value, ok := o.m.Get(keys[i].key); ok {
+			s.add(keys[i].key, value)
+		}
+	}
+	return s
+}
+
+func (o ours[K, V]) floor(keys []entry[K, V]) (s seen[K, V]) {
+	for i := range keys {
+		if key, value, ok := o.m.Floor(keys[i].key); ok {
+			s.add(key, value)
+		}
+	}
+	return s
+}
+
+func (o ours[K, V]) first(n int) (s seen[K, V]) {
+	for key, value := range o.m.All() {
+		s.add(key, value)
+		if s.count == n {
+			break
+		}
+	}
+	return s
+}
+
+func (o ours[K, V]) scan() (s seen[K, V]) {
+	for key, value := range o.m.All() {
+		s.add(key, value)
+	}
+	return s
+}
+
+func (o ours[K, V]) cursor() (s seen[K, V]) {
+	c := o.m.Cursor()
+	for ok := c.First(); ok; ok = c.Next() {
+		s.add(c.Key(), c.Value())
+	}
+	return s
+}
+
+func (o ours[K, V]) remove(keys []entry[K, V]) (s seen[K, V]) {
+	for i := range keys {
+		if value, ok := o.m.Delete(keys[i].key); ok {
+			s.add(keys[i].key, value)
+		}
+	}
+	return s
+}
+
+type peer[K, V any] struct {
+	tree    *btree.BTreeG[entry[K, V]]
+	noHints bool
+}
+
+func (p peer[K, V]) set(entries []entry[K, V]) {
+	for i := range entries {
+		p.tree.Set(entries[i])
+	}
+}
+
+func (p peer[K, V]) append(e *entry[K, V]) {
+	if p.noHints {
+		p.tree.Set(*e)
+	} else {
+		p.tree.Load(*e)
+	}
+}
+
+func (p peer[K, V]) setAscending(entries []entry[K, V]) {
+	for i := range entries {
+		p.append(&entries[i])
+	}
+}
+
+func (p peer[K, V]) setStreams(entries []entry[K, V]) {
+	if p.noHints {
+		p.set(entries)
+		return
+	}
+	var hints [streams]btree.PathHint
+	for i := range entries {
+		p.tree.SetHint(entries[i], &hints[i%streams])
+	}
+}
+
+func (p peer[K, V]) all() iter.Seq2[K, V] {
+	return func(yield func(K, V) bool) {
+		p.tree.Scan(func(e entry[K, V]) bool { return yield(e.key, e.value) })
+	}
+}
+
+func (p peer[K, V]) slide(entries []entry[K, V]) (s seen[K, V]) {
+	for i := range entries {
+		p.append(&entries[i])
+		if e, ok := p.tree.PopMin(); ok {
+			s.add(e.key, e.value)
+		}
+	}
+	return s
+}
+
+func (p peer[K, V]) get(keys []entry[K, V]) (s seen[K, V]) {
+	for i := range keys {
+		if e, ok := p.tree.Get(keys[i]); ok {
+			s.add(keys[i].key, e.value)
+		}
+	}
+	return s
+}
+
+func (p peer[K, V]) floor(keys []entry[K, V]) (s seen[K, V]) {
+	for i := range keys {
+		p.tree.Descend(keys[i], func(e entry[K, V]) bool {
+			s.add(e.key, e.value)
+			return false
+		})
+	}
+	return s
+}
+
+func (p peer[K, V]) first(n int) (s seen[K, V]) {
+	p.tree.Scan(func(e entry[K, V]) bool {
+		s.add(e.key, e.value)
+		return s.count != n
+	})
+	return s
+}
+
+func (p peer[K, V]) scan() (s seen[K, V]) {
+	p.tree.Scan(func(e entry[K, V]) bool {
+		s.add(e.key, e.value)
+		return true
+	})
+	return s
+}
+
+func (p peer[K, V]) cursor() (s seen[K, V]) {
+	c := p.tree.Iter()
+	for ok := c.First(); ok; ok = c.Next() {
+		e := c.Item()
+		s.add(e.key, e.value)
+	}
+	c.Release()
+	return s
+}
+
+func (p peer[K, V]) remove(keys []entry[K, V]) (s seen[K, V]) {
+	for i := range keys {
+		if e, ok := p.tree.Delete(keys[i]); ok {
+			s.add(keys[i].key, e.value)
+		}
+	}
+	return s
+}

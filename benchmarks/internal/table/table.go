@@ -1,0 +1,128 @@
+// Package table times the map against tidwall's BTreeG, for ordinary kinds of
+// entry in ordinary patterns of use, to show where it is slow.
+package table
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/fpbtree/fpbtree/benchmarks/internal/measure"
+)
+
+// slowRatio is the speed, as a multiple of the peer's, under which a cell counts as slow.
+const slowRatio = 0.7
+
+// A Plan chooses the table. Empty lists mean all the entries, or all the patterns.
+type Plan struct {
+	Size     int
+	Entries  []EntryName
+	Patterns []Pattern
+	Seed     uint64
+	NoHints  bool // the peer calls Set in place of Load and SetHint
+}
+
+// A Cell is the nanoseconds for each operation of one pattern on one kind of entry.
+type Cell struct {
+	Entry      EntryName
+	Pattern    Pattern
+	Ours, Peer measure.Series
+}
+
+// Ratio returns our speed as a multiple of the peer's.
+func (c Cell) Ratio() float64 {
+	ratio, _ := c.Peer.Over(c.Ours)
+	return ratio
+}
+
+// A Table has a row of cells for each kind of entry.
+type Table [][]Cell
+
+// Run measures the table, and fails if the two maps ever answer differently.
+func Run(ctx context.Context, runner measure.Runner, plan Plan) (Table, error) {
+	if len(plan.Patterns) == 0 {
+		plan.Patterns = Patterns
+	}
+	var table Table
+	for _, kind := range kinds {
+		if len(plan.Entries) > 0 && !slices.Contains(plan.Entries, kind.entryName()) {
+			continue
+		}
+		row, err := kind.measure(ctx, runner, plan)
+		if err != nil {
+			return nil, err
+		}
+		table = append(table, row)
+	}
+	return table, nil
+}
+
+// Write prints the ratios and their summary. With times, each cell also has
+// our nanoseconds for an operation and the peer's.
+func (t Table) Write(w io.Writer, times bool) error {
+	var text strings.Builder
+	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, cell := range t[0] {
+		fmt.Fprintf(columns, "\t%s", cell.Pattern)
+	}
+	fmt.Fprint(columns, "\tmean\n")
+	for _, row := range t {
+		fmt.Fprint(columns, row[0].Entry)
+		for _, cell := range row {
+			fmt.Fprintf(columns, "\t%.2f", cell.Ratio())
+			if times {
+				fmt.Fprintf(columns, " %.1f/%.1f", cell.Ours.Median(), cell.Peer.Median())
+			}
+		}
+		fmt.Fprintf(columns, "\t%.2f\n", geometricMean(row))
+	}
+	all := slices.Concat(t...)
+	fmt.Fprint(columns, "mean")
+	for i := range t[0] {
+		var column []Cell
+		for _, row := range t {
+			column = append(column, row[i])
+		}
+		fmt.Fprintf(columns, "\t%.2f", geometricMean(column))
+	}
+	fmt.Fprintf(columns, "\t%.2f\n", geometricMean(all))
+	if err := columns.Flush(); err != nil {
+		return err
+	}
+	fmt.Fprintf(&text, "geometric mean %.2f; %s\n", geometricMean(all), slowest(all))
+	if rest := slices.DeleteFunc(slices.Clone(all), Cell.copiesKeysOut); len(rest) > 0 && len(rest) < len(all) {
+		fmt.Fprintf(&text, "without the listings of []byte keys, which are copied out: %s\n", slowest(rest))
+	}
+	_, err := io.WriteString(w, text.String())
+	return err
+}
+
+func (c Cell) copiesKeysOut() bool {
+	return c.Entry == byteSliceEntry && (c.Pattern == First100 || c.Pattern == Scan || c.Pattern == Cursor)
+}
+
+func geometricMean(cells []Cell) float64 {
+	var logs float64
+	for _, cell := range cells {
+		logs += math.Log(cell.Ratio())
+	}
+	return math.Exp(logs / float64(len(cells)))
+}
+
+func slowest(cells []Cell) string {
+	worst, slow := cells[0], 0
+	for _, cell := range cells {
+		if cell.Ratio() < worst.Ratio() {
+			worst = cell
+		}
+		if cell.Ratio() < slowRatio {
+			slow++
+		}
+	}
+	return fmt.Sprintf("worst %.2f (%s, %s); %d of %d cells under %v",
+		worst.Ratio(), worst.Entry, worst.Pattern, slow, len(cells), slowRatio)
+}
