@@ -7,62 +7,45 @@ import (
 	"os"
 )
 
+// A draft is a temporary file that is to replace another in its directory. It is
+// locked while in use, and only the holder of the lock renames or removes it.
+type draft struct {
+	file *os.File
+	// Through a Root, Windows too renames and removes files that are open.
+	dir  *os.Root
+	name string
+}
+
 // Drafts are numbered from 0 in each directory, so that those of dead processes
-// are found without listing it. A draft is locked while it is in use, and only
-// the holder of the lock renames or removes it.
+// are found without listing it.
 func draftName(number int) string { return fmt.Sprintf(".fpbtree-save-%d.tmp", number) }
 
 // sweepGap is how many unused numbers in a row end the search for drafts.
 const sweepGap = 16
 
-// errLocked means that another open file holds the lock.
-var errLocked = errors.New("locked")
+var (
+	errLocked  = errors.New("another open file holds the lock")
+	errRemoved = errors.New("its temporary file was removed while it was being written")
+)
 
-type fileDraft struct {
-	*os.File
-	// Through a Root, Windows too renames and removes files that are open.
-	dir     *os.Root
-	name    string
-	renamed bool
-}
-
-func newDraft(path string) (draft, error) {
-	dir, err := os.OpenRoot(path)
-	if err != nil {
-		return nil, err
-	}
+func newDraft(dir *os.Root) (draft, error) {
 	sweep(dir)
 	for number := 0; ; number++ {
 		name := draftName(number)
-		file, err := dir.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		file, err := createPrivate(dir, name)
 		if errors.Is(err, fs.ErrExist) {
 			continue
 		}
 		if err != nil {
-			return nil, errors.Join(err, dir.Close())
+			return draft{}, err
 		}
 		// Where locks do not work, no sweep can take the file either.
-		if err := claim(dir, name, file); !errors.Is(err, errLocked) {
-			return &fileDraft{File: file, dir: dir, name: name}, nil
+		d := draft{file, dir, name}
+		if !errors.Is(tryLock(file), errLocked) && !errors.Is(d.checkName(), errRemoved) {
+			return d, nil
 		}
 		_ = file.Close() // another save's sweep came first, and removes it
 	}
-}
-
-// claim locks file, and returns errLocked unless name still leads to it.
-func claim(dir *os.Root, name string, file *os.File) error {
-	if err := tryLock(file); err != nil {
-		return err
-	}
-	opened, err := file.Stat()
-	if err != nil {
-		return err
-	}
-	named, err := dir.Lstat(name)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(opened, named) {
-		return errLocked
-	}
-	return err
 }
 
 // sweep removes the drafts that nobody holds. One that it cannot remove, such
@@ -79,25 +62,48 @@ func sweep(dir *os.Root) {
 		if !info.Mode().IsRegular() {
 			continue
 		}
-		if file, err := dir.Open(name); err == nil {
-			if claim(dir, name, file) == nil {
-				_ = dir.Remove(name)
-			}
+		access := os.O_WRONLY // NFS locks only a file that is open for writing
+		if info.Mode()&0o200 == 0 {
+			access = os.O_RDONLY
+		}
+		file, err := dir.OpenFile(name, access, 0)
+		if err != nil {
+			continue
+		}
+		if tryLock(file) == nil {
+			_ = draft{file, dir, name}.close()
+		} else {
 			_ = file.Close()
 		}
 	}
 }
 
-func (d *fileDraft) Rename(name string) error {
-	err := d.dir.Rename(d.name, name)
-	d.renamed = err == nil
+// checkName returns errRemoved unless the name still leads to the file. A lock
+// does not keep a file from being removed, and then another save takes its name.
+func (d draft) checkName() error {
+	opened, err := d.file.Stat()
+	if err != nil {
+		return err
+	}
+	named, err := d.dir.Lstat(d.name)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(opened, named) {
+		return errRemoved
+	}
 	return err
 }
 
-func (d *fileDraft) Close() error {
+func (d draft) rename(name string) error {
+	if err := d.checkName(); err != nil {
+		return err
+	}
+	return d.dir.Rename(d.name, name)
+}
+
+// close removes the draft, unless it has been renamed.
+func (d draft) close() error {
 	var err error
-	if !d.renamed {
+	if d.checkName() == nil {
 		err = d.dir.Remove(d.name)
 	}
-	return errors.Join(err, d.File.Close(), d.dir.Close())
+	return errors.Join(err, d.file.Close())
 }

@@ -13,85 +13,86 @@ import (
 
 // Save makes what write writes the contents of the file at path, atomically and
 // durably. A new file is private to its owner, and a replaced one keeps its
-// mode. If path is a symbolic link, its target is replaced.
+// access rights. If path is a symbolic link, its target is replaced.
+//
+// A process's saves to one file take turns. If write takes its snapshot when it
+// is called, older contents therefore never replace newer ones.
 //
 // If write fails or panics the file stays as it was, and write's error is
 // wrapped. Only an error after the rename, such as that of the directory's
 // sync, leaves the new contents in place.
 func Save(path string, write func(io.Writer) error) error {
-	if err := save(path, write, newDraft); err != nil {
+	if err := save(path, write); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
 }
 
-// A draft is a temporary file that is to replace another in its directory. It
-// is an interface so that tests can fail each call.
-type draft interface {
-	io.Writer
-	Chmod(fs.FileMode) error
-	Sync() error
-	Rename(name string) error
-	SyncDir() error
-	// Close removes a draft that was not renamed.
-	Close() error
-}
+// syncFile is a variable so that tests can fail it.
+var syncFile = (*os.File).Sync
 
-func save(path string, write func(io.Writer) error, create func(dir string) (draft, error)) (err error) {
-	path, old, err := followLinks(path)
+func save(path string, write func(io.Writer) error) (err error) {
+	if path, err = followLinks(path); err != nil {
+		return err
+	}
+	dirPath, name := filepath.Split(path)
+	dir, err := os.OpenRoot(dirPath + ".")
 	if err != nil {
 		return err
 	}
-	dir, name := filepath.Split(path)
-	if name == "" || old != nil && !old.Mode().IsRegular() {
-		return errors.New("not the name of a regular file")
-	}
-	d, err := create(dir + ".")
+	defer dir.Close() //nolint:errcheck // nothing is written through it
+	dirInfo, err := dir.Stat(".")
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, d.Close()) }()
+	defer awaitTurn(dirInfo, name).end()
 
-	if err := write(d); err != nil {
+	d, err := newDraft(dir)
+	if err != nil {
 		return err
 	}
-	if old != nil {
-		if err := d.Chmod(old.Mode()); err != nil {
-			return err
-		}
-	}
-	if err := d.Sync(); err != nil {
+	defer func() { err = errors.Join(err, d.close()) }()
+	if err := write(d.file); err != nil {
 		return err
 	}
-	if err := d.Rename(name); err != nil {
+	if err := keepAccess(d.file, path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("keeping its access rights: %w", err)
+	}
+	if err := syncFile(d.file); err != nil {
 		return err
 	}
-	return d.SyncDir()
+	if err := d.rename(name); err != nil {
+		return err
+	}
+	return d.syncRename()
 }
 
 const maxLinks = 255
 
-// followLinks returns the path that opening path would reach, and the file that
-// is there or nil. Unlike filepath.EvalSymlinks, it accepts a missing target.
-func followLinks(path string) (string, fs.FileInfo, error) {
+var errIrregular = errors.New("not the name of a regular file")
+
+// followLinks returns the path of the regular file that opening path would
+// reach. Unlike filepath.EvalSymlinks, it accepts a missing target.
+func followLinks(path string) (string, error) {
 	for range maxLinks {
+		dir, name := filepath.Split(path)
 		info, err := os.Lstat(path)
-		if errors.Is(err, fs.ErrNotExist) {
-			return path, nil, nil
+		switch {
+		case name == "":
+			return "", errIrregular
+		case errors.Is(err, fs.ErrNotExist), err == nil && info.Mode().IsRegular():
+			return path, nil
+		case err != nil:
+			return "", err
+		case info.Mode()&fs.ModeSymlink == 0:
+			return "", errIrregular
 		}
-		if err != nil || info.Mode()&fs.ModeSymlink == 0 {
-			return path, info, err
+		if path, err = os.Readlink(path); err != nil {
+			return "", err
 		}
-		target, err := os.Readlink(path)
-		if err != nil {
-			return "", nil, err
+		if !filepath.IsAbs(path) {
+			path = dir + path // Join would cancel a ".." against a directory that may be a link
 		}
-		if !filepath.IsAbs(target) {
-			// Join would cancel a ".." against a directory that may be a link.
-			dir, _ := filepath.Split(path)
-			target = dir + target
-		}
-		path = target
 	}
-	return "", nil, errors.New("too many levels of symbolic links")
+	return "", errors.New("too many levels of symbolic links")
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -61,7 +62,7 @@ func TestOtherKindsOfFileAreLeftAlone(t *testing.T) {
 const childPathVariable = "ATOMICFILE_TEST_PATH"
 
 func child(t *testing.T, path string) *exec.Cmd {
-	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$", "-test.timeout=1m")
+	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+strings.ReplaceAll(t.Name(), "/", "$/^")+"$", "-test.timeout=1m")
 	cmd.Env = append(os.Environ(), childPathVariable+"="+path)
 	return cmd
 }

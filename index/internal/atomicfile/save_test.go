@@ -7,9 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -53,64 +56,127 @@ func oldFile(t *testing.T) string {
 
 var errInjected = errors.New("injected")
 
-// A faultyDraft records its calls, and fails the one with the number failing.
-type faultyDraft struct {
-	draft
-	calls   []string
-	failing int
-}
-
-func (d *faultyDraft) call(name string, do func() error) error {
-	if d.calls = append(d.calls, name); len(d.calls)-1 == d.failing {
-		return errInjected
-	}
-	return do()
-}
-
-func (d *faultyDraft) create(dir string) (draft, error) {
-	return d, d.call("create", func() (err error) { d.draft, err = newDraft(dir); return err })
-}
-
-func (d *faultyDraft) Write(p []byte) (n int, err error) {
-	err = d.call("write", func() error { n, err = d.draft.Write(p); return err })
-	return n, err
-}
-
-func (d *faultyDraft) Chmod(mode fs.FileMode) error {
-	return d.call("chmod", func() error { return d.draft.Chmod(mode) })
-}
-
-func (d *faultyDraft) Rename(name string) error {
-	return d.call("rename", func() error { return d.draft.Rename(name) })
-}
-
-func (d *faultyDraft) Sync() error    { return d.call("sync", d.draft.Sync) }
-func (d *faultyDraft) SyncDir() error { return d.call("syncdir", d.draft.SyncDir) }
-
-func (d *faultyDraft) Close() error {
-	err := d.draft.Close()
-	return d.call("close", func() error { return err })
-}
-
-func TestEachCallMayFail(t *testing.T) {
-	calls := []string{"create", "write", "write", "chmod", "sync", "rename", "syncdir", "close"}
-	const rename = 5
-	for failing := range len(calls) + 1 {
-		path, d := oldFile(t), &faultyDraft{failing: failing}
-		err := save(path, writing("n", "ew"), d.create)
-		if failing == len(calls) {
-			require.NoError(t, err)
-			require.Equal(t, calls, d.calls)
-		} else {
-			require.ErrorIs(t, err, errInjected, calls[failing])
+// failSync makes the sync of that number fail: 0 is the draft's, and 1 the rename's.
+func failSync(t *testing.T, number int, err error) {
+	t.Cleanup(func() { syncFile = (*os.File).Sync })
+	calls := 0
+	syncFile = func(file *os.File) error {
+		calls++
+		if calls == number+1 {
+			return err
 		}
-		want := "old"
-		if failing > rename {
-			want = "new"
-		}
-		assert.Equal(t, want, contents(t, path), d.calls)
-		assert.Equal(t, []string{"map"}, namesBeside(t, path), d.calls)
+		return file.Sync()
 	}
+}
+
+func TestEachStepMayFail(t *testing.T) {
+	path := oldFile(t)
+	check := func(want string, write func(io.Writer) error) {
+		t.Helper()
+		require.ErrorIs(t, Save(path, write), errInjected)
+		assert.Equal(t, want, contents(t, path))
+		assert.Equal(t, []string{"map"}, namesBeside(t, path))
+	}
+	check("old", func(w io.Writer) error { return errors.Join(writing("n")(w), errInjected) })
+	failSync(t, 0, errInjected)
+	check("old", writing("new"))
+	failSync(t, 1, errInjected)
+	check("new", writing("new"))
+
+	require.Error(t, Save(path, func(io.Writer) error { // nothing can be renamed over a directory
+		return errors.Join(os.Remove(path), os.Mkdir(path, 0o700))
+	}))
+	assert.Equal(t, []string{"map"}, namesBeside(t, path))
+}
+
+func TestDirectoryThatCannotBeSynced(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("no directory is synced")
+	}
+	path := oldFile(t)
+	for _, refusal := range []error{syscall.EINVAL, errors.ErrUnsupported} {
+		failSync(t, 1, refusal)
+		require.NoError(t, Save(path, writing("new")))
+		failSync(t, 0, refusal)
+		require.ErrorIs(t, Save(path, writing("newer")), refusal)
+		assert.Equal(t, "new", contents(t, path))
+	}
+}
+
+// paused starts a save, which stops in the middle until finish is called.
+func paused(path, text string) (finish func() error) {
+	started, resumed, result := make(chan struct{}), make(chan struct{}), make(chan error)
+	go func() {
+		result <- Save(path, func(w io.Writer) error {
+			close(started)
+			<-resumed
+			return writing(text)(w)
+		})
+	}()
+	<-started
+	return func() error {
+		close(resumed)
+		return <-result
+	}
+}
+
+func TestRemovedDraftFailsOnlyItsOwnSave(t *testing.T) {
+	a := oldFile(t)
+	b := a + "b"
+	finishA := paused(a, "for a")
+	require.NoError(t, os.Remove(filepath.Join(filepath.Dir(a), draftName(0))))
+	finishB := paused(b, "for b")
+	assert.ErrorIs(t, finishA(), errRemoved)
+	assert.NoError(t, finishB())
+	assert.Equal(t, "old", contents(t, a))
+	assert.Equal(t, "for b", contents(t, b))
+}
+
+func queued() int {
+	turns.Lock()
+	defer turns.Unlock()
+	return len(turns.queue)
+}
+
+func TestSavesToOneFileTakeTurns(t *testing.T) {
+	path := oldFile(t)
+	t.Chdir(filepath.Dir(path))
+	require.NoError(t, os.Mkdir("dir", 0o700))
+	spellings := []string{path, "map", "./dir/../map"}
+	if os.Symlink("map", "link") == nil && os.Symlink(".", "here") == nil {
+		spellings = append(spellings, "link", "here/map")
+	}
+	finish := paused(path, "slow")
+	var savers sync.WaitGroup
+	previous := "slow"
+	for i, spelling := range spellings {
+		want := previous
+		savers.Go(func() {
+			assert.NoError(t, Save(spelling, func(w io.Writer) error {
+				found, err := os.ReadFile(path)
+				assert.Equal(t, want, string(found))
+				return errors.Join(err, writing(spelling)(w))
+			}))
+		})
+		require.Eventually(t, func() bool { return queued() == i+2 }, time.Minute, time.Millisecond, spelling)
+		previous = spelling
+	}
+	require.NoError(t, Save("dir/map", writing("another file does not wait")))
+	require.NoError(t, finish())
+	savers.Wait()
+	assert.Equal(t, previous, contents(t, path))
+	assert.Zero(t, queued())
+}
+
+func TestReaderDoesNotBlockASave(t *testing.T) {
+	path := oldFile(t)
+	reader, err := Open(path)
+	require.NoError(t, err)
+	require.NoError(t, Save(path, writing("new")))
+	read, err := io.ReadAll(reader)
+	require.NoError(t, errors.Join(err, reader.Close()))
+	assert.Equal(t, "old", string(read))
+	assert.Equal(t, "new", contents(t, path))
 }
 
 func TestPanicLeavesTheOldFile(t *testing.T) {
@@ -142,12 +208,12 @@ func TestAbandonedDraftsAreRemovedAndLiveOnesAreNot(t *testing.T) {
 		require.NoError(t, os.WriteFile(filepath.Join(filepath.Dir(path), draftName(number)), []byte("part"), 0o600))
 	}
 	require.NoError(t, Save(path, func(w io.Writer) error {
-		require.NoError(t, Save(path, writing("inner")))
-		assert.Equal(t, []string{draftName(0), "map"}, namesBeside(t, path))
+		require.NoError(t, Save(path+"2", writing("inner")))
+		assert.Equal(t, []string{draftName(0), "map", "map2"}, namesBeside(t, path))
 		return writing("outer")(w)
 	}))
 	assert.Equal(t, "outer", contents(t, path))
-	assert.Equal(t, []string{"map"}, namesBeside(t, path))
+	assert.Equal(t, []string{"map", "map2"}, namesBeside(t, path))
 }
 
 // version returns a file's contents in parts; isWhole recognizes them.
@@ -163,18 +229,21 @@ func isWhole(data []byte) bool {
 }
 
 func TestSimultaneousSavesEachLeaveAWholeFile(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "map")
+	dir := t.TempDir()
 	var savers sync.WaitGroup
 	for saver := range byte(8) {
+		path := filepath.Join(dir, string('a'+rune(saver%3)))
 		savers.Go(func() {
 			for range 20 {
 				assert.NoError(t, Save(path, writing(version('a'+saver)...)))
-				data, err := os.ReadFile(path)
+				file, err := Open(path)
 				assert.NoError(t, err)
+				data, err := io.ReadAll(file)
+				assert.NoError(t, errors.Join(err, file.Close()))
 				assert.True(t, isWhole(data))
 			}
 		})
 	}
 	savers.Wait()
-	assert.Equal(t, []string{"map"}, namesBeside(t, path))
+	assert.Equal(t, []string{"a", "b", "c"}, namesBeside(t, filepath.Join(dir, "a")))
 }

@@ -4,12 +4,13 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"os"
+
+	"github.com/fpbtree/fpbtree/index/internal/atomicfile"
 )
 
 // Load is [Read] for the file at path, and also refuses bytes after the end.
 func Load(path string, schema Schema, take func(Batch) error) error {
-	file, err := os.Open(path)
+	file, err := atomicfile.Open(path)
 	if err != nil {
 		return err
 	}
