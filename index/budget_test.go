@@ -5,7 +5,6 @@ import (
 	"maps"
 	"os"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -94,14 +93,21 @@ func TestTablesThatOutgrowTheBudget(t *testing.T) {
 	require.NoError(t, m.SpillErr(), "the tables shrink with the data")
 }
 
-func TestDroppedClonesDoNotPileUp(t *testing.T) {
-	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // as in a program with a large heap
+// collectUntil runs collections until their cleanups have made the condition true.
+func collectUntil(t *testing.T, condition func() bool) {
+	require.Eventually(t, func() bool {
+		runtime.GC()
+		return condition()
+	}, time.Minute, time.Millisecond)
+}
+
+func TestDroppedClonesGiveBackTheirTables(t *testing.T) {
 	m := loaded(t, Options[uint64, uint64]{MemoryBudget: mib}, 300_000, 1)
-	for i := range uint32(scaled(2000)) {
+	for i := range uint32(500) {
 		m.Clone()
 		m.Set(mix(i)%300_000, 0)
 	}
-	require.Less(t, m.Stats().MemoryBytes, int64(2*mib))
+	collectUntil(t, func() bool { return m.SpillErr() == nil && m.Stats().MemoryBytes <= mib })
 }
 
 func TestMapsShareASpillDirAndLeaveNothing(t *testing.T) {
@@ -133,10 +139,7 @@ func TestClonesShareGroupsAndGiveThemBack(t *testing.T) {
 	require.Greater(t, m.Stats().SpillBytes, 2*before.SpillBytes)
 	require.LessOrEqual(t, m.Stats().MemoryBytes, int64(mib))
 	require.NoError(t, closed.Close())
-	require.Eventually(t, func() bool {
-		runtime.GC()
-		return m.Stats().SpillBytes < before.SpillBytes*2
-	}, time.Minute, time.Millisecond)
+	collectUntil(t, func() bool { return m.Stats().SpillBytes < before.SpillBytes*2 })
 
 	survivor := m.Clone()
 	require.NoError(t, m.Close())

@@ -7,13 +7,12 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"runtime/debug"
+	"runtime"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
-
-	"github.com/fpbtree/fpbtree/internal/reclaim"
 )
 
 // inChildProcess reports whether the test is running in a process of its own,
@@ -33,18 +32,24 @@ func inChildProcess(t *testing.T) bool {
 	return false
 }
 
-func TestDroppedMapsDoNotUseUpDescriptors(t *testing.T) {
+func TestDroppedMapsGiveBackTheirDescriptors(t *testing.T) {
 	if !inChildProcess(t) {
 		return
 	}
-	debug.SetGCPercent(-1)
 	dir := t.TempDir()
-	require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_NOFILE, &syscall.Rlimit{Cur: 40, Max: 40}))
-	for range 300 {
-		_, err := Open(Options[uint64, uint64]{MemoryBudget: mib, SpillDir: dir})
-		require.NoError(t, err)
+	var roomy syscall.Rlimit
+	require.NoError(t, syscall.Getrlimit(syscall.RLIMIT_NOFILE, &roomy))
+	require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_NOFILE, &syscall.Rlimit{Cur: 40, Max: roomy.Max}))
+	for range 120 {
+		require.Eventually(t, func() bool {
+			_, err := Open(Options[uint64, uint64]{MemoryBudget: mib, SpillDir: dir})
+			if err != nil {
+				runtime.GC()
+			}
+			return err == nil
+		}, time.Minute, time.Millisecond)
 	}
-	reclaim.Collect() // so that the directory can be opened, to be removed
+	require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_NOFILE, &roomy))
 }
 
 func TestFullDisk(t *testing.T) {

@@ -2,7 +2,6 @@ package index
 
 import (
 	"maps"
-	"runtime/debug"
 	"slices"
 	"testing"
 
@@ -65,19 +64,12 @@ func TestClosedCloneLeavesNoLock(t *testing.T) {
 	require.True(t, m.e.ReadsWords())
 }
 
-func TestDroppedClonesDoNotFillTheFile(t *testing.T) {
-	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // as in a program with a large heap
+func TestDroppedCloneGivesBackItsPartOfTheFile(t *testing.T) {
 	const n = 150_000
-	m := loaded(t, Options[uint64, uint64]{MemoryBudget: mib, MaxSpillBytes: 6 * mib}, n, 1)
-	for round := range scaled(8) {
-		m.Clone()
-		for k := uint64(0); k < n; k += 8 {
-			if round%2 == 0 {
-				_, _, err := m.TrySet(k, 1)
-				require.NoError(t, err)
-			} else {
-				require.NoError(t, m.TryUpdate(k, func(v uint64, _ bool) (uint64, bool) { return v + 1, true }))
-			}
-		}
-	}
+	m := loaded(t, Options[uint64, uint64]{MemoryBudget: mib, MaxSpillBytes: 3 * mib}, n, 1)
+	clone := m.Clone()
+	require.ErrorIs(t, m.SetAll(numbers(n, 1)), ErrSpillFull)
+	require.Equal(t, n, clone.Len()) // its last use
+	collectUntil(t, func() bool { return m.SpillErr() == nil })
+	require.NoError(t, m.SetAll(numbers(n, 1)))
 }

@@ -35,9 +35,6 @@ func OpenTable(groupBytes int, b Budget) (Table, error) {
 // Budgeted reports whether the table has a budget.
 func (t *Table) Budgeted() bool { return t.pool != nil }
 
-// Shared reports whether another table that is still open shares the budget.
-func (t *Table) Shared() bool { return t.pool != nil && t.pool.tables > 1 }
-
 // SetStrict chooses what happens when a group needs memory while spilling is
 // failing: a strict table fails with ErrFull, and any other goes over budget.
 func (t *Table) SetStrict(strict bool) { t.strict = strict }
@@ -57,16 +54,4 @@ func (t *Table) Spills() uint64 {
 		return 0
 	}
 	return t.pool.spills
-}
-
-// Crowded reports whether the clones' tables have grown by at least an eighth of the
-// budget since it last reported true. The caller should then run a garbage collection:
-// some clones may be unreachable, and frames put no pressure on the collector.
-func (t *Table) Crowded() bool {
-	p := t.pool
-	if p == nil || p.tables <= 2 || p.tableBytes-p.leastTableBytes < max(p.budget/8, p.leastTableBytes/4) {
-		return false
-	}
-	p.leastTableBytes = p.tableBytes
-	return true
 }

@@ -18,8 +18,6 @@ type pool struct {
 	tables     int        // how many are open
 	versions   [][]*chunk // for each chunk number, its versions in all the tables
 	tableBytes int64      // the memory of all those chunks
-	// leastTableBytes is the lowest tableBytes since Crowded last reported true.
-	leastTableBytes int64
 
 	coldRouting int // how many Routing groups are in the file
 
@@ -178,7 +176,7 @@ func (p *pool) dropChunk(number int, c *chunk) {
 	}
 	p.versions[number] = slices.DeleteFunc(p.versions[number], func(v *chunk) bool { return v == c })
 	p.tableBytes -= int64(c.charged)
-	p.leastTableBytes, p.needsTrim = min(p.leastTableBytes, p.tableBytes), true
+	p.needsTrim = true
 	for i, e := range c.entries {
 		p.release(Group(number*chunkGroups+i), e)
 	}

@@ -54,17 +54,6 @@ func TestFramesGoBackInSteps(t *testing.T) {
 	requireIntact(t, table, groups[:1])
 }
 
-func TestSharedWhileACloneIsOpen(t *testing.T) {
-	table, _ := openSpied(t, 64)
-	require.False(t, table.Shared())
-	clone := table.Clone()
-	require.True(t, table.Shared())
-	require.True(t, clone.Shared())
-	require.NoError(t, clone.Close())
-	require.False(t, table.Shared())
-	require.False(t, clone.Shared())
-}
-
 func TestRetriedWritesDoNotResizeOrMapTheFileAgain(t *testing.T) {
 	table, file := openSpied(t, 64)
 	file.writeErr = io.ErrShortWrite

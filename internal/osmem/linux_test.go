@@ -62,12 +62,3 @@ func TestOpenBSDIsNotMapped(t *testing.T) {
 	}
 	require.NoError(t, f.Close())
 }
-
-func TestShortages(t *testing.T) {
-	for errno, want := range map[unix.Errno]bool{
-		unix.EMFILE: true, unix.ENFILE: true, unix.ENOSPC: true, unix.EACCES: false, unix.EFBIG: false,
-	} {
-		require.Equal(t, want, IsShortage(fmt.Errorf("wrapped: %w", &os.PathError{Op: "open", Err: errno})), errno)
-	}
-	require.False(t, IsShortage(nil))
-}

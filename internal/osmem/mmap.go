@@ -11,8 +11,6 @@ import (
 
 const canAlloc = true
 
-var shortages = []error{unix.EMFILE, unix.ENFILE, unix.ENOSPC, unix.EDQUOT, unix.ENOMEM}
-
 type scratch struct{ *os.File }
 
 func asScratch(f *os.File) File { return asScratchOn(runtime.GOOS, f) }

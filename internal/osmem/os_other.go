@@ -5,15 +5,12 @@ package osmem
 import (
 	"errors"
 	"os"
-	"syscall"
 )
 
 // Without mmap, frames stay on the Go heap and cold groups are read into copies.
 const canAlloc = false
 
 func createScratch(dir string) (*os.File, error) { return createUnlinked(dir) }
-
-var shortages = []error{syscall.EMFILE}
 
 func asScratch(f *os.File) File { return unmapped{f} }
 

@@ -11,11 +11,6 @@ import (
 
 const canAlloc = true
 
-var shortages = []error{
-	windows.ERROR_TOO_MANY_OPEN_FILES, windows.ERROR_DISK_FULL, windows.ERROR_HANDLE_DISK_FULL,
-	windows.ERROR_NOT_ENOUGH_MEMORY, windows.ERROR_COMMITMENT_LIMIT,
-}
-
 type scratch struct{ *os.File }
 
 // asScratch maps only a local file: Windows promises of no other that a view shows a write.

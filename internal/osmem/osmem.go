@@ -3,10 +3,8 @@
 package osmem
 
 import (
-	"errors"
 	"io"
 	"os"
-	"slices"
 )
 
 // HugePageBytes is the size of the huge pages that MakeHuge asks for.
@@ -52,10 +50,4 @@ func CreateScratch(dir string) (File, error) {
 		return Intercept(asScratch(f)), nil
 	}
 	return asScratch(f), nil
-}
-
-// IsShortage reports whether err says that descriptors, disk space or memory
-// have run out: something that closing other maps would give back.
-func IsShortage(err error) bool {
-	return slices.ContainsFunc(shortages, func(shortage error) bool { return errors.Is(err, shortage) })
 }

@@ -28,7 +28,6 @@ func (e *Engine) cloneInOperation(name string, clone *Engine, err *error) {
 		e.write(&op)
 	}
 	e.copyInto(clone)
-	op.wantsCollection = clone.tree.Table.Crowded()
 }
 
 func (e *Engine) copyInto(clone *Engine) {

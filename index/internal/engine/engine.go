@@ -13,8 +13,6 @@ import (
 	"github.com/fpbtree/fpbtree/index/internal/tree"
 	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/internal/mem"
-	"github.com/fpbtree/fpbtree/internal/osmem"
-	"github.com/fpbtree/fpbtree/internal/reclaim"
 	"github.com/fpbtree/fpbtree/spill"
 )
 
@@ -98,10 +96,6 @@ func (e *Engine) Open(types Types, c *Config) error {
 		return nil
 	}
 	table, err := spill.OpenTable(s.geometry.GroupBytes(), c.Budget)
-	if osmem.IsShortage(err) { // dropped maps may hold the descriptors
-		reclaim.Collect()
-		table, err = spill.OpenTable(s.geometry.GroupBytes(), c.Budget)
-	}
 	if err != nil {
 		return fmt.Errorf("SpillDir %q must be a directory that can be written: %w", c.Budget.Dir, err)
 	}

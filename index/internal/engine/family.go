@@ -1,10 +1,10 @@
 package engine
 
 import (
+	"runtime"
 	"sync/atomic"
 
 	"github.com/fpbtree/fpbtree/index/internal/rwlock"
-	"github.com/fpbtree/fpbtree/internal/reclaim"
 	"github.com/fpbtree/fpbtree/spill"
 )
 
@@ -20,13 +20,13 @@ type family struct {
 type member struct {
 	family  *family
 	table   *spill.Table
-	cleanup *reclaim.Cleanup
+	cleanup runtime.Cleanup
 }
 
 func (f *family) add(e *Engine) *member {
 	f.members.Add(1)
 	m := &member{family: f, table: &e.tree.Table}
-	m.cleanup = reclaim.Add(e, m.abandon)
+	m.cleanup = runtime.AddCleanup(e, (*member).abandon, m)
 	return m
 }
 

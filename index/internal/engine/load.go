@@ -56,22 +56,14 @@ func (e *Engine) replace(name string, from source) (err error) {
 }
 
 // putAll is Load of each entry of a batch, up to the first error.
-func (e *Engine) putAll(name string, b savefile.Batch) error {
+func (e *Engine) putAll(name string, b savefile.Batch) (err error) {
 	op := operation{name: name}
-	done, err := e.putSome(&op, b, 0)
-	if op.worthRetrying(err) {
-		_, err = e.putSome(&op, b, done)
-	}
-	return err
-}
-
-func (e *Engine) putSome(op *operation, b savefile.Batch, from int) (done int, err error) {
-	defer e.end(op, &err)
-	e.write(op)
+	defer e.end(&op, &err)
+	e.write(&op)
 	keys, values := &e.schema.keys, &e.schema.values
 	plain := keys.isNumber() && values.kind == tree.Inline
-	for done = from; done < b.Len; done++ {
-		k, v := keys.At(b.Keys, done), values.At(b.Values, done)
+	for i := range b.Len {
+		k, v := keys.At(b.Keys, i), values.At(b.Values, i)
 		if plain {
 			if value := e.tree.TryAppendWord(keys.word(mem.Signed(k, keys.Size))); value != nil {
 				values.Copy(value, v)
@@ -84,7 +76,7 @@ func (e *Engine) putSome(op *operation, b savefile.Batch, from int) (done int, e
 		if e.tree.Trim(); e.member != nil {
 			e.tree.Table.SetStrict(true)
 		}
-		e.encodeAndPut(op, k, v, nil)
+		e.encodeAndPut(&op, k, v, nil)
 	}
-	return done, nil
+	return nil
 }

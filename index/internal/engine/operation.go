@@ -8,8 +8,6 @@ import (
 
 	"github.com/fpbtree/fpbtree/index/internal/rwlock"
 	"github.com/fpbtree/fpbtree/internal/fault"
-	"github.com/fpbtree/fpbtree/internal/osmem"
-	"github.com/fpbtree/fpbtree/internal/reclaim"
 	"github.com/fpbtree/fpbtree/node"
 )
 
@@ -34,8 +32,6 @@ type operation struct {
 	largeKey *byte
 	// locked means that it has the write lock, and marked that it has set Engine.writing.
 	writes, locked, marked bool
-	// wantsCollection means that dropped maps or clones may hold room that is needed.
-	wantsCollection bool
 	// trapping means that faults panic; wasTrapping is the caller's own setting.
 	trapping, wasTrapping bool
 }
@@ -132,7 +128,7 @@ func (e *Engine) end(op *operation, err *error) {
 		cause = e.cause(panicked)
 	}
 	if op.writes {
-		e.finishWrite(op, cause)
+		e.finishWrite(op)
 	}
 	if op.trapping {
 		debug.SetPanicOnFault(op.wasTrapping)
@@ -144,9 +140,6 @@ func (e *Engine) end(op *operation, err *error) {
 		op.stripe.RUnlock()
 	} else if op.locked {
 		e.lock.Unlock()
-	}
-	if op.wantsCollection { // with no lock held, so that their cleanups can run
-		reclaim.Collect()
 	}
 	runtime.KeepAlive(e) // its cleanup would unmap what the operation reads
 	switch {
@@ -160,7 +153,7 @@ func (e *Engine) end(op *operation, err *error) {
 	}
 }
 
-func (e *Engine) finishWrite(op *operation, failure error) {
+func (e *Engine) finishWrite(op *operation) {
 	if !op.marked { // Update's callback has panicked
 		e.BeginWriting()
 	}
@@ -168,12 +161,6 @@ func (e *Engine) finishWrite(op *operation, failure error) {
 		e.tree.Table.SetStrict(false)
 	}
 	e.tree.Trim()
-	if failure == nil {
-		failure = e.tree.Table.Err()
-	}
-	if failure != nil && errors.Is(failure, fault.ErrFull) && (e.tree.Table.Shared() || osmem.IsShortage(failure)) {
-		op.wantsCollection = true
-	}
 	e.EndWriting()
 }
 
@@ -186,14 +173,6 @@ func (e *Engine) cause(panicked any) error {
 		return e.tree.Table.Recover(panicked)
 	}
 	return fault.Recover(panicked)
-}
-
-// worthRetrying reports whether the operation failed for lack of room, which the
-// collection at its end may have made. If so, it is ready to be used again.
-func (op *operation) worthRetrying(err error) bool {
-	worth := op.wantsCollection && errors.Is(err, fault.ErrFull)
-	*op = operation{name: op.name}
-	return worth
 }
 
 // orFail passes a codec's result on, or abandons the operation with its error.

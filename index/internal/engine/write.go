@@ -55,29 +55,20 @@ func (e *Engine) setInOperation(k, v, old *byte) bool {
 
 // TrySet is Set within the budget.
 func (e *Engine) TrySet(k, v, old *byte) (replaced bool, err error) {
-	op := operation{name: "TrySet"}
-	if replaced, err = e.trySet(&op, k, v, old); err != nil && op.worthRetrying(err) {
-		e.schema.values.Clear(old, 1)
-		return e.trySet(&op, k, v, old)
-	}
-	return replaced, err
-}
-
-// trySet with no key only checks that the map can be written.
-func (e *Engine) trySet(op *operation, k, v, old *byte) (replaced bool, err error) {
-	defer e.end(op, &err)
-	e.writeWithinBudget(op)
-	return k != nil && e.encodeAndPut(op, k, v, old), nil
+	return e.trySet("TrySet", k, v, old)
 }
 
 // Load is TrySet for a bulk load. With no key it only checks that the map can be written.
 func (e *Engine) Load(k, v *byte) error {
-	op := operation{name: "SetAll"}
-	_, err := e.trySet(&op, k, v, nil)
-	if err != nil && op.worthRetrying(err) {
-		_, err = e.trySet(&op, k, v, nil)
-	}
+	_, err := e.trySet("SetAll", k, v, nil)
 	return err
+}
+
+func (e *Engine) trySet(name string, k, v, old *byte) (replaced bool, err error) {
+	op := operation{name: name}
+	defer e.end(&op, &err)
+	e.writeWithinBudget(&op)
+	return k != nil && e.encodeAndPut(&op, k, v, old), nil
 }
 
 func (e *Engine) encodeAndPut(op *operation, k, v, old *byte) (replaced bool) {
@@ -113,10 +104,6 @@ var ErrUpdateUsedMap = errors.New("the callback changed the map, or there were c
 // Update stores the key's value, if any, at v, and calls change, which leaves the
 // new value there. With an err it stays within the budget.
 func (e *Engine) Update(name string, k, v *byte, change func(found bool) (keep bool), err *error) {
-	if err != nil && e.SpillErr() != nil {
-		// The callback runs only once, so this is no time to fail and try again: an empty write looks for room first.
-		_, _ = e.trySet(&operation{name: name}, nil, nil, nil)
-	}
 	op := operation{name: name}
 	defer e.end(&op, err)
 	if err != nil {
