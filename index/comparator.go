@@ -21,7 +21,7 @@ import (
 func NewFunc[K, V any](compare func(a, b K) int) *Map[K, V] {
 	m, err := openFunc(compare, &Options[K, V]{})
 	if err != nil {
-		panic(&Error{"NewFunc", err})
+		panic(&Error{Op: "NewFunc", Err: err})
 	}
 	return m
 }
@@ -32,7 +32,7 @@ func NewFunc[K, V any](compare func(a, b K) int) *Map[K, V] {
 func OpenFunc[K, V any](compare func(a, b K) int, opts Options[K, V]) (*Map[K, V], error) {
 	m, err := openFunc(compare, &opts)
 	if err != nil {
-		return nil, &Error{"OpenFunc", err}
+		return nil, &Error{Op: "OpenFunc", Err: err}
 	}
 	return m, nil
 }

@@ -38,7 +38,7 @@ func (c *Cursor[K, V]) Last() bool {
 // Seek moves to the least key in the span that is at least k, and reports
 // whether there is one.
 func (c *Cursor[K, V]) Seek(k K) bool {
-	if !c.steps.Seek(c.m.e.ForReading(types[K, V]{}), mem.Cast[byte](&k), mem.Cast[byte](&c.key)) {
+	if !c.steps.Seek(c.m.reader(), mem.Cast[byte](&k), mem.Cast[byte](&c.key)) {
 		c.key, c.value = *new(K), *new(V)
 		return false
 	}
@@ -70,7 +70,7 @@ func (c *Cursor[K, V]) Err() error { return c.steps.Err }
 // move is Next or Prev. It copies the entry that it reaches into c, or zeros if there is none.
 func (c *Cursor[K, V]) move(d engine.Direction) bool {
 	r := &c.steps
-	if !r.Continues(d) && !r.Move(c.m.e.ForReading(types[K, V]{}), d, mem.Cast[byte](&c.key)) {
+	if !r.Continues(d) && !r.Move(c.m.reader(), d, mem.Cast[byte](&c.key)) {
 		c.key, c.value = *new(K), *new(V)
 		return false
 	}

@@ -10,20 +10,20 @@ import (
 
 // Get returns the value of k, and whether k is present.
 func (m *Map[K, V]) Get(k K) (v V, found bool) {
-	if m.e.ReadsWords() {
-		if value := m.e.FindWord(m.e.Word(mem.Signed(mem.Cast[byte](&k), mem.Size[K]()))); value != nil {
+	if e := m.e; e != nil && e.ReadsWords() {
+		if value := e.FindWord(e.Word(mem.Signed(mem.Cast[byte](&k), mem.Size[K]()))); value != nil {
 			v, found = *mem.Cast[V](value), true
 		}
-		runtime.KeepAlive(m)
+		runtime.KeepAlive(e)
 		return v, found
 	}
-	found = m.e.ForReading(types[K, V]{}).Get("Get", mem.Cast[byte](&k), mem.Cast[byte](&v), nil)
+	found = m.reader().Get("Get", mem.Cast[byte](&k), mem.Cast[byte](&v), nil)
 	return v, found
 }
 
 // TryGet is Get with an error in place of a panic.
 func (m *Map[K, V]) TryGet(k K) (v V, found bool, err error) {
-	found = m.e.ForReading(types[K, V]{}).Get("TryGet", mem.Cast[byte](&k), mem.Cast[byte](&v), &err)
+	found = m.reader().Get("TryGet", mem.Cast[byte](&k), mem.Cast[byte](&v), &err)
 	if err != nil {
 		var zero V
 		return zero, false, err
@@ -33,7 +33,7 @@ func (m *Map[K, V]) TryGet(k K) (v V, found bool, err error) {
 
 // Contains reports whether k is present.
 func (m *Map[K, V]) Contains(k K) bool {
-	return m.e.ForReading(types[K, V]{}).Get("Contains", mem.Cast[byte](&k), nil, nil)
+	return m.reader().Get("Contains", mem.Cast[byte](&k), nil, nil)
 }
 
 // GetMany looks up all of keys, faster than Get would because their cache misses
@@ -44,27 +44,27 @@ func (m *Map[K, V]) GetMany(keys []K, values []V, found []bool) int {
 	if values != nil && len(values) < len(keys) || found != nil && len(found) < len(keys) {
 		panic(tooLittleRoom(len(keys), len(values), len(found)))
 	}
-	return m.e.ForReading(types[K, V]{}).GetMany(mem.First(keys), len(keys), mem.First(values), found)
+	return m.reader().GetMany(mem.First(keys), len(keys), mem.First(values), found)
 }
 
 //go:noinline
 func tooLittleRoom(keys, values, found int) *Error {
-	return &Error{"GetMany", fmt.Errorf("%d keys, but room for %d values and %d found flags", keys, values, found)}
+	return &Error{Op: "GetMany", Err: fmt.Errorf("%d keys, but room for %d values and %d found flags", keys, values, found)}
 }
 
 // Floor returns the entry with the greatest key that is at most k.
 func (m *Map[K, V]) Floor(k K) (key K, v V, ok bool) {
-	ok = m.e.ForReading(types[K, V]{}).Nearest("Floor", mem.Cast[byte](&k), engine.Backward, mem.Cast[byte](&key), mem.Cast[byte](&v))
+	ok = m.reader().Nearest("Floor", mem.Cast[byte](&k), engine.Backward, mem.Cast[byte](&key), mem.Cast[byte](&v))
 	return key, v, ok
 }
 
 // Ceiling returns the entry with the least key that is at least k.
 func (m *Map[K, V]) Ceiling(k K) (key K, v V, ok bool) {
-	ok = m.e.ForReading(types[K, V]{}).Nearest("Ceiling", mem.Cast[byte](&k), engine.Forward, mem.Cast[byte](&key), mem.Cast[byte](&v))
+	ok = m.reader().Nearest("Ceiling", mem.Cast[byte](&k), engine.Forward, mem.Cast[byte](&key), mem.Cast[byte](&v))
 	return key, v, ok
 }
 
 // Rank returns the number of keys less than k, and whether k is present.
 func (m *Map[K, V]) Rank(k K) (n int, found bool) {
-	return m.e.ForReading(types[K, V]{}).Rank(mem.Cast[byte](&k))
+	return m.reader().Rank(mem.Cast[byte](&k))
 }

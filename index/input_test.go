@@ -67,7 +67,7 @@ func TestZeroMapIsEmptyAndItsViewsAreLive(t *testing.T) {
 	var closed Map[int, int]
 	require.NoError(t, closed.Close())
 	require.ErrorIs(t, Try(func() { closed.Set(1, 1) }), ErrClosed)
-	require.Zero(t, closed.Stats())
+	require.Zero(t, closed.Stats().MemoryBytes)
 }
 
 func TestSizeLimits(t *testing.T) {

@@ -28,19 +28,19 @@ type Trace struct {
 
 // Stats returns the map's statistics, even after Close.
 func (m *Map[K, V]) Stats() Stats {
-	return Stats(m.e.ForReading(types[K, V]{}).Stats())
+	return Stats(m.reader().Stats())
 }
 
 // SpillErr returns why spilling is failing, as an *Error that wraps
 // ErrSpillFull, or nil. Each write tries to spill again.
 func (m *Map[K, V]) SpillErr() error {
-	return m.e.SpillErr()
+	return m.reader().SpillErr()
 }
 
 // Check verifies every invariant of the map and the checksum of every cold
 // group. It reads the whole map.
 func (m *Map[K, V]) Check() error {
-	return m.e.ForReading(types[K, V]{}).Check()
+	return m.reader().Check()
 }
 
 // Explain counts the work of finding k by a scalar search, which compares one key
@@ -48,5 +48,5 @@ func (m *Map[K, V]) Check() error {
 // and tunings, not to predict Get's time. It ignores writes that are still
 // pending in a budgeted map's buffer.
 func (m *Map[K, V]) Explain(k K) Trace {
-	return Trace(m.e.ForReading(types[K, V]{}).Explain(mem.Cast[byte](&k)))
+	return Trace(m.reader().Explain(mem.Cast[byte](&k)))
 }

@@ -53,7 +53,7 @@ func scan[K, V any](s Span[K, V], what *engine.Scan) iter.Seq2[K, V] {
 			last K
 		)
 		l.Bounds, l.Scan = s.bounds, what
-		l.Open(s.m.e.ForReading(types[K, V]{}))
+		l.Open(s.m.reader())
 	batches:
 		for l.Len > 0 {
 			keys, values, places, version := unsafe.Pointer(l.Keys), unsafe.Pointer(l.Values), unsafe.Pointer(l.Places), l.VersionAddress

@@ -10,10 +10,37 @@ import (
 )
 
 // Map is an ordered map from K to V. The zero value is an empty in-memory map.
-// A Map must not be copied; see Clone.
+//
+// A Map that came from a constructor, or has been written to, is a handle: a copy
+// of it is the same map, as with the built-in one. For another map, use Clone.
 type Map[K, V any] struct {
-	_ noCopy
-	e engine.Engine
+	e *engine.Engine // nil until the zero Map is first written to
+}
+
+// newMap allocates a map and its engine together, so that a call misses the cache once.
+func newMap[K, V any]() *Map[K, V] {
+	both := new(struct {
+		Map[K, V]
+		engine engine.Engine
+	})
+	both.e = &both.engine
+	return &both.Map
+}
+
+// reader returns the map's engine or, for the zero Map, an empty one that answers for it.
+func (m *Map[K, V]) reader() *engine.Engine {
+	if m.e == nil {
+		return engine.Empty(types[K, V]{})
+	}
+	return m.e
+}
+
+// writer returns the map's engine, after making one for the zero Map.
+func (m *Map[K, V]) writer() *engine.Engine {
+	if m.e == nil {
+		m.e = new(engine.Engine).Start(types[K, V]{})
+	}
+	return m.e
 }
 
 // types tells the engine what K and V are.
@@ -26,34 +53,32 @@ func (types[K, V]) Memory() (keys, values mem.Memory) { return mem.Of[K]{}, mem.
 // through it Map, makes that happen.
 var _ Cursor[string, int]
 
-// noCopy makes go vet report copies.
-type noCopy struct{}
-
-func (*noCopy) Lock()   {}
-func (*noCopy) Unlock() {}
-
 // New returns an empty in-memory map. For keys that are not cmp.Ordered, such as
 // structs, use [Open], [NewFunc] or the zero Map.
-func New[K cmp.Ordered, V any]() *Map[K, V] { return new(Map[K, V]) }
+func New[K cmp.Ordered, V any]() *Map[K, V] {
+	m := newMap[K, V]()
+	m.e.Start(types[K, V]{})
+	return m
+}
 
 // Open returns an empty map with the given options. Close a map that has a
 // MemoryBudget, to give back its memory and file before the collector would.
 func Open[K, V any](opts Options[K, V]) (*Map[K, V], error) {
 	if err := opts.common().validate(); err != nil {
-		return nil, &Error{"Open", err}
+		return nil, &Error{Op: "Open", Err: err}
 	}
 	m, err := open(&opts, nil)
 	if err != nil {
-		return nil, &Error{"Open", err}
+		return nil, &Error{Op: "Open", Err: err}
 	}
 	return m, nil
 }
 
 // open makes a map from validated options. order is nil unless there is a comparison function.
 func open[K, V any](o *Options[K, V], order tree.Order) (*Map[K, V], error) {
-	m := new(Map[K, V])
-	return m, o.common().open(&m.e, types[K, V]{}, engine.Config{
-		Concurrent: o.Concurrent, Order: order,
+	m := newMap[K, V]()
+	return m, o.common().open(m.e, types[K, V]{}, engine.Config{
+		Concurrent: o.Concurrent, CopyValues: o.CopyValues, Order: order,
 		KeyCodec: valueenc.FromCodec[K](o.KeyCodec), ValueCodec: valueenc.FromCodec[V](o.ValueCodec),
 	})
 }
@@ -64,8 +89,8 @@ func open[K, V any](o *Options[K, V], order tree.Order) (*Map[K, V], error) {
 // goroutines. Without a MemoryBudget, Clone counts as a read of m. With one it
 // counts as a write, and the two share the budget and the spill file.
 func (m *Map[K, V]) Clone() *Map[K, V] {
-	clone := new(Map[K, V])
-	m.e.ForReading(types[K, V]{}).CloneInto(&clone.e)
+	clone := newMap[K, V]()
+	m.reader().CloneInto(clone.e)
 	return clone
 }
 
@@ -74,5 +99,5 @@ func (m *Map[K, V]) Clone() *Map[K, V] {
 // that they share are freed when the last is closed. A map without a budget
 // needs no Close.
 func (m *Map[K, V]) Close() error {
-	return m.e.Close(types[K, V]{})
+	return m.writer().Close()
 }

@@ -34,6 +34,9 @@ type Options[K, V any] struct {
 	KeyCodec Codec[K]
 	// ValueCodec, if set, encodes values under a MemoryBudget and for saving.
 	ValueCodec Codec[V]
+	// CopyValues lets V be a pointer or a map under a MemoryBudget. Each read then
+	// gives a copy, so a change to it is kept only if it is Set again.
+	CopyValues bool
 	Tuning     Tuning
 }
 

@@ -137,7 +137,7 @@ func TestEveryMethodAfterClose(t *testing.T) {
 			"Nth": func() { m.Nth(0) }, "Len": func() { m.Len() }, "Clear": func() { m.Clear() },
 			"Keys": func() { _ = slices.Collect(m.Keys()) }, "Values": func() { _ = slices.Collect(m.Range(1, 2).Values()) },
 		} {
-			require.Equal(t, &Error{name, ErrClosed}, Try(call))
+			require.Equal(t, &Error{Op: name, Err: ErrClosed}, Try(call))
 		}
 		_, _, getErr := m.TryGet(1)
 		_, _, setErr := m.TrySet(1, 1)

@@ -9,7 +9,7 @@ import (
 // Set gives k the value v, and returns the value that it replaces, if any. If
 // spilling is failing it goes over the budget; see TrySet and SpillErr.
 func (m *Map[K, V]) Set(k K, v V) (old V, replaced bool) {
-	e := m.e.ForWriting(types[K, V]{})
+	e := m.writer()
 	if !e.WritesWords() {
 		replaced = e.Set(mem.Cast[byte](&k), mem.Cast[byte](&v), mem.Cast[byte](&old))
 		return old, replaced
@@ -27,7 +27,7 @@ func (m *Map[K, V]) Set(k K, v V) (old V, replaced bool) {
 // TrySet is Set with an error in place of a panic. If spilling is failing it
 // refuses, with ErrSpillFull, what does not fit the budget.
 func (m *Map[K, V]) TrySet(k K, v V) (old V, replaced bool, err error) {
-	if replaced, err = m.e.ForWriting(types[K, V]{}).TrySet(mem.Cast[byte](&k), mem.Cast[byte](&v), mem.Cast[byte](&old)); err != nil {
+	if replaced, err = m.writer().TrySet(mem.Cast[byte](&k), mem.Cast[byte](&v), mem.Cast[byte](&old)); err != nil {
 		var zero V
 		return zero, false, err
 	}
@@ -40,7 +40,7 @@ func (m *Map[K, V]) TrySet(k K, v V) (old V, replaced bool, err error) {
 //
 //go:noinline
 func (m *Map[K, V]) SetAll(seq iter.Seq2[K, V]) error {
-	e := m.e.ForWriting(types[K, V]{})
+	e := m.writer()
 	err := e.Load(nil, nil) // a closed map fails even an empty sequence
 	if err != nil {
 		return err
@@ -81,7 +81,7 @@ func (m *Map[K, V]) TryUpdate(k K, f func(old V, found bool) (v V, keep bool)) (
 //go:noinline
 func update[K, V any](m *Map[K, V], name string, k K, f func(V, bool) (V, bool), err *error) {
 	var v V
-	m.e.ForWriting(types[K, V]{}).Update(name, mem.Cast[byte](&k), mem.Cast[byte](&v), func(found bool) (keep bool) {
+	m.writer().Update(name, mem.Cast[byte](&k), mem.Cast[byte](&v), func(found bool) (keep bool) {
 		v, keep = f(v, found)
 		return keep
 	}, err)

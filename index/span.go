@@ -14,33 +14,33 @@ type Span[K, V any] struct {
 
 // From narrows the span to keys that are at least k.
 func (s Span[K, V]) From(k K) Span[K, V] {
-	s.m.e.ForReading(types[K, V]{}).Narrow("From", &s.bounds, engine.From, mem.Cast[byte](&k))
+	s.m.reader().Narrow("From", &s.bounds, engine.From, mem.Cast[byte](&k))
 	return s
 }
 
 // Above narrows the span to keys greater than k.
 func (s Span[K, V]) Above(k K) Span[K, V] {
-	s.m.e.ForReading(types[K, V]{}).Narrow("Above", &s.bounds, engine.Above, mem.Cast[byte](&k))
+	s.m.reader().Narrow("Above", &s.bounds, engine.Above, mem.Cast[byte](&k))
 	return s
 }
 
 // To narrows the span to keys that are at most k.
 func (s Span[K, V]) To(k K) Span[K, V] {
-	s.m.e.ForReading(types[K, V]{}).Narrow("To", &s.bounds, engine.To, mem.Cast[byte](&k))
+	s.m.reader().Narrow("To", &s.bounds, engine.To, mem.Cast[byte](&k))
 	return s
 }
 
 // Below narrows the span to keys less than k.
 func (s Span[K, V]) Below(k K) Span[K, V] {
-	s.m.e.ForReading(types[K, V]{}).Narrow("Below", &s.bounds, engine.Below, mem.Cast[byte](&k))
+	s.m.reader().Narrow("Below", &s.bounds, engine.Below, mem.Cast[byte](&k))
 	return s
 }
 
-// Range returns the span of keys from lo up to, but not including, hi. A nil hi
-// is the least key, and so gives an empty span: for no upper bound use [Map.From].
+// Range returns the span of keys from lo up to, but not including, hi. It panics
+// if hi is a nil slice or pointer: for no upper bound use [Map.From].
 func (m *Map[K, V]) Range(lo, hi K) (s Span[K, V]) {
 	s.m = m
-	m.e.ForReading(types[K, V]{}).Range(&s.bounds, mem.Cast[byte](&lo), mem.Cast[byte](&hi))
+	m.reader().Range(&s.bounds, mem.Cast[byte](&lo), mem.Cast[byte](&hi))
 	return s
 }
 
@@ -49,40 +49,40 @@ func (m *Map[K, V]) Range(lo, hi K) (s Span[K, V]) {
 // column by prefix, and the columns before it exactly. Prefix panics where that
 // has no meaning: for a collated column, a KeyCodec, a comparison function or a number.
 func (m *Map[K, V]) Prefix(p K) Span[K, V] {
-	return Span[K, V]{m, m.e.ForReading(types[K, V]{}).Prefix(mem.Cast[byte](&p))}
+	return Span[K, V]{m, m.reader().Prefix(mem.Cast[byte](&p))}
 }
 
 // Leading returns the span of struct keys whose first top-level fields, that
 // many, equal k's. For an array key, not of bytes, it counts elements. It panics
 // for other keys, or more columns than there are.
 func (m *Map[K, V]) Leading(k K, columns int) Span[K, V] {
-	return Span[K, V]{m, m.e.ForReading(types[K, V]{}).Leading(mem.Cast[byte](&k), columns)}
+	return Span[K, V]{m, m.reader().Leading(mem.Cast[byte](&k), columns)}
 }
 
 // Min returns the entry with the least key.
 func (s Span[K, V]) Min() (k K, v V, ok bool) {
-	ok = s.m.e.ForReading(types[K, V]{}).First("Min", &s.bounds, engine.Forward, mem.Cast[byte](&k), mem.Cast[byte](&v))
+	ok = s.m.reader().First("Min", &s.bounds, engine.Forward, mem.Cast[byte](&k), mem.Cast[byte](&v))
 	return k, v, ok
 }
 
 // Max returns the entry with the greatest key.
 func (s Span[K, V]) Max() (k K, v V, ok bool) {
-	ok = s.m.e.ForReading(types[K, V]{}).First("Max", &s.bounds, engine.Backward, mem.Cast[byte](&k), mem.Cast[byte](&v))
+	ok = s.m.reader().First("Max", &s.bounds, engine.Backward, mem.Cast[byte](&k), mem.Cast[byte](&v))
 	return k, v, ok
 }
 
 // Len returns the number of entries, in O(log n).
 func (s Span[K, V]) Len() int {
-	return s.m.e.ForReading(types[K, V]{}).Count(&s.bounds)
+	return s.m.reader().Count(&s.bounds)
 }
 
 // Nth returns the entry that has i others before it in the span, in O(log n).
 func (s Span[K, V]) Nth(i int) (k K, v V, ok bool) {
-	ok = s.m.e.ForReading(types[K, V]{}).Nth(&s.bounds, i, mem.Cast[byte](&k), mem.Cast[byte](&v))
+	ok = s.m.reader().Nth(&s.bounds, i, mem.Cast[byte](&k), mem.Cast[byte](&v))
 	return k, v, ok
 }
 
 // Clear removes the entries, whole subtrees at a time, and returns how many.
 func (s Span[K, V]) Clear() int {
-	return s.m.e.ForWriting(types[K, V]{}).Clear(&s.bounds)
+	return s.m.writer().Clear(&s.bounds)
 }

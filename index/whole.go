@@ -14,28 +14,28 @@ func (m *Map[K, V]) whole() Span[K, V] { return Span[K, V]{m: m} }
 // From returns the span of keys that are at least k.
 func (m *Map[K, V]) From(k K) (s Span[K, V]) {
 	s.m = m
-	m.e.ForReading(types[K, V]{}).Narrow("From", &s.bounds, engine.From, mem.Cast[byte](&k))
+	m.reader().Narrow("From", &s.bounds, engine.From, mem.Cast[byte](&k))
 	return s
 }
 
 // Above returns the span of keys greater than k.
 func (m *Map[K, V]) Above(k K) (s Span[K, V]) {
 	s.m = m
-	m.e.ForReading(types[K, V]{}).Narrow("Above", &s.bounds, engine.Above, mem.Cast[byte](&k))
+	m.reader().Narrow("Above", &s.bounds, engine.Above, mem.Cast[byte](&k))
 	return s
 }
 
 // To returns the span of keys that are at most k.
 func (m *Map[K, V]) To(k K) (s Span[K, V]) {
 	s.m = m
-	m.e.ForReading(types[K, V]{}).Narrow("To", &s.bounds, engine.To, mem.Cast[byte](&k))
+	m.reader().Narrow("To", &s.bounds, engine.To, mem.Cast[byte](&k))
 	return s
 }
 
 // Below returns the span of keys less than k.
 func (m *Map[K, V]) Below(k K) (s Span[K, V]) {
 	s.m = m
-	m.e.ForReading(types[K, V]{}).Narrow("Below", &s.bounds, engine.Below, mem.Cast[byte](&k))
+	m.reader().Narrow("Below", &s.bounds, engine.Below, mem.Cast[byte](&k))
 	return s
 }
 
@@ -62,7 +62,7 @@ func (m *Map[K, V]) Nth(i int) (K, V, bool) { return m.whole().Nth(i) }
 
 // Len returns the number of entries, in O(1).
 func (m *Map[K, V]) Len() int {
-	return m.e.ForReading(types[K, V]{}).Len()
+	return m.reader().Len()
 }
 
 // Clear removes all entries, and returns how many there were.

@@ -57,8 +57,13 @@ func (e *Engine) Narrow(name string, b *Bounds, side Side, k *byte) {
 	}
 }
 
+var errNilBound = errors.New("the upper bound is nil, which does not mean that there is none: use From")
+
 // Range cuts b down to the keys from the one at lo up to, but not including, the one at hi.
 func (e *Engine) Range(b *Bounds, lo, hi *byte) {
+	if e.schema.keys.mayBeNil && *mem.Cast[*byte](hi) == nil {
+		panic(&fault.Error{Op: "Range", Err: errNilBound})
+	}
 	e.Narrow("Range", b, From, lo)
 	e.Narrow("Range", b, Below, hi)
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/fpbtree/fpbtree/spill"
 )
 
-// Engine is one map. The zero value must go through ForReading or ForWriting.
+// Engine is one map. The zero value must go through Start, Open or CloneInto.
 type Engine struct {
 	tree   tree.Buffered
 	schema *Schema
@@ -37,8 +37,7 @@ type Engine struct {
 type route uint8
 
 const (
-	unready      route = iota // the zero Engine
-	viaOperation              // none can
+	viaOperation route = iota // none can
 	lockedWords               // word entries, Concurrent and no budget: Get and Set need only the lock
 	directIfHot               // word entries under a budget: reads can, while the map is alone and nothing has spilled
 	bare                      // no lock, no budget and no buffer to borrow: most calls can
@@ -50,36 +49,22 @@ type Types interface {
 	Memory() (keys, values mem.Memory)
 }
 
-// ForReading returns e or, if it is zero, an empty Engine that answers for it.
-func (e *Engine) ForReading(types Types) *Engine {
-	if e.route == unready {
-		return emptyEngine(types)
-	}
-	return e
-}
-
+// Empty returns the engine that answers reads of a zero Map.
+//
 //go:noinline
-func emptyEngine(types Types) *Engine { return &defaultSchema(types).empty }
+func Empty(types Types) *Engine { return &defaultSchema(types).empty }
 
-// ForWriting returns e, ready for use.
-func (e *Engine) ForWriting(types Types) *Engine {
-	if e.route == unready {
-		return e.start(types)
-	}
-	return e
-}
-
-func (e *Engine) start(types Types) *Engine {
+// Start makes the zero Engine a map with the default options, and returns it. If the
+// types cannot be used, it returns one whose every operation fails with the reason.
+//
+//go:noinline
+func (e *Engine) Start(types Types) *Engine {
 	s := defaultSchema(types)
 	if s.err != nil {
-		return &s.empty // whose every operation fails with that error
+		return &s.empty
 	}
-	e.BeginWriting()
-	if e.route == unready {
-		e.tree.Init(s.geometry, nil, false)
-		e.schema, e.route = s, s.route
-	}
-	e.EndWriting()
+	e.tree.Init(s.geometry, nil, false)
+	e.schema, e.route = s, s.route
 	return e
 }
 
@@ -88,6 +73,9 @@ func (e *Engine) Open(types Types, c *Config) error {
 	s := schemaFor(types, c)
 	if s.err != nil {
 		return s.err
+	}
+	if err := s.values.refuseLostUpdates(c); err != nil {
+		return err
 	}
 	e.schema, e.concurrent = s, c.Concurrent
 	if c.Budget.MemoryBytes == 0 {
@@ -124,20 +112,13 @@ func (e *Engine) needsLock() bool {
 	return e.concurrent || e.member != nil && e.member.family.members.Load() > 1
 }
 
-// Close empties the map, and makes later calls fail.
-func (e *Engine) Close(types Types) error {
-	if e.route == unready {
-		e.schema, e.route, e.closed = defaultSchema(types), viaOperation, true
-	}
-	return e.close()
-}
-
 // discard closes a clone that the engine made for itself.
 func (e *Engine) discard() {
-	_ = e.close() // only the last of a family can fail, and only at closing a scratch file
+	_ = e.Close() // only the last of a family can fail, and only at closing a scratch file
 }
 
-func (e *Engine) close() (err error) {
+// Close empties the map, and makes later calls fail.
+func (e *Engine) Close() (err error) {
 	op := operation{name: "Close"}
 	defer e.end(&op, &err)
 	e.lockToWrite(&op)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 
 	"github.com/fpbtree/fpbtree/index/internal/keyenc"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
@@ -37,8 +38,10 @@ const (
 )
 
 type keyCoder struct {
-	mem.Type
+	*mem.Type
 	form keyForm
+	// mayBeNil means that the key's first word is a pointer, which is nil only in a nil key.
+	mayBeNil bool
 	// flip is the top bit of an unsigned integer, extended as a sign.
 	flip int64
 	// magnitude is the other bits of a float, which a negative one has inverted.
@@ -49,7 +52,8 @@ type keyCoder struct {
 }
 
 func newKeyCoder(keyType *mem.Type, codec valueenc.Encoding, ordered bool) (c keyCoder, err error) {
-	c = keyCoder{Type: *keyType, form: plannedKey, codec: codec}
+	c = keyCoder{Type: keyType, form: plannedKey, codec: codec}
+	c.mayBeNil = slices.Contains([]reflect.Kind{reflect.Slice, reflect.Pointer, reflect.Map, reflect.Interface}, c.Reflect.Kind())
 	switch {
 	case ordered && HeldByPointer(c.Size):
 		c.form = largeKey
@@ -98,7 +102,7 @@ func (c *keyCoder) describe(spec *tree.Spec) {
 	case c.isSlotted():
 		spec.Keys = node.Slotted
 	case c.form == heldKey:
-		spec.Keys, spec.HeldKeys = node.Held, &c.Type
+		spec.Keys, spec.HeldKeys = node.Held, c.Type
 	case c.form == largeKey:
 		spec.Keys, spec.HeldKeys = node.Held, mem.PointerType
 	case c.Size == 8:

@@ -16,6 +16,7 @@ type Config struct {
 	// Budget has no MemoryBytes for a map that stays in memory.
 	Budget     spill.Budget
 	Concurrent bool
+	CopyValues bool
 	// Order, if set, compares the keys, or pointers to them where HeldByPointer says so.
 	Order                tree.Order
 	KeyCodec, ValueCodec valueenc.Encoding

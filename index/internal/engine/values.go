@@ -20,7 +20,7 @@ const (
 )
 
 type valueCoder struct {
-	mem.Type
+	*mem.Type
 	kind tree.ValueKind
 	// single means that a box holds pointers to values that never change, so clones can share them.
 	single bool
@@ -31,7 +31,7 @@ type valueCoder struct {
 }
 
 func newValueCoder(valueType *mem.Type, codec valueenc.Encoding, budgeted bool) (c valueCoder, err error) {
-	c = valueCoder{Type: *valueType, kind: tree.Encoded, encoding: codec, codec: codec}
+	c = valueCoder{Type: valueType, kind: tree.Encoded, encoding: codec, codec: codec}
 	switch t := c.Reflect; {
 	case budgeted && codec != nil:
 	case !c.HasPointers && c.Size <= maxInlineValueBytes:
@@ -48,9 +48,20 @@ func newValueCoder(valueType *mem.Type, codec valueenc.Encoding, budgeted bool) 
 	return c, err
 }
 
+// refuseLostUpdates refuses a pointer or a map that each read would copy, unless the
+// caller has asked for copies: a change made through it would be lost unseen.
+func (c *valueCoder) refuseLostUpdates(config *Config) error {
+	kind := c.Reflect.Kind()
+	if c.kind != tree.Encoded || c.codec != nil || config.CopyValues || kind != reflect.Pointer && kind != reflect.Map {
+		return nil
+	}
+	return fmt.Errorf("value type %v: under a MemoryBudget each read gives a copy, so a change made through it would be lost; "+
+		"store the value itself, or set Options.CopyValues and Set each value that you change", c.Reflect)
+}
+
 // describe fills in what a tree must know of the values.
 func (c *valueCoder) describe(spec *tree.Spec) {
-	spec.Values, spec.ValueType = c.kind, &c.Type
+	spec.Values, spec.ValueType = c.kind, c.Type
 	if c.single {
 		spec.ValueType, spec.ValueExtraBytes = mem.PointerType, c.Size
 	}
