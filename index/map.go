@@ -87,7 +87,8 @@ func open[K, V any](o *Options[K, V], order tree.Order) (*Map[K, V], error) {
 // the two share each page group until one of them writes to it. Values are
 // copied as by assignment. Afterwards the two may be used from different
 // goroutines. Without a MemoryBudget, Clone counts as a read of m. With one it
-// counts as a write, and the two share the budget and the spill file.
+// counts as a write, and the two share the budget and the spill file. It panics
+// with ErrSpillFull when Set would.
 func (m *Map[K, V]) Clone() *Map[K, V] {
 	clone := newMap[K, V]()
 	m.reader().CloneInto(clone.e)

@@ -1,9 +1,7 @@
 package index
 
 import (
-	"cmp"
 	"fmt"
-	"os"
 
 	"github.com/fpbtree/fpbtree/arch"
 	"github.com/fpbtree/fpbtree/index/internal/engine"
@@ -23,7 +21,7 @@ type Options[K, V any] struct {
 	// is at least 1 MiB, or 0 for no limit and no spilling.
 	MemoryBudget int64
 	// SpillDir holds the spill file, and is made if missing. The default is
-	// os.TempDir(), which on some systems is itself memory.
+	// os.TempDir(), or /var/tmp if that is in memory (tmpfs).
 	SpillDir string
 	// MaxSpillBytes bounds the spill file, unless it is 0. It needs a MemoryBudget.
 	MaxSpillBytes int64
@@ -84,10 +82,7 @@ func (o *Options[K, V]) common() commonOptions {
 
 // open completes a configuration, and opens an engine with it.
 func (o commonOptions) open(e *engine.Engine, types engine.Types, c engine.Config) error {
-	c.Budget = spill.Budget{MemoryBytes: o.MemoryBudget, FileBytes: o.MaxSpillBytes}
-	if o.MemoryBudget > 0 {
-		c.Budget.Dir = cmp.Or(o.SpillDir, os.TempDir())
-	}
+	c.Budget = spill.Budget{MemoryBytes: o.MemoryBudget, FileBytes: o.MaxSpillBytes, Dir: o.SpillDir}
 	t := o.Tuning
 	c.Tuning = tree.Spec{
 		LineBytes: lineBytes, NodeLines: t.NodeLines, GroupBytes: t.GroupBytes, LoadFill: t.LoadFill, PackAt: packAt,

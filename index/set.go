@@ -7,7 +7,8 @@ import (
 )
 
 // Set gives k the value v, and returns the value that it replaces, if any. If
-// spilling is failing it goes over the budget; see TrySet and SpillErr.
+// spilling is failing it goes over the budget, by as much again or by 16 MiB if
+// that is more, and then panics with ErrSpillFull. See TrySet and SpillErr.
 func (m *Map[K, V]) Set(k K, v V) (old V, replaced bool) {
 	e := m.writer()
 	if !e.WritesWords() {

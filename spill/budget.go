@@ -1,25 +1,16 @@
 package spill
 
-import (
-	"os"
-
-	"github.com/fpbtree/fpbtree/internal/osmem"
-)
-
 // Budget bounds the memory of a table and its clones.
 type Budget struct {
 	MemoryBytes int64
 	FileBytes   int64  // bounds the file, unless it is 0
-	Dir         string // holds the file, and is made if missing
+	Dir         string // holds the file, and is made if missing; "" means a temporary directory on a disk
 }
 
 // OpenTable returns an empty table that spills to a new file. groupBytes is a
 // multiple of the OS page.
 func OpenTable(groupBytes int, b Budget) (Table, error) {
-	if err := os.MkdirAll(b.Dir, 0o700); err != nil {
-		return Table{}, err
-	}
-	scratch, err := osmem.CreateScratch(b.Dir)
+	scratch, err := createFile(b.Dir)
 	if err != nil {
 		return Table{}, err
 	}
@@ -34,10 +25,6 @@ func OpenTable(groupBytes int, b Budget) (Table, error) {
 
 // Budgeted reports whether the table has a budget.
 func (t *Table) Budgeted() bool { return t.pool != nil }
-
-// SetStrict chooses what happens when a group needs memory while spilling is
-// failing: a strict table fails with ErrFull, and any other goes over budget.
-func (t *Table) SetStrict(strict bool) { t.strict = strict }
 
 // Err returns why spilling is failing, or nil.
 func (t *Table) Err() error {

@@ -44,13 +44,9 @@ func (p *pool) residentBytes() int64 { return p.usedBytes() + p.frames.bytes(len
 
 // reserve returns the frame that the next take will use. Only reserve can
 // fail, so callers do it before they change anything.
-func (p *pool) reserve(strict bool) []byte {
+func (p *pool) reserve(l Limit) []byte {
 	p.needsTrim = true
-	// The table may have to grow as well; a chunk is smaller than this.
-	const tableGrowth = 16 << 10
-	if strict && p.err != nil && p.usedBytes()+p.frames.bytes(1)+tableGrowth > p.budget {
-		fault.Fail(p.err)
-	}
+	p.requireRoom(l)
 	frame, err := p.frames.next(p.budget - p.residentBytes())
 	if err != nil {
 		fault.Fail(fmt.Errorf("%w: cannot get memory for a group: %w", fault.ErrFull, err))
@@ -66,15 +62,17 @@ func (p *pool) take(g Group, e *entry) *byte {
 }
 
 // makeWritable returns the group in a frame that no other table holds.
-func (p *pool) makeWritable(g Group, address *byte, e entry, strict bool) (*byte, entry) {
+func (p *pool) makeWritable(g Group, address *byte, e entry, l Limit) (*byte, entry) {
 	shared := p.holders(g, e) > 1
 	if e.home == inFrame && !shared {
 		return address, e
 	}
 	old := e
 	// A file at its limit need not stop a promotion: another group can spill to the extent that it frees.
-	freesRoom := e.home == inFile && !shared && errors.Is(p.err, errAtLimit) && p.usedBytes() <= p.budget
-	frame := p.reserve(strict && !freesRoom)
+	if e.home == inFile && !shared && errors.Is(p.err, errAtLimit) && p.allows(l, p.usedBytes()) {
+		l = Unlimited
+	}
+	frame := p.reserve(l)
 	if e.home == inFile {
 		// Verify the copy: the file could change between a check and a read.
 		copy(frame, p.file.read(extent(e.location)))

@@ -52,7 +52,7 @@ type Table struct {
 	pool         *pool
 	groupBytes   int
 	firstNotFull int // no chunk before this one has a free number
-	strict       bool
+	limit        Limit
 	private      bool
 	huge         hugePager
 	allocator    Allocator
@@ -118,7 +118,7 @@ func (t *Table) makeWritable(g Group) *byte {
 	e := c.entries[i]
 	address := c.addresses[i]
 	if t.pool != nil {
-		address, e = t.pool.makeWritable(g, address, e, t.strict)
+		address, e = t.pool.makeWritable(g, address, e, t.limit)
 	} else {
 		address = t.copyOnHeap(e.class, address, int(e.location), int(e.location))
 	}
@@ -133,7 +133,7 @@ func (t *Table) makeWritable(g Group) *byte {
 func (t *Table) Alloc(class Class, size int) Group {
 	e := entry{class: class}
 	if t.pool != nil {
-		t.pool.reserve(t.strict)
+		t.pool.reserve(t.limit)
 	}
 	g := t.newNumber()
 	var address *byte

@@ -45,7 +45,8 @@ type Config[K, V any] struct {
 
 // Disk describes the disk tier. Its file does not outlive the cache.
 type Disk struct {
-	// Dir holds the file, and is made if missing. "" means os.TempDir().
+	// Dir holds the file, and is made if missing. "" means os.TempDir(),
+	// or /var/tmp if that is in memory (tmpfs).
 	Dir string
 
 	// MaxBytes limits the size of the file. A positive value turns the tier on.

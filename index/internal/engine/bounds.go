@@ -8,6 +8,7 @@ import (
 	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
+	"github.com/fpbtree/fpbtree/spill"
 )
 
 // Direction is the way a scan goes.
@@ -151,6 +152,6 @@ func (e *Engine) Nth(b *Bounds, i int, k, v *byte) bool {
 func (e *Engine) Clear(b *Bounds) int {
 	op := operation{name: "Clear"}
 	defer e.end(&op, nil)
-	e.write(&op)
+	e.write(&op, spill.Unlimited)
 	return e.tree.DeleteBetween(&b.lo, &b.hi)
 }

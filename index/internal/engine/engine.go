@@ -7,8 +7,6 @@
 package engine
 
 import (
-	"fmt"
-
 	"github.com/fpbtree/fpbtree/index/internal/rwlock"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
 	"github.com/fpbtree/fpbtree/internal/fault"
@@ -85,7 +83,7 @@ func (e *Engine) Open(types Types, c *Config) error {
 	}
 	table, err := spill.OpenTable(s.geometry.GroupBytes(), c.Budget)
 	if err != nil {
-		return fmt.Errorf("SpillDir %q must be a directory that can be written: %w", c.Budget.Dir, err)
+		return err
 	}
 	e.tree.InitBudgeted(s.geometry, table, c.Concurrent)
 	e.join(&family{lock: rwlock.New()})

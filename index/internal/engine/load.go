@@ -6,6 +6,7 @@ import (
 	"github.com/fpbtree/fpbtree/index/internal/savefile"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
 	"github.com/fpbtree/fpbtree/internal/mem"
+	"github.com/fpbtree/fpbtree/spill"
 )
 
 // source gives the batches of a saved map to take.
@@ -48,7 +49,7 @@ func (e *Engine) replace(name string, from source) (err error) {
 	}
 	op := operation{name: name}
 	defer e.end(&op, &err)
-	e.write(&op)
+	e.write(&op, spill.Strict)
 	if e.tree.Swap(&fresh.tree.Tree); e.member != nil {
 		e.member.table, fresh.member.table = &e.tree.Table, &fresh.tree.Table
 	}
@@ -59,7 +60,7 @@ func (e *Engine) replace(name string, from source) (err error) {
 func (e *Engine) putAll(name string, b savefile.Batch) (err error) {
 	op := operation{name: name}
 	defer e.end(&op, &err)
-	e.write(&op)
+	e.write(&op, spill.Strict)
 	keys, values := &e.schema.keys, &e.schema.values
 	plain := keys.isNumber() && values.kind == tree.Inline
 	for i := range b.Len {
@@ -74,7 +75,7 @@ func (e *Engine) putAll(name string, b savefile.Batch) (err error) {
 			op.scratch.kept = op.scratch.kept[:0]
 		}
 		if e.tree.Trim(); e.member != nil {
-			e.tree.Table.SetStrict(true)
+			e.tree.Table.SetLimit(spill.Strict)
 		}
 		e.encodeAndPut(&op, k, v, nil)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/fpbtree/fpbtree/index/internal/rwlock"
 	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/node"
+	"github.com/fpbtree/fpbtree/spill"
 )
 
 // The causes of failure that the engine adds to those of package spill.
@@ -21,7 +22,7 @@ var (
 //
 //	op := operation{name: "Get"}
 //	defer e.end(&op, nil)
-//	e.read(&op) // or e.write(&op)
+//	e.read(&op) // or e.write(&op, limit)
 //
 // In between, fault.Fail and faults in the spill file abandon the call.
 type operation struct {
@@ -59,29 +60,26 @@ func (e *Engine) lockToRead(op *operation) {
 	}
 }
 
-// write begins a write.
-func (e *Engine) write(op *operation) {
+// write begins a write, which may take memory up to that limit while spilling is failing.
+func (e *Engine) write(op *operation, limit spill.Limit) {
 	e.lockToWrite(op)
 	e.checkOpen()
 	e.BeginWriting()
 	op.writes, op.marked = true, true
-	if e.member != nil {
-		op.trapFaults()
+	if e.member == nil {
+		return
 	}
+	op.trapFaults()
+	if e.tree.Table.Err() != nil {
+		e.tree.Spill() // spilling may have become possible again
+	}
+	e.tree.Table.SetLimit(limit)
 }
 
 func (e *Engine) lockToWrite(op *operation) {
 	if e.needsLock() {
 		e.lock.Lock()
 		op.locked = true
-	}
-}
-
-// writeWithinBudget begins a write that fails rather than go over the budget.
-func (e *Engine) writeWithinBudget(op *operation) {
-	if e.write(op); e.member != nil {
-		e.tree.Spill() // spilling may have become possible again
-		e.tree.Table.SetStrict(true)
 	}
 }
 
@@ -156,9 +154,6 @@ func (e *Engine) end(op *operation, err *error) {
 func (e *Engine) finishWrite(op *operation) {
 	if !op.marked { // Update's callback has panicked
 		e.BeginWriting()
-	}
-	if e.member != nil {
-		e.tree.Table.SetStrict(false)
 	}
 	e.tree.Trim()
 	e.EndWriting()

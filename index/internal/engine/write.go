@@ -7,6 +7,7 @@ import (
 	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
+	"github.com/fpbtree/fpbtree/spill"
 )
 
 // Set gives the key the value at v, and stores the value that it replaces at old.
@@ -49,7 +50,7 @@ func (e *Engine) setInOperation(k, v, old *byte) bool {
 	}
 	op := operation{name: "Set"}
 	defer e.end(&op, nil)
-	e.write(&op)
+	e.write(&op, spill.Overdraft)
 	return e.encodeAndPut(&op, k, v, old)
 }
 
@@ -67,7 +68,7 @@ func (e *Engine) Load(k, v *byte) error {
 func (e *Engine) trySet(name string, k, v, old *byte) (replaced bool, err error) {
 	op := operation{name: name}
 	defer e.end(&op, &err)
-	e.writeWithinBudget(&op)
+	e.write(&op, spill.Strict)
 	return k != nil && e.encodeAndPut(&op, k, v, old), nil
 }
 
@@ -107,9 +108,9 @@ func (e *Engine) Update(name string, k, v *byte, change func(found bool) (keep b
 	op := operation{name: name}
 	defer e.end(&op, err)
 	if err != nil {
-		e.writeWithinBudget(&op)
+		e.write(&op, spill.Strict)
 	} else {
-		e.write(&op)
+		e.write(&op, spill.Overdraft)
 	}
 	t, keys, values := &e.tree, &e.schema.keys, &e.schema.values
 	key := keys.encode(&op, k)
@@ -124,6 +125,9 @@ func (e *Engine) Update(name string, k, v *byte, change func(found bool) (keep b
 		values.loadVerified(&op, &t.Tree, entry, v)
 	}
 	if keep := e.callBack(&op, change, found); !keep {
+		if err == nil && e.member != nil {
+			t.Table.SetLimit(spill.Unlimited)
+		}
 		if found {
 			t.Remove(&place, key)
 		}
@@ -184,7 +188,7 @@ func (e *Engine) Delete(k, old *byte) (deleted bool) {
 func (e *Engine) deleteInOperation(k, old *byte) bool {
 	op := operation{name: "Delete"}
 	defer e.end(&op, nil)
-	e.write(&op)
+	e.write(&op, spill.Unlimited)
 	var place tree.Place
 	key := e.schema.keys.encode(&op, k)
 	entry := e.tree.Locate(&place, key)
@@ -210,7 +214,7 @@ func (e *Engine) Pop(name string, d Direction, k, v *byte) bool {
 func (e *Engine) pop(name string, d Direction, k, v *byte) bool {
 	op := operation{name: name}
 	defer e.end(&op, nil)
-	e.write(&op)
+	e.write(&op, spill.Unlimited)
 	if e.tree.Len() == 0 {
 		return false
 	}

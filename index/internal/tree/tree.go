@@ -203,9 +203,9 @@ func (t *Tree) Spill() {
 // operation, so it catches faults itself, and never takes the table over its budget.
 func (t *Tree) tidy(work func()) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	t.Table.SetStrict(true)
+	t.Table.SetLimit(spill.Strict)
 	defer func() {
-		t.Table.SetStrict(false)
+		t.Table.SetLimit(spill.Overdraft)
 		if panicked := recover(); panicked != nil && panicked != any(node.ErrMalformed) && t.Table.Recover(panicked) == nil {
 			panic(panicked)
 		}
