@@ -2,8 +2,6 @@ package node
 
 import (
 	"unsafe"
-
-	"github.com/fpbtree/fpbtree/internal/shift"
 )
 
 // Insert puts key, as it is to be stored, in a slot, and returns the address of
@@ -21,7 +19,7 @@ func (l *Layout) Insert(n Node, slot int, key Key, limit int) *byte {
 		return nil
 	case count < l.shiftsBelow:
 		t.count++
-		shift.Up(n.at(slot*l.keyBytes), payload, (count-slot)*l.keyBytes, l.keyBytes)
+		shiftUp(n.at(slot*l.keyBytes), payload, (count-slot)*l.keyBytes, l.keyBytes)
 	case l.shape.Kind == Held:
 		t.count++
 		at, width := l.payloadsAt+(slot+l.extraPayloads)*l.shape.PayloadBytes, l.shape.PayloadBytes
@@ -44,7 +42,7 @@ func (l *Layout) Remove(n Node, slot, count int) {
 	switch t := l.trailer(n); {
 	case count == 1 && int(t.count) < l.shiftsBelow:
 		t.count--
-		shift.Down(n.at(slot*l.keyBytes), l.fixedPayload(n, slot+l.extraPayloads), (int(t.count)-slot)*l.keyBytes, l.keyBytes)
+		shiftDown(n.at(slot*l.keyBytes), l.fixedPayload(n, slot+l.extraPayloads), (int(t.count)-slot)*l.keyBytes, l.keyBytes)
 	case l.shape.Kind == Slotted:
 		l.removeSlotted(n, slot, count)
 	default:

@@ -4,6 +4,11 @@ import "unsafe"
 
 // These are the edits of nodes whose keys have a fixed width: words and held keys.
 
+// shiftBlockBytes is how much shiftUp and shiftDown move at once, and so how much they may
+// overwrite beyond their bytes. They move keys and payloads in one pass: a call of memmove
+// for each would branch on its length, which is random.
+const shiftBlockBytes = 32
+
 func (l *Layout) fixedPayload(n Node, i int) *byte {
 	return n.at(l.payloadsAt + i*l.shape.PayloadBytes)
 }

@@ -30,11 +30,10 @@ package node
 
 import (
 	"errors"
+	"math/bits"
 	"unsafe"
 
-	"github.com/fpbtree/fpbtree/internal/bytewalk"
 	"github.com/fpbtree/fpbtree/internal/mem"
-	"github.com/fpbtree/fpbtree/internal/shift"
 )
 
 // Kind is the form of a node's keys.
@@ -157,10 +156,8 @@ type Layout struct {
 	room          int // bytes for entries and the prefix
 	capacity      int // not for slotted keys
 	payloadsAt    int // not for slotted keys
-	// shiftsBelow is the number of keys below which package shift may be used.
+	// shiftsBelow is the number of keys below which shiftUp and shiftDown may be used.
 	shiftsBelow int
-	// shiftsBelowLoad is the same limit for slotted keys, in bytes used, removed tails included.
-	shiftsBelowLoad int
 	// lengthMask is the bits of a slot's tag that hold the key's length.
 	lengthMask uint16
 
@@ -174,11 +171,8 @@ func NewLayout(s Shape, size int) Layout {
 	l.entryBytes = l.keyBytes + s.PayloadBytes
 	if s.Kind == Slotted {
 		l.entryBytes += slotBytes
-		l.lengthMask = uint16(bytewalk.LengthMask(s.InlineBytes + RefBytes))
+		l.lengthMask = 1<<bits.Len(uint(s.InlineBytes+RefBytes)) - 1
 		l.room = size - trailerBytes - l.extraPayloads*s.PayloadBytes
-		if shift.Available && s.PayloadBytes%4 == 0 {
-			l.shiftsBelowLoad = l.room - shift.BlockBytes
-		}
 	} else {
 		l.capacity = size / l.entryBytes
 		for s.BytesFor(l.capacity) > size || s.KeyLimit > 0 && l.capacity > s.KeyLimit {
@@ -186,8 +180,8 @@ func NewLayout(s Shape, size int) Layout {
 		}
 		l.payloadsAt = align8(l.capacity * l.keyBytes)
 		l.room = l.capacity * l.entryBytes
-		if shift.Available && s.Kind != Held && s.PayloadBytes == l.keyBytes {
-			l.shiftsBelow = l.capacity - shift.BlockBytes/l.keyBytes
+		if hasAssembly && s.Kind != Held && s.PayloadBytes == l.keyBytes {
+			l.shiftsBelow = l.capacity - shiftBlockBytes/l.keyBytes
 		}
 	}
 	if !s.NoPrefetch {

@@ -23,7 +23,7 @@ type Hint uint16
 // curved flags a node whose keys are too unevenly spread to interpolate.
 const curved Hint = 1 << 15
 
-// These fail to compile unless a simd.Walk would read a Hint and a window rightly.
+// These fail to compile unless a Walk would read a Hint and a window rightly.
 var (
 	_ = [1]struct{}{}[curved>>15-1]
 	_ = [1]struct{}{}[window-16]
@@ -189,8 +189,8 @@ func assertBracket(lo, from, to, hi int) {
 	}
 }
 
-// Level describes the layout to a simd.Walk, and reports whether one can search it.
-func (l *Layout) Level() (level simd.Level, walkable bool) {
-	level = simd.Level{PayloadsAt: l.payloadsAt, PayloadBytes: l.shape.PayloadBytes, Lead: l.extraPayloads, Last: max(l.nodeFetch-1, 0)}
-	return level, simd.Walks() && l.shape.Kind <= Word64 && l.size >= window*l.keyBytes
+// Level describes the layout to a Walk, and reports whether one can search it.
+func (l *Layout) Level() (level Level, walkable bool) {
+	level = Level{PayloadsAt: l.payloadsAt, PayloadBytes: l.shape.PayloadBytes, Lead: l.extraPayloads, Last: max(l.nodeFetch-1, 0)}
+	return level, hasAssembly && l.shape.Kind <= Word64 && l.size >= window*l.keyBytes
 }

@@ -6,21 +6,12 @@ import (
 	"math/bits"
 	"slices"
 	"unsafe"
-
-	"github.com/fpbtree/fpbtree/internal/bytewalk"
 )
 
 const (
 	headKeyBytes = headBytes - 1 // key bytes in a head
 	moreFollow   = headBytes     // a head's length byte when more bytes follow
-)
-
-// These fail to compile unless package bytewalk would read a node rightly.
-var (
-	_ = [1]struct{}{}[trailerBytes-bytewalk.TrailerBytes]
-	_ = [1]struct{}{}[unsafe.Offsetof(trailer{}.prefixBytes)-bytewalk.PrefixBytesAt]
-	_ = [1]struct{}{}[headBytes-bytewalk.HeadBytes]
-	_ = [1]struct{}{}[slotBytes-bytewalk.SlotBytes]
+	tagMixer     = 0x9E3779B97F4A7C15
 )
 
 // slotted locates the parts of a slotted node. It has no more than four fields,
@@ -57,13 +48,12 @@ func (e *slotEntry) tag() uint16 { return binary.LittleEndian.Uint16(e[2:]) }
 // tagOf returns a key's length, with a hash of its middle and last bytes in the
 // bits that the length leaves. It picks a key out from those with equal heads.
 func (l *Layout) tagOf(key []byte) uint16 {
-	const mixer = bytewalk.TagMixer
 	last := len(key) - 8
 	if last < 0 {
 		return uint16(len(key))
 	}
 	p := unsafe.Pointer(unsafe.SliceData(key))
-	hash := (read64(p, last>>1)*mixer + read64(p, last)) * mixer
+	hash := (read64(p, last>>1)*tagMixer + read64(p, last)) * tagMixer
 	return uint16(hash>>48)&^l.lengthMask | uint16(len(key))
 }
 

@@ -3,8 +3,6 @@ package node
 import (
 	"sync"
 	"unsafe"
-
-	"github.com/fpbtree/fpbtree/internal/shift"
 )
 
 func (l *Layout) insertSlotted(n Node, slot int, key []byte, limit int) *byte {
@@ -41,13 +39,8 @@ func (l *Layout) prepareInsert(n Node, key []byte, limit int) bool {
 func (l *Layout) removeSlotted(n Node, slot, removed int) {
 	t := l.trailer(n)
 	t.liveBytes -= uint16(l.storedBytes(l.slotted(n), slot, slot+removed))
-	inOnePass := removed == 1 && l.shiftsSlots(t)
 	t.count -= uint16(removed)
 	heads, payloads, slots := l.offsetsOf(int(t.count), slot)
-	if inOnePass {
-		shift.DownThree(n.at(heads), payloads-heads, slots-heads, slots-heads+(int(t.count)-slot)*slotBytes, headBytes+l.shape.PayloadBytes)
-		return
-	}
 	n.move(heads, heads+removed*headBytes, payloads-heads)
 	n.move(payloads, payloads+removed*(headBytes+l.shape.PayloadBytes), slots-payloads)
 	n.move(slots, slots+removed*l.entryBytes, (int(t.count)-slot)*slotBytes)
@@ -128,25 +121,12 @@ func (l *Layout) offsetsOf(count, slot int) (heads, payloads, slots int) {
 	return slot * headBytes, payloadsAt + slot*l.shape.PayloadBytes, payloadsAt + count*l.shape.PayloadBytes + slot*slotBytes
 }
 
-// onePassKeys is the number of keys from which three plain moves are quicker than package shift's one pass.
-const onePassKeys = 72
-
-// shiftsSlots reports whether package shift should open or close a slot. It may overrun the slots by a block.
-func (l *Layout) shiftsSlots(t *trailer) bool {
-	return t.count < onePassKeys && int(t.count)*l.entryBytes+int(t.usedBytes) < l.shiftsBelowLoad
-}
-
 // openSlots makes room for that many keys at slot. No tail moves.
 func (l *Layout) openSlots(n Node, slot, added int) {
 	t := l.trailer(n)
 	count := int(t.count)
 	t.count += uint16(added)
 	heads, payloads, slots := l.offsetsOf(count, slot)
-	if width := l.shape.PayloadBytes; added == 1 && l.shiftsSlots(t) {
-		third := slots - heads + width + slotBytes
-		shift.UpThree(n.at(heads+headBytes), payloads-heads+width, third, third+(count-slot)*slotBytes, headBytes+width)
-		return
-	}
 	n.move(slots+added*l.entryBytes, slots, (count-slot)*slotBytes)
 	n.move(payloads+added*(headBytes+l.shape.PayloadBytes), payloads, slots-payloads)
 	n.move(heads+added*headBytes, heads, payloads-heads)

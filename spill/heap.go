@@ -27,5 +27,5 @@ func (t *Table) Renew(g Group) {
 	t.OwnSide(g)
 }
 
-// This fails to compile unless a chunk has the size that a simd.Walk assumes.
+// This fails to compile unless a chunk has the size that a node.Walk assumes.
 var _ = [1]struct{}{}[chunkGroups-256]

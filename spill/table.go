@@ -68,7 +68,7 @@ func (t *Table) Address(g Group) *byte {
 	return *(**byte)(unsafe.Add(t.directory[g/chunkGroups], uintptr(g%chunkGroups)*unsafe.Sizeof(t)))
 }
 
-// Directory returns the table of addresses in the form that a simd.Walk reads.
+// Directory returns the table of addresses in the form that a node.Walk reads.
 func (t *Table) Directory() *unsafe.Pointer { return unsafe.SliceData(t.directory) }
 
 // Private reports whether every group is writable as it is, because the table

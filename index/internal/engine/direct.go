@@ -2,7 +2,6 @@ package engine
 
 import (
 	"github.com/fpbtree/fpbtree/index/internal/tree"
-	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // A map of numbers and small pointer-free values can mostly do without an
@@ -41,41 +40,3 @@ func (e *Engine) DeleteWord(word int64, old *byte) bool { return e.tree.DeleteWo
 
 // Appender returns the tree, for a bulk load to append to where AppendsWords allows it.
 func (e *Engine) Appender() *tree.Tree { return &e.tree.Tree }
-
-// directString returns the key at k, if it is a string that can take the tree's
-// shortest way. The route is bare.
-func (e *Engine) directString(k *byte) (key []byte, ok bool) {
-	if e.schema.keys.form != stringKey || e.schema.values.kind != tree.Inline {
-		return nil, false
-	}
-	key = mem.StringBytes(*mem.Cast[string](k))
-	return key, e.tree.CanWalkTo(key)
-}
-
-// getLocked is Get on the lockedWords route, where nothing but a closed map can fail.
-func (e *Engine) getLocked(k, v *byte) (found, open bool) {
-	word := e.Word(mem.Signed(k, e.schema.keys.Size))
-	stripe := e.lock.RLock()
-	value := e.tree.FindHot(word)
-	if value != nil && v != nil {
-		e.schema.values.Copy(v, value)
-	}
-	open = !e.closed
-	stripe.RUnlock()
-	return value != nil, open
-}
-
-// setLocked is Set on the same route.
-func (e *Engine) setLocked(k, v, old *byte) (replaced, open bool) {
-	word := e.Word(mem.Signed(k, e.schema.keys.Size))
-	e.lock.Lock()
-	if open = !e.closed; open {
-		var value *byte
-		if value, replaced = e.tree.PutWord(word); replaced {
-			e.schema.values.Copy(old, value)
-		}
-		e.schema.values.Copy(value, v)
-	}
-	e.lock.Unlock()
-	return replaced, open
-}

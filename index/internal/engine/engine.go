@@ -36,7 +36,6 @@ type route uint8
 
 const (
 	viaOperation route = iota // none can
-	lockedWords               // word entries, Concurrent and no budget: Get and Set need only the lock
 	directIfHot               // word entries under a budget: reads can, while the map is alone and nothing has spilled
 	bare                      // no lock, no budget and no buffer to borrow: most calls can
 	direct                    // the same, with word entries, which have routes of their own
@@ -93,9 +92,7 @@ func (e *Engine) Open(types Types, c *Config) error {
 // join chooses the lock and the route of a new map, whose family is nil without a budget.
 func (e *Engine) join(f *family) {
 	e.route = e.schema.route
-	if e.concurrent && e.route == direct {
-		e.route = lockedWords
-	} else if e.concurrent {
+	if e.concurrent {
 		e.route = viaOperation
 	}
 	if f != nil {

@@ -19,11 +19,6 @@ func (e *Engine) Get(name string, k, v *byte, err *error) bool {
 }
 
 func (e *Engine) get(name string, k, v *byte, err *error) bool {
-	if e.route == lockedWords {
-		if found, open := e.getLocked(k, v); open {
-			return found
-		}
-	}
 	op := operation{name: name}
 	if e.route < bare {
 		defer e.end(&op, err)

@@ -16,17 +16,6 @@ func (e *Engine) Set(k, v, old *byte) (replaced bool) {
 	if e.route < bare || keys.form == largeKey {
 		return e.setInOperation(k, v, old)
 	}
-	if key, ok := e.directString(k); ok {
-		e.BeginWriting()
-		value, replaced := t.PutBytes(key)
-		if replaced {
-			values.Copy(old, value)
-		}
-		values.Copy(value, v)
-		t.TrimUnbudgeted()
-		e.EndWriting()
-		return replaced
-	}
 	key := keys.encode(nil, k)
 	if len(key.Bytes) > MaxKeyBytes {
 		return e.setInOperation(k, v, old) // which fails
@@ -43,11 +32,6 @@ func (e *Engine) Set(k, v, old *byte) (replaced bool) {
 }
 
 func (e *Engine) setInOperation(k, v, old *byte) bool {
-	if e.route == lockedWords {
-		if replaced, open := e.setLocked(k, v, old); open {
-			return replaced
-		}
-	}
 	op := operation{name: "Set"}
 	defer e.end(&op, nil)
 	e.write(&op, spill.Overdraft)
@@ -167,12 +151,6 @@ func (e *Engine) Delete(k, old *byte) (deleted bool) {
 		return e.deleteInOperation(k, old)
 	}
 	e.BeginWriting()
-	if key, ok := e.directString(k); ok {
-		deleted = t.DeleteBytes(key, old)
-		t.TrimUnbudgeted()
-		e.EndWriting()
-		return deleted
-	}
 	defer e.EndWriting() // even if a comparator panics
 	var p tree.Path
 	entry := t.SeekToWrite(&p, keys.encode(nil, k))

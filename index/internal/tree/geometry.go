@@ -4,10 +4,8 @@ import (
 	"cmp"
 
 	"github.com/fpbtree/fpbtree/arch"
-	"github.com/fpbtree/fpbtree/internal/bytewalk"
 	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
-	"github.com/fpbtree/fpbtree/simd"
 	"github.com/fpbtree/fpbtree/spill"
 )
 
@@ -60,10 +58,10 @@ type Spec struct {
 type Geometry struct {
 	// layouts are those of leaves, leaf parents and upper nodes.
 	layouts [3]node.Layout
-	// walkable means that a simd.Walk can search the tree, with these levels.
+	// walkable means that a node.Walk can search the tree, with these levels.
 	walkable bool
-	levels   [maxHeight]simd.Level
-	// byteLevels are those for package bytewalk, if walksBytes.
+	levels   [maxHeight]node.Level
+	// byteLevels are those for the byte walk, if walksBytes.
 	walksBytes bool
 	byteLevels *byteLevels
 	stage
@@ -171,7 +169,8 @@ func (g *Geometry) layOut(leafBytes, innerBytes int) {
 	for level := len(g.levels) - 1; level >= 0; level-- { // the leaves, which are smallest, decide
 		g.levels[level], g.walkable = g.layout(level).Level()
 	}
-	if g.walksBytes = g.slotted() && bytewalk.Available && !g.spec.NoPrefixSkip; g.walksBytes {
+	_, g.walksBytes = g.layouts[0].ByteLevel()
+	if g.walksBytes {
 		g.byteLevels = g.describeToByteWalk()
 	}
 	if g.held() && g.spec.HeldKeys.HasPointers {

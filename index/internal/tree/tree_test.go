@@ -10,10 +10,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/fpbtree/fpbtree/internal/bytewalk"
 	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
-	"github.com/fpbtree/fpbtree/simd"
 	"github.com/fpbtree/fpbtree/spill"
 )
 
@@ -176,7 +174,7 @@ func TestTreeEqualsModelThroughEveryStage(t *testing.T) {
 
 // The assembly walk and the loop in descend must agree, on the path too.
 func TestWalkEqualsDescent(t *testing.T) {
-	if !simd.Walks() {
+	if !newNumbered(t, Spec{Keys: node.Word64}).full.walkable {
 		t.Skip("this processor has no walk")
 	}
 	distributions := []func(r *rand.Rand) int64{
@@ -225,7 +223,7 @@ func TestWalkEqualsDescent(t *testing.T) {
 }
 
 func TestByteWalkEqualsDescent(t *testing.T) {
-	if !bytewalk.Available {
+	if !newNumbered(t, Spec{Keys: node.Slotted}).walksBytes {
 		t.Skip("this processor has no walk")
 	}
 	for seed := range uint64(18) {

@@ -5,16 +5,15 @@ import (
 
 	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
-	"github.com/fpbtree/fpbtree/simd"
 	"github.com/fpbtree/fpbtree/spill"
 )
 
-// Searches among words are handed to a simd.Walk where the processor has one.
+// Searches among words are handed to a node.Walk where the processor has one.
 // It reads the types child and step, and follows references unchecked.
 
 // These fail to compile if those types change in a way that the walk would misread.
 var (
-	_ = [1]struct{}{}[unsafe.Sizeof(child{})-unsafe.Sizeof(simd.Walk{}.Ref)]
+	_ = [1]struct{}{}[unsafe.Sizeof(child{})-unsafe.Sizeof(node.Walk{}.Ref)]
 	_ = [1]struct{}{}[unsafe.Offsetof(child{}.group)]
 	_ = [1]struct{}{}[unsafe.Offsetof(child{}.offset)-4]
 	_ = [1]struct{}{}[unsafe.Offsetof(child{}.hint)-6]
@@ -37,7 +36,7 @@ func (t *Tree) reach(why purpose) int {
 
 func (t *Tree) canWalk() bool { return t.height > 0 && t.walkable && t.Table.RoutingIsHot() }
 
-func (t *Tree) startWalk(w *simd.Walk, word int64) {
+func (t *Tree) startWalk(w *node.Walk, word int64) {
 	w.Key, w.Low, w.High, w.Ref = word, t.knots.Low, t.knots.High, *mem.Cast[uint64](&t.root)
 	w.Level = &t.levels[uint(t.height-1)%maxHeight]
 }
@@ -51,10 +50,10 @@ func (t *Tree) FindHot(word int64) *byte {
 		}
 		return t.Find(node.Key{Word: word}).Payload
 	}
-	var w simd.Walk
+	var w node.Walk
 	t.startWalk(&w, word)
 	// This is t.walk with nothing to spare: every instruction saved lets the next lookup start sooner.
-	if r := (simd.Route{Groups: t.Table.Directory()}); t.spec.Keys == node.Word32 {
+	if r := (node.Route{Groups: t.Table.Directory()}); t.spec.Keys == node.Word32 {
 		r.Run32(&w, 1)
 	} else {
 		r.Run64(&w, 1)
@@ -64,9 +63,9 @@ func (t *Tree) FindHot(word int64) *byte {
 
 // walkToWrite is walk along writePath in a tree without a budget, and returns only the payload.
 func (t *Tree) walkToWrite(word int64) *byte {
-	var w simd.Walk
+	var w node.Walk
 	t.startWalk(&w, word)
-	r := simd.Route{Groups: t.Table.Directory(), Step: mem.Cast[byte](&t.writePath[uint(t.height-1)%maxHeight]), Reach: t.reach(toWrite)}
+	r := node.Route{Groups: t.Table.Directory(), Step: mem.Cast[byte](&t.writePath[uint(t.height-1)%maxHeight]), Reach: t.reach(toWrite)}
 	if t.spec.Keys == node.Word32 {
 		r.Run32(&w, 1)
 	} else {
@@ -76,9 +75,9 @@ func (t *Tree) walkToWrite(word int64) *byte {
 }
 
 func (t *Tree) walk(p *Path, word int64, why purpose) Entry {
-	var w simd.Walk
+	var w node.Walk
 	t.startWalk(&w, word)
-	r := simd.Route{Groups: t.Table.Directory(), Reach: t.reach(why)}
+	r := node.Route{Groups: t.Table.Directory(), Reach: t.reach(why)}
 	if p != nil {
 		r.Step = mem.Cast[byte](&p[uint(t.height-1)%maxHeight])
 	}
@@ -99,7 +98,7 @@ func (t *Tree) walk(p *Path, word int64, why purpose) Entry {
 	return entryOf(&w)
 }
 
-func (t *Tree) run(r *simd.Route, walks *simd.Walk, count int) {
+func (t *Tree) run(r *node.Route, walks *node.Walk, count int) {
 	if t.spec.Keys == node.Word32 {
 		r.Run32(walks, count)
 	} else {
@@ -108,10 +107,10 @@ func (t *Tree) run(r *simd.Route, walks *simd.Walk, count int) {
 }
 
 // entryOf returns what a finished walk found.
-func entryOf(w *simd.Walk) Entry { return Entry{w.Payload, mem.Cast[child](&w.Ref).group} }
+func entryOf(w *node.Walk) Entry { return Entry{w.Payload, mem.Cast[child](&w.Ref).group} }
 
 // checkLeafOf checks the leaf that a walk has reached, which may be cold.
-func (t *Tree) checkLeafOf(w *simd.Walk) {
+func (t *Tree) checkLeafOf(w *node.Walk) {
 	leaf := *mem.Cast[child](&w.Ref)
 	t.expectSound(t.groupNode(leaf), leaf, &t.layouts[0])
 }
@@ -119,13 +118,13 @@ func (t *Tree) checkLeafOf(w *simd.Walk) {
 // walkBatch is FindBatch by walks, which pause before each read that is likely
 // to miss. Each stage is short, so that the misses of many keys are in flight.
 func (t *Tree) walkBatch(keys []node.Key, found []Entry) {
-	var all [BatchKeys]simd.Walk
+	var all [BatchKeys]node.Walk
 	walks := all[:len(keys)]
 	for i := range walks {
 		t.startWalk(&walks[i], keys[i].Word)
 	}
-	stage := func(locate, fetch *simd.Level) {
-		t.run(&simd.Route{Groups: t.Table.Directory(), Locate: locate, Fetch: fetch, KeysOnly: &t.levels[0]}, &all[0], len(walks))
+	stage := func(locate, fetch *node.Level) {
+		t.run(&node.Route{Groups: t.Table.Directory(), Locate: locate, Fetch: fetch, KeysOnly: &t.levels[0]}, &all[0], len(walks))
 	}
 	if t.height > 2 {
 		stage(nil, &t.levels[1])

@@ -1,22 +1,18 @@
 package tree
 
 import (
-	"github.com/fpbtree/fpbtree/internal/bytewalk"
 	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
 )
 
 // byteLevels describes a tree to each kind of walk.
-type byteLevels struct{ cached, prefetching, aboveLeaves [maxHeight]bytewalk.Level }
+type byteLevels struct{ cached, prefetching, aboveLeaves [maxHeight]node.ByteLevel }
 
 func (g *Geometry) describeToByteWalk() *byteLevels {
 	levels := new(byteLevels)
 	for level := range maxHeight {
 		size, shape := g.layout(level).Size(), g.shapes[min(level, 2)]
-		l := bytewalk.Level{
-			Top: size - bytewalk.TrailerBytes, PayloadBytes: shape.PayloadBytes, Lead: min(level, 1),
-			LengthMask: bytewalk.LengthMask(shape.InlineBytes + node.RefBytes),
-		}
+		l, _ := g.layout(level).ByteLevel()
 		levels.cached[level] = l
 		switch {
 		case g.spec.NoPrefetch || level > 1: // upper nodes are in the cache already
@@ -35,10 +31,10 @@ func (g *Geometry) describeToByteWalk() *byteLevels {
 // FindBytes is Find of a slotted key.
 func (t *Tree) FindBytes(key []byte) Entry { return t.seekBytes(nil, key, toLookUp) }
 
-// seekBytes is seek of a slotted key. Package bytewalk takes it as far as the nodes can be trusted.
+// seekBytes is seek of a slotted key. The byte walk takes it as far as the nodes can be trusted.
 func (t *Tree) seekBytes(p *Path, key []byte, why purpose) Entry {
 	switch wary := t.Table.HasCold(); {
-	case !t.CanWalkTo(key), wary && (t.height == 1 || !t.Table.RoutingIsHot()):
+	case t.height == 0, !t.walksBytes, len(key) > t.inlineBytes, !node.CanWalkTo(key), wary && (t.height == 1 || !t.Table.RoutingIsHot()):
 		return t.descend(node.Key{Bytes: key}, &descent{purpose: why}, p)
 	case wary:
 		_, leaf := t.walkBytes(&t.byteLevels.aboveLeaves, p, key)
@@ -49,7 +45,7 @@ func (t *Tree) seekBytes(p *Path, key []byte, why purpose) Entry {
 	}
 }
 
-func (t *Tree) hotByteLevels() *[maxHeight]bytewalk.Level {
+func (t *Tree) hotByteLevels() *[maxHeight]node.ByteLevel {
 	if t.entries < cachedEntries/8 { // such entries are several times larger than words
 		return &t.byteLevels.cached
 	}
@@ -57,14 +53,13 @@ func (t *Tree) hotByteLevels() *[maxHeight]bytewalk.Level {
 }
 
 // walkBytes returns the key's payload, if the walk finds it, and the reference to its leaf.
-func (t *Tree) walkBytes(levels *[maxHeight]bytewalk.Level, p *Path, key []byte) (payload *byte, leaf uint64) {
+func (t *Tree) walkBytes(levels *[maxHeight]node.ByteLevel, p *Path, key []byte) (payload *byte, leaf uint64) {
 	var step *byte
 	top := uint(t.height-1) % maxHeight
 	if p != nil {
 		step = mem.Cast[byte](&p[top])
 	}
-	root := t.layouts[0].Words(t.node(t.root))
-	return bytewalk.Find(&levels[top], t.Table.Directory(), root, *mem.Cast[uint64](&t.root), mem.First(key), len(key), step)
+	return levels[top].Walk(t.Table.Directory(), t.node(t.root), *mem.Cast[uint64](&t.root), key, step)
 }
 
 // searchLeafWarily finishes seekBytes in a leaf that may be cold. The key is not long, so it ties with none.

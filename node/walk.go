@@ -1,10 +1,10 @@
-package simd
+package node
 
 import "unsafe"
 
 // A lookup is so short that the calls for each node would take as long as its
 // searches, and would keep the processor from starting on the next lookup while
-// this one waits for memory. So where Walks is true, one call runs the whole
+// this one waits for memory. So where the processor has AVX2, one call runs the whole
 // descent. It is only an accelerator: the tree's own loop gives the same answers.
 
 // Level describes the nodes of one level. Their keys are at their start.
@@ -46,7 +46,7 @@ type Route struct {
 }
 
 // Run64 continues the count walks at walks, over 8-byte keys in nodes of at
-// least Window keys' size. It needs Walks, and a count of at least 1.
+// least a window's size. It needs walkable levels, and a count of at least 1.
 func (r *Route) Run64(walks *Walk, count int) { walk64(r, walks, count) }
 
 // Run32 is Run64 for 4-byte keys.

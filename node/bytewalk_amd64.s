@@ -70,18 +70,18 @@ done:
 #define STORED_KEY \
 	MOVWLZX AX, DX                  \
 	SHRL    $16, AX                 \
-	ANDQ    Level_LengthMask(R13), AX \
-	MOVQ    Level_Top(R13), R15     \
+	ANDQ    ByteLevel_lengthMask(R13), AX \
+	MOVQ    ByteLevel_top(R13), R15     \
 	SUBQ    DX, R15                 \
 	SUBQ    AX, R15                 \
 	ADDQ    SI, R15
 
-// func Find(level *Level, groups *unsafe.Pointer, root *byte, ref uint64, key *byte, length int, step *byte) (payload *byte, leaf uint64)
-TEXT ·Find(SB), NOSPLIT, $40-72
-	LEAQ ·firstHeads(SB), AX
+// func walkBytes(level *ByteLevel, groups *unsafe.Pointer, root Node, ref uint64, key *byte, length int, step *byte) (payload *byte, leaf uint64)
+TEXT ·walkBytes(SB), NOSPLIT, $40-72
+	LEAQ ·firstKeys64(SB), AX
 	MOVQ AX, masks-8(SP)
 	MOVQ level+0(FP), R13
-	MOVQ root+16(FP), SI
+	MOVQ root_p+16(FP), SI
 	MOVQ ref+24(FP), R10
 	MOVQ key+32(FP), R8
 	MOVQ length+40(FP), R9
@@ -92,9 +92,9 @@ TEXT ·Find(SB), NOSPLIT, $40-72
 	PREFETCHT0 (R8)(R9*1)
 
 node:
-	MOVQ  Level_Top(R13), R15
+	MOVQ  ByteLevel_top(R13), R15
 	ADDQ  SI, R15
-	MOVQ  Level_Prefetch(R13), DX
+	MOVQ  ByteLevel_Prefetch(R13), DX
 	TESTQ DX, DX
 	JNE   prefetch
 
@@ -102,7 +102,7 @@ fetched:
 	MOVQ    R10, CX
 	SHRQ    $48, CX
 	ANDL    $0x7FFF, CX
-	MOVWLZX const_PrefixBytesAt(R15), R14
+	MOVWLZX trailer_prefixBytes(R15), R14
 	CMPQ    R11, R14
 	JLT     prefix
 
@@ -149,14 +149,14 @@ found:
 	SUBQ  $12, R12
 
 recorded:
-	IMULQ Level_PayloadBytes(R13), BX
+	IMULQ ByteLevel_payloadBytes(R13), BX
 	LEAQ  (SI)(CX*8), SI
 	ADDQ  BX, SI
-	CMPQ  Level_Lead(R13), $0
+	CMPQ  ByteLevel_lead(R13), $0
 	JEQ   leaf
 	MOVQ    (SI), R10
 	XORL    DI, DI
-	CMPB    Level_Last(R13), $0
+	CMPB    ByteLevel_Last(R13), $0
 	JNE     leaf
 	MOVL    R10, AX
 	SHRL    $8, AX
@@ -168,7 +168,7 @@ recorded:
 	SHRQ    $27, AX
 	ANDL    $(0xFFFF<<5), AX
 	ADDQ    AX, SI
-	SUBQ    $Level__size, R13
+	SUBQ    $ByteLevel__size, R13
 	JMP     node
 
 leaf:
@@ -221,15 +221,15 @@ equalHeads:
 	BELOW(DI, few2, halve2, compare2)
 
 	// From here on CX is the address of the slots, and R14 the first index to compare.
-	MOVQ    Level_Lead(R13), AX
+	MOVQ    ByteLevel_lead(R13), AX
 	ADDQ    CX, AX
-	IMULQ   Level_PayloadBytes(R13), AX
+	IMULQ   ByteLevel_payloadBytes(R13), AX
 	LEAQ    (SI)(CX*8), CX
 	ADDQ    AX, CX
 	ADDQ    $7, R14
 	CMPQ    R14, R11
 	CMOVQLT R11, R14
-	CMPQ    Level_Lead(R13), $0
+	CMPQ    ByteLevel_lead(R13), $0
 	JNE     halveTails
 
 	// In a leaf, first try the key that has the same tag.
@@ -237,12 +237,12 @@ equalHeads:
 	MOVQ  (R8)(DX*1), R15
 	SHRQ  $1, DX
 	MOVQ  (R8)(DX*1), AX
-	MOVQ  $const_TagMixer, DX
+	MOVQ  $const_tagMixer, DX
 	IMULQ DX, AX
 	ADDQ  R15, AX
 	IMULQ DX, AX
 	SHRQ  $48, AX
-	MOVQ  Level_LengthMask(R13), DX
+	MOVQ  ByteLevel_lengthMask(R13), DX
 	NOTQ  DX
 	ANDQ  DX, AX
 	ORQ   R9, AX

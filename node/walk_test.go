@@ -1,4 +1,4 @@
-package simd
+package node
 
 import (
 	"testing"
@@ -9,8 +9,8 @@ import (
 
 // requireWalkFindsEachSlot seeks every key and every gap, in a leaf of each length.
 func requireWalkFindsEachSlot[W int32 | int64](t *testing.T, run func(*Route, *Walk, int)) {
-	const mostKeys, curved = 300, 1 << 63
-	var leaf [mostKeys + Window]W
+	const mostKeys = 300
+	var leaf [mostKeys + window]W
 	addresses := [256]unsafe.Pointer{unsafe.Pointer(&leaf)}
 	chunk := unsafe.Pointer(&addresses)
 	level := Level{PayloadBytes: int(unsafe.Sizeof(leaf[0]))} // each key is its own payload
@@ -20,7 +20,7 @@ func requireWalkFindsEachSlot[W int32 | int64](t *testing.T, run func(*Route, *W
 				leaf[slot] = -mostKeys // which would pass for a lesser key if it were read
 			}
 		}
-		for _, flags := range []uint64{0, curved} {
+		for _, flags := range []uint64{0, uint64(curved) << 48} {
 			for i := range 2*count + 1 {
 				var step struct {
 					_    uint64
@@ -37,7 +37,7 @@ func requireWalkFindsEachSlot[W int32 | int64](t *testing.T, run func(*Route, *W
 }
 
 func TestWalkFindsEachSlot(t *testing.T) {
-	if !Walks() {
+	if !hasAssembly {
 		t.Skip("this processor has no walk")
 	}
 	requireWalkFindsEachSlot[int32](t, (*Route).Run32)

@@ -1,0 +1,42 @@
+package node
+
+import "unsafe"
+
+// The byte walk is to slotted keys what a Walk is to words: a whole descent in one
+// assembly call. It trusts what it reads, so every node on its way must be in memory.
+
+// ByteLevel describes the nodes of one level to the byte walk.
+type ByteLevel struct {
+	top, payloadBytes int // top is the offset of the trailer
+	lead              int // 1 for inner nodes, which have a payload more than keys, and else 0
+	lengthMask        int
+	// Prefetch is how many of a node's first bytes to prefetch, with its last line.
+	Prefetch int
+	// Last means that the walk ends before it reads the child of a node of this level.
+	Last bool
+}
+
+// ByteLevel describes the layout to the byte walk, and reports whether that can search it.
+func (l *Layout) ByteLevel() (level ByteLevel, walkable bool) {
+	level = ByteLevel{top: l.size - trailerBytes, payloadBytes: l.shape.PayloadBytes, lead: l.extraPayloads, lengthMask: int(l.lengthMask)}
+	return level, hasAssembly && l.shape.Kind == Slotted && !l.shape.NoPrefixSkip
+}
+
+// CanWalkTo reports whether the byte walk can seek a key. It reads up to 16 bytes
+// past the key's end, which is harmless if they lie in the same page.
+func CanWalkTo(key []byte) bool {
+	const pageBytes = 4096
+	last := uintptr(unsafe.Pointer(unsafe.SliceData(key))) + uintptr(len(key)) - 1
+	return len(key) > 0 && last%pageBytes < pageBytes-16
+}
+
+// Walk descends from root, a node of this level, which lies in an array that starts
+// with the leaves'. ref, groups and step are as in a Walk and its Route. It returns the
+// key's payload, or nil, and the reference to its leaf. A walk that ends early returns
+// only the reference to the next node.
+//
+// The key must be short enough for a node to hold whole; longer ones in the tree then
+// sort rightly by what the node holds of them.
+func (level *ByteLevel) Walk(groups *unsafe.Pointer, root Node, ref uint64, key []byte, step *byte) (payload *byte, leaf uint64) {
+	return walkBytes(level, groups, root, ref, unsafe.SliceData(key), len(key), step)
+}
