@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/fpbtree/fpbtree/index/internal/engine"
+	"github.com/fpbtree/fpbtree/index/internal/tree"
 	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
@@ -53,10 +54,19 @@ func openFunc[K, V any](compare func(a, b K) int, o *Options[K, V]) (*Map[K, V],
 	if err := o.common().validate(); err != nil {
 		return nil, err
 	}
-	if engine.HeldByPointer(mem.Size[K]()) {
-		return open(o, comparator[*K](func(a, b *K) int { return compare(*a, *b) }))
+	return open(o, orderOf(compare))
+}
+
+// orderOf returns the order of a comparison function, or nil for nil.
+func orderOf[K any](compare func(a, b K) int) tree.Order {
+	switch {
+	case compare == nil:
+		return nil
+	case engine.HeldByPointer(mem.Size[K]()):
+		return comparator[*K](func(a, b *K) int { return compare(*a, *b) })
+	default:
+		return comparator[K](compare)
 	}
-	return open(o, comparator[K](compare))
 }
 
 // comparator is the tree.Order of a comparison function.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/fpbtree/fpbtree/index/internal/engine"
+	"github.com/fpbtree/fpbtree/index/internal/method"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
 	"github.com/fpbtree/fpbtree/index/internal/valueenc"
 	"github.com/fpbtree/fpbtree/internal/mem"
@@ -47,6 +48,8 @@ func (m *Map[K, V]) writer() *engine.Engine {
 type types[K, V any] struct{}
 
 func (types[K, V]) Memory() (keys, values mem.Memory) { return mem.Of[K]{}, mem.Of[V]{} }
+
+func (types[K, V]) OwnOrder() tree.Order { return orderOf(method.Order[K]()) }
 
 // In a program that instantiates a Map, the compiler can inline a function of the
 // internal packages only if it was also inlined here. Instantiating Cursor, and

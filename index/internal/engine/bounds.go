@@ -88,7 +88,7 @@ func (e *Engine) keptKey(name string, k *byte, err *error) node.Key {
 	return e.schema.keys.keep(e.schema.keys.encode(&op, k))
 }
 
-var errNoColumns = errors.New("keys with a KeyCodec or a comparator have no prefixes or columns")
+var errNoColumns = errors.New("keys ordered by their own method, a KeyCodec or a comparator have no prefixes or columns")
 
 // Prefix returns the bounds of the keys that start with the one at k.
 func (e *Engine) Prefix(k *byte) Bounds {

@@ -7,6 +7,8 @@
 package engine
 
 import (
+	"cmp"
+
 	"github.com/fpbtree/fpbtree/index/internal/rwlock"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
 	"github.com/fpbtree/fpbtree/internal/fault"
@@ -44,6 +46,8 @@ const (
 // Types names a map's key and value types. It is comparable.
 type Types interface {
 	Memory() (keys, values mem.Memory)
+	// OwnOrder returns the order that a method of the key type gives, or nil.
+	OwnOrder() tree.Order
 }
 
 // Empty returns the engine that answers reads of a zero Map.
@@ -60,7 +64,7 @@ func (e *Engine) Start(types Types) *Engine {
 	if s.err != nil {
 		return &s.empty
 	}
-	e.tree.Init(s.geometry, nil, false)
+	e.tree.Init(s.geometry, s.ownOrder, false)
 	e.schema, e.route = s, s.route
 	return e
 }
@@ -76,7 +80,7 @@ func (e *Engine) Open(types Types, c *Config) error {
 	}
 	e.schema, e.concurrent = s, c.Concurrent
 	if c.Budget.MemoryBytes == 0 {
-		e.tree.Init(s.geometry, c.Order, c.Concurrent)
+		e.tree.Init(s.geometry, cmp.Or(c.Order, s.ownOrder), c.Concurrent)
 		e.join(nil)
 		return nil
 	}

@@ -30,6 +30,8 @@ type Schema struct {
 	keys     keyCoder
 	values   valueCoder
 	geometry *tree.Geometry
+	// ownOrder is set if a method of the key type orders the keys.
+	ownOrder tree.Order
 	// route is that of a map that is not Concurrent.
 	route route
 	// mostInBatch is how many entries a reader copies at once.
@@ -94,7 +96,10 @@ func newSchema(types Types, c *Config) *Schema {
 	s, budgeted := new(Schema), c.Budget.MemoryBytes > 0
 	s.empty.schema, s.empty.route = s, viaOperation
 	keys, values := types.Memory()
-	if s.keys, s.err = newKeyCoder(mem.NewType(keys), c.KeyCodec, c.Order != nil); s.err == nil {
+	if c.Order == nil && c.KeyCodec == nil && !budgeted {
+		s.ownOrder = types.OwnOrder()
+	}
+	if s.keys, s.err = newKeyCoder(mem.NewType(keys), c.KeyCodec, c.Order != nil || s.ownOrder != nil); s.err == nil {
 		s.values, s.err = newValueCoder(mem.NewType(values), c.ValueCodec, budgeted)
 	}
 	if s.err != nil {
@@ -108,7 +113,7 @@ func newSchema(types Types, c *Config) *Schema {
 	s.values.describe(&spec)
 	s.geometry, s.route = tree.NewGeometry(spec), s.shortestRoute(budgeted)
 	if !budgeted {
-		s.empty.tree.Init(s.geometry, nil, false)
+		s.empty.tree.Init(s.geometry, s.ownOrder, false)
 	}
 	return s
 }

@@ -1,7 +1,6 @@
 package keyenc
 
 import (
-	"errors"
 	"fmt"
 	"net/netip"
 	"reflect"
@@ -9,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fpbtree/fpbtree/index/internal/method"
 	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
@@ -25,12 +25,15 @@ type place struct {
 // compile returns the columns of the key type t and, if it is a struct of
 // columns, how many of them each number of leading fields covers.
 func compile(t reflect.Type) (columns []column, leading []int, err error) {
+	if name := method.OrderName(t); name != "" {
+		return nil, nil, ownOrderError("it", name, "under a MemoryBudget or in a cache")
+	}
 	k, ok := kindOf(t)
 	switch {
 	case !ok && t.Kind() == reflect.Struct:
 		return place{}.structColumns(t)
 	case !ok || k == kindBool || k == kindPointer:
-		return nil, nil, noOrderError("it has no built-in order")
+		return nil, nil, noOrderError{why: "it has no built-in order"}
 	case k == kindTuple || k == kindList:
 		columns, err = place{}.columns(t)
 		return columns, nil, err
@@ -80,6 +83,9 @@ func kindOf(t reflect.Type) (kind, bool) {
 
 // columns returns the columns of a t that sits at this place.
 func (at place) columns(t reflect.Type) ([]column, error) {
+	if name := method.OrderName(t); name != "" {
+		return nil, ownOrderError(at.describe(t), name, "as a column")
+	}
 	k, ok := kindOf(t)
 	if !ok && t.Kind() != reflect.Struct {
 		return nil, at.needsCodec(t, "has no built-in order")
@@ -181,24 +187,15 @@ func (at place) fieldColumns(f reflect.StructField) ([]column, error) {
 }
 
 func (at place) needsCodec(t reflect.Type, why string) error {
-	part := "field " + at.name
-	if at.name == "" {
-		part = "its element"
-	}
-	return noOrderError(fmt.Sprintf("%s (%v) %s", part, t, why))
+	return noOrderError{why: at.describe(t) + " " + why}
 }
 
-// noOrderError says why a type has no built-in order.
-type noOrderError string
-
-func (e noOrderError) Error() string { return string(e) }
-
-// SuggestCodec adds to an error of ForType, if a codec would mend it, that this setting is needed.
-func SuggestCodec(err error, setting string) error {
-	if errors.As(err, new(noOrderError)) {
-		return fmt.Errorf("%w, so %s is needed", err, setting)
+// describe names the t at this place, for an error.
+func (at place) describe(t reflect.Type) string {
+	if at.name == "" {
+		return fmt.Sprintf("its element (%v)", t)
 	}
-	return err
+	return fmt.Sprintf("field %s (%v)", at.name, t)
 }
 
 // allocator returns a function that allocates a zero t. The commonest targets

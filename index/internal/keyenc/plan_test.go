@@ -66,12 +66,12 @@ func TestUnexportedAndForeignFields(t *testing.T) {
 		at   time.Time
 		data []byte
 		_    [0]func()
-		net  netip.Prefix
+		peer netip.AddrPort
 		link url.URL
 	}
 	k := key{
 		pair: pair{"a", 1}, id: -5, at: time.Unix(9, 9).UTC(), data: []byte{0},
-		net: netip.MustParsePrefix("10.0.0.0/8"), link: url.URL{Host: "example.com", User: url.User("me")},
+		peer: netip.MustParseAddrPort("10.0.0.1:80"), link: url.URL{Host: "example.com", User: url.User("me")},
 	}
 	assert.Equal(t, k, roundTrip(t, k))
 }
@@ -152,6 +152,7 @@ func TestUnsupportedTypesAskForCodec(t *testing.T) {
 	type loop *loop
 	type tree struct{ Children []tree }
 	type nest []nest
+	type amount big.Int
 	type ring [1]*ring
 	for _, c := range []struct {
 		err  error
@@ -167,14 +168,15 @@ func TestUnsupportedTypesAskForCodec(t *testing.T) {
 		{refusal[nest](), "its element (keyenc.nest) is recursive"},
 		{refusal[wrapped[ring]](), "field First (keyenc.ring) is recursive"},
 		{refusal[struct{ owners [][1]*int }](), "field owners (*int) is an unexported pointer"},
-		{refusal[wrapped[*big.Float]](), "field First.mant (big.nat) would not sort by value"},
-		{refusal[[]big.Rat](), "field a.abs"},
+		{refusal[wrapped[*big.Float]](), "field First (big.Float) has a Cmp method"},
+		{refusal[[]big.Rat](), "its element (big.Rat) has a Cmp method"},
 		{refusal[complex128](), "key type complex128"},
 		{refusal[list](), "field Next (keyenc.list) is recursive"},
 		{refusal[wrapped[loop]](), "field First (keyenc.loop)"},
 		{refusal[wrapped[**int]](), "field First (**int)"},
 		{refusal[wrapped[*reversed[map[int]int]]](), "field First.First (map[int]int)"},
-		{refusal[big.Int](), "field abs"},
+		{refusal[big.Int](), "it has a Cmp method"},
+		{refusal[amount](), "field abs (big.nat) would not sort by value"},
 		{refusal[unique.Handle[string]](), "field value (*string) is an unexported pointer"},
 	} {
 		assert.ErrorContains(t, c.err, c.want)

@@ -70,6 +70,10 @@ func (r *reader) readHeader() error {
 	if err != nil {
 		return err
 	}
+	if r.layout.flags&^flags(h.first)&keyCodecFlag != 0 {
+		r.layout.dropKeyCodec()
+		r.keys.column = r.layout.keys
+	}
 	return r.layout.accept(flags(h.first), string(descriptions[:h.keyBytes]), string(descriptions[h.keyBytes:]))
 }
 

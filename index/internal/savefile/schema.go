@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/fpbtree/fpbtree/index/internal/keyenc"
 	"github.com/fpbtree/fpbtree/index/internal/valueenc"
 )
 
@@ -88,6 +89,14 @@ func (l *layout) accept(saved flags, keyDescription, valueDescription string) er
 		return err
 	}
 	return l.values.accept(saved, l.flags, valueDescription)
+}
+
+// dropKeyCodec prepares to read keys that were saved without a codec, if the map
+// may have one only to order them. Such keys need none to be saved.
+func (l *layout) dropKeyCodec() {
+	if _, err := keyenc.ForType(l.keys.t); err != nil && l.compileColumn(&l.keys, nil) == nil {
+		l.flags &^= keyCodecFlag
+	}
 }
 
 func (c *column) accept(saved, wanted flags, description string) error {

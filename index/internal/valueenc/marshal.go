@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/fpbtree/fpbtree/index/internal/method"
 	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
@@ -16,7 +17,7 @@ type marshaling struct {
 	name                   string // in a type's description
 	pair                   reflect.Type
 	encodeName, decodeName string
-	lookups                []methodLookup
+	lookups                []method.Lookup
 	encode                 func(receiver any) ([]byte, error)
 	decode                 func(receiver any, src []byte) error
 }
@@ -36,7 +37,7 @@ type gobMarshaler interface {
 var marshalings = []*marshaling{{
 	name: "binary", pair: reflect.TypeFor[marshaler](),
 	encodeName: "MarshalBinary", decodeName: "UnmarshalBinary",
-	lookups: []methodLookup{
+	lookups: []method.Lookup{
 		func(t reflect.Type) (reflect.Method, bool) { return t.MethodByName("MarshalBinary") },
 		func(t reflect.Type) (reflect.Method, bool) { return t.MethodByName("UnmarshalBinary") },
 	},
@@ -45,7 +46,7 @@ var marshalings = []*marshaling{{
 }, {
 	name: "gob", pair: reflect.TypeFor[gobMarshaler](),
 	encodeName: "GobEncode", decodeName: "GobDecode",
-	lookups: []methodLookup{
+	lookups: []method.Lookup{
 		func(t reflect.Type) (reflect.Method, bool) { return t.MethodByName("GobEncode") },
 		func(t reflect.Type) (reflect.Method, bool) { return t.MethodByName("GobDecode") },
 	},
@@ -65,7 +66,7 @@ func marshalingOf(t reflect.Type) (methods *marshaling, receiver reflect.Type) {
 		return nil, nil
 	}
 	for _, methods := range marshalings {
-		if reflect.PointerTo(t).Implements(methods.pair) && !inheritsAny(t, methods.lookups) {
+		if reflect.PointerTo(t).Implements(methods.pair) && !method.InheritsAny(t, methods.lookups) {
 			return methods, t
 		}
 	}

@@ -1,0 +1,41 @@
+package cache
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+type edition struct {
+	Major int
+	Pre   string
+}
+
+func (a edition) Compare(b edition) int {
+	return cmp.Or(cmp.Compare(a.Major, b.Major), cmp.Compare(cmp.Or(a.Pre, "~"), cmp.Or(b.Pre, "~")))
+}
+
+// editionCodec has the order of edition.Compare, for one-digit numbers.
+type editionCodec struct{}
+
+func (editionCodec) Append(dst []byte, e edition) ([]byte, error) {
+	return fmt.Append(dst, e.Major, cmp.Or(e.Pre, "~")), nil
+}
+
+func (editionCodec) Decode(src []byte) (edition, error) {
+	return edition{int(src[0] - '0'), strings.TrimPrefix(string(src[1:]), "~")}, nil
+}
+
+func TestKeyWithItsOwnOrderNeedsACodec(t *testing.T) {
+	_, err := New(Config[edition, int]{MaxCost: 1 << 20})
+	require.ErrorContains(t, err, "it has a Compare method")
+	require.ErrorContains(t, err, "Config.KeyCodec")
+
+	// The first release saved this file, without a codec.
+	c := open(t, Config[edition, int]{MaxCost: 1 << 20, KeyCodec: editionCodec{}})
+	require.NoError(t, c.Load("testdata/v1/own-order.cache"))
+	requireKeys(t, c.Keys(), edition{1, "alpha"}, edition{1, "beta"}, edition{1, ""}, edition{2, "rc"}, edition{2, ""})
+}
