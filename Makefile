@@ -66,7 +66,7 @@ test-386:
 
 # Needs qemu-aarch64. The last two runs have 64 KiB pages.
 test-arm64:
-	GOARCH=arm64 go test -short -exec qemu-aarch64 ./arch ./simd ./node ./spill ./index/internal/tree
+	GOARCH=arm64 go test -short -exec qemu-aarch64 ./arch ./simd ./node ./spill ./index/internal/tree ./index/internal/pending
 	GOARCH=arm64 go test -short -run Released -exec qemu-aarch64 ./index/internal/savefile
 	GOARCH=arm64 go test -short -run 'MapEqualsModel|ReadFromStopsAtTheEnd|FailedLoad' -exec qemu-aarch64 ./index
 	GOARCH=arm64 go test -short -run '$(SPILLING)' -exec 'qemu-aarch64 -p 65536' ./index

@@ -73,6 +73,6 @@ func (b *Batch) setValues(e *Engine, first tree.Entry) {
 	if e.schema.values.kind == tree.Inline {
 		b.Values, b.Places = first.Payload, mem.Cast[byte](&inOrder)
 	} else {
-		b.Values, b.Places, b.ByPointer = e.tree.BoxedValues(first), first.Payload, e.schema.values.single
+		b.Values, b.Places, b.ByPointer = e.entries.Tree.BoxedValues(first), first.Payload, e.schema.values.single
 	}
 }

@@ -53,7 +53,7 @@ func (e *Engine) Narrow(name string, b *Bounds, side Side, k *byte) {
 		return
 	}
 	gap := tree.Gap{Key: e.boundKey(name, k, nil), After: side == Above || side == To, Set: true}
-	if !end.Set || e.tree.Before(end, &gap) == (side <= Above) {
+	if !end.Set || e.entries.Tree.Before(end, &gap) == (side <= Above) {
 		*end = gap
 	}
 }
@@ -131,7 +131,7 @@ func (e *Engine) Count(b *Bounds) int {
 	op := operation{name: "Len"}
 	defer e.end(&op, nil)
 	e.read(&op)
-	from, to := e.tree.Ranks(&b.lo, &b.hi)
+	from, to := e.entries.Ranks(&b.lo, &b.hi)
 	return to - from
 }
 
@@ -140,11 +140,11 @@ func (e *Engine) Nth(b *Bounds, i int, k, v *byte) bool {
 	op := operation{name: "Nth"}
 	defer e.end(&op, nil)
 	e.read(&op)
-	from, to := e.tree.Ranks(&b.lo, &b.hi)
+	from, to := e.entries.Ranks(&b.lo, &b.hi)
 	if i < 0 || i >= to-from {
 		return false
 	}
-	nth := e.tree.Nth(from + i)
+	nth := e.entries.Nth(from + i)
 	return e.loadFirst(&op, &nth, k, v)
 }
 
@@ -153,5 +153,5 @@ func (e *Engine) Clear(b *Bounds) int {
 	op := operation{name: "Clear"}
 	defer e.end(&op, nil)
 	e.write(&op, spill.Unlimited)
-	return e.tree.DeleteBetween(&b.lo, &b.hi)
+	return e.entries.DeleteBetween(&b.lo, &b.hi)
 }

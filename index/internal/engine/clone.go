@@ -30,14 +30,14 @@ func (e *Engine) cloneInOperation(name string, clone *Engine, limit spill.Limit,
 		e.read(&op)
 	} else {
 		e.write(&op, limit)
-		e.tree.Table.RequireRoom()
+		e.entries.Tree.Table.RequireRoom()
 	}
 	e.copyInto(clone)
 }
 
 func (e *Engine) copyInto(clone *Engine) {
 	clone.schema = e.schema
-	e.tree.CloneInto(&clone.tree.Tree)
+	e.entries.CloneInto(&clone.entries)
 	if e.member == nil {
 		clone.join(nil)
 	} else {

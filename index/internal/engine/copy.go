@@ -36,6 +36,7 @@ func (r *Reader) copyBatch(e *Engine, last *byte, err *error) (more bool) {
 	scanning := r.scanning
 	r.scanning = false // until all has gone well
 	e.read(&op)
+	defer r.pause()
 	r.resume(e, scanning)
 	r.scan.Resume()
 	keys, values, most := &r.schema.keys, &r.schema.values, r.nextBatchSize()
@@ -44,8 +45,8 @@ func (r *Reader) copyBatch(e *Engine, last *byte, err *error) (more bool) {
 	}
 	m := r.emptyMemory(most)
 	_, end := r.Bounds.ends(r.Scan.Direction)
-	if keys.liesInLeaf() && r.tree.CopiesMerged(&r.scan) {
-		m.used = r.tree.CopyMerged(&r.scan, end, mem.Slice[int64](m.keys, most), mem.Slice[int64](m.values, most))
+	if keys.liesInLeaf() && r.entries.CopiesMerged(&r.scan) {
+		m.used = r.entries.CopyMerged(&r.scan, end, mem.Slice[int64](m.keys, most), mem.Slice[int64](m.values, most))
 	} else {
 		r.copySlices(&op, end, most)
 	}
@@ -60,11 +61,17 @@ func (r *Reader) copyBatch(e *Engine, last *byte, err *error) (more bool) {
 	return r.filled(m.used)
 }
 
+// pause drops the reader's addresses in leaves, which may be unmapped before the next batch.
+func (r *Reader) pause() {
+	r.slice.Pause()
+	r.scan.Pause()
+}
+
 // copySlices fills the batch with one slice, or with several where pending writes have cut the leaf.
 func (r *Reader) copySlices(op *operation, end *tree.Gap, most int) {
 	m, keys := r.memory, &r.schema.keys
-	for more := true; more && m.used < most && r.tree.Next(&r.scan, end, most-m.used, &r.slice); more = r.scan.Merges() {
-		if r.scan.Verifies {
+	for more := true; more && m.used < most && r.entries.Next(&r.scan, end, most-m.used, &r.slice); more = r.scan.Merges() {
+		if r.scan.Main.Verifies {
 			r.slice.VerifyRecords()
 		}
 		at := m.add(r.slice.Len(), r.Scan.Direction)
@@ -88,7 +95,7 @@ func (r *Reader) copyValues(op *operation, at int) {
 			r.slice.AdviseRecords(&m.advice, r.Scan.Direction)
 		}
 		for i := range r.slice.Len() {
-			values.load(op, &r.tree.Tree, r.slice.Entry(i), values.At(m.values, at+i))
+			values.load(op, &r.entries.Tree, r.slice.Entry(i), values.At(m.values, at+i))
 		}
 	}
 }
@@ -130,7 +137,7 @@ func (r *Reader) decodeKeys(at int) {
 func (r *Reader) readEncodings(encodings []string) {
 	m, keys := r.memory, &r.schema.keys
 	switch {
-	case r.tree.LendsKeys():
+	case r.entries.Tree.LendsKeys():
 		lent, first := r.slice.WholeKeys()
 		for i := range encodings {
 			encodings[i] = mem.String(lent.At(first + i))

@@ -46,7 +46,7 @@ func (c *Cursor) Seek(e *Engine, k, last *byte) bool {
 		c.noteLastKey(last) // which the caller is about to forget
 		return false
 	}
-	if c.Bounds.lo.Set && e.tree.Before(&from, &c.Bounds.lo) {
+	if c.Bounds.lo.Set && e.entries.Tree.Before(&from, &c.Bounds.lo) {
 		from = tree.Gap{}
 	}
 	c.rewindTo(from, Forward)

@@ -23,20 +23,20 @@ func (e *Engine) Word(bits int64) int64 { return e.schema.keys.word(bits) }
 
 // FindWord is Get without an operation, where ReadsWords allows it. It returns
 // the address of the value, or nil. Keep e alive until that has been read.
-func (e *Engine) FindWord(word int64) *byte { return e.tree.FindHot(word) }
+func (e *Engine) FindWord(word int64) *byte { return e.entries.Tree.FindHot(word) }
 
 //go:noinline
-func (e *Engine) aloneAndHot() bool { return e.AppendsWords() && e.tree.Plain() }
+func (e *Engine) aloneAndHot() bool { return e.AppendsWords() && e.entries.AllHot() }
 
 // WritesWords reports whether PutWord and DeleteWord may be called, between
 // BeginWriting and EndWriting.
 func (e *Engine) WritesWords() bool { return e.route == direct }
 
 // PutWord returns the address of a word's value, and whether the word was present.
-func (e *Engine) PutWord(word int64) (value *byte, found bool) { return e.tree.PutWord(word) }
+func (e *Engine) PutWord(word int64) (value *byte, found bool) { return e.entries.Tree.PutWord(word) }
 
 // DeleteWord removes a word, if it is present, and stores its value at old.
-func (e *Engine) DeleteWord(word int64, old *byte) bool { return e.tree.DeleteWord(word, old) }
+func (e *Engine) DeleteWord(word int64, old *byte) bool { return e.entries.Tree.DeleteWord(word, old) }
 
 // Appender returns the tree, for a bulk load to append to where AppendsWords allows it.
-func (e *Engine) Appender() *tree.Tree { return &e.tree.Tree }
+func (e *Engine) Appender() *tree.Tree { return &e.entries.Tree }

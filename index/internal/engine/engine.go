@@ -9,6 +9,7 @@ package engine
 import (
 	"cmp"
 
+	"github.com/fpbtree/fpbtree/index/internal/pending"
 	"github.com/fpbtree/fpbtree/index/internal/rwlock"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
 	"github.com/fpbtree/fpbtree/internal/fault"
@@ -18,8 +19,8 @@ import (
 
 // Engine is one map. The zero value must go through Start, Open or CloneInto.
 type Engine struct {
-	tree   tree.Buffered
-	schema *Schema
+	entries pending.Entries
+	schema  *Schema
 	// lock is a Concurrent map's own, or that of the family.
 	lock *rwlock.Lock
 	// member is set under a budget.
@@ -39,7 +40,7 @@ type route uint8
 const (
 	viaOperation route = iota // none can
 	directIfHot               // word entries under a budget: reads can, while the map is alone and nothing has spilled
-	bare                      // no lock, no budget and no buffer to borrow: most calls can
+	bare                      // no lock, no budget and no arena to borrow: most calls can
 	direct                    // the same, with word entries, which have routes of their own
 )
 
@@ -64,7 +65,7 @@ func (e *Engine) Start(types Types) *Engine {
 	if s.err != nil {
 		return &s.empty
 	}
-	e.tree.Init(s.geometry, s.ownOrder, false)
+	e.entries.Tree.Init(s.geometry, s.ownOrder, false)
 	e.schema, e.route = s, s.route
 	return e
 }
@@ -80,7 +81,7 @@ func (e *Engine) Open(types Types, c *Config) error {
 	}
 	e.schema, e.concurrent = s, c.Concurrent
 	if c.Budget.MemoryBytes == 0 {
-		e.tree.Init(s.geometry, cmp.Or(c.Order, s.ownOrder), c.Concurrent)
+		e.entries.Tree.Init(s.geometry, cmp.Or(c.Order, s.ownOrder), c.Concurrent)
 		e.join(nil)
 		return nil
 	}
@@ -88,7 +89,7 @@ func (e *Engine) Open(types Types, c *Config) error {
 	if err != nil {
 		return err
 	}
-	e.tree.InitBudgeted(s.geometry, table, c.Concurrent)
+	e.entries.InitBudgeted(s.geometry, table, c.Concurrent)
 	e.join(&family{lock: rwlock.New()})
 	return nil
 }
@@ -127,7 +128,7 @@ func (e *Engine) Close() (err error) {
 	if e.closed = true; !e.concurrent {
 		e.route = viaOperation
 	}
-	e.tree.Clear()
+	e.entries.Clear()
 	if e.member != nil {
 		e.member.cleanup.Stop()
 		if err := e.member.leave(); err != nil {

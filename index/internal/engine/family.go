@@ -25,7 +25,7 @@ type member struct {
 
 func (f *family) add(e *Engine) *member {
 	f.members.Add(1)
-	m := &member{family: f, table: &e.tree.Table}
+	m := &member{family: f, table: &e.entries.Tree.Table}
 	m.cleanup = runtime.AddCleanup(e, (*member).abandon, m)
 	return m
 }

@@ -22,7 +22,7 @@ func (e *Engine) Stats() Stats {
 	op := operation{name: "Stats"}
 	defer e.end(&op, nil)
 	e.lockToRead(&op)
-	t := &e.tree
+	t := &e.entries.Tree
 	if t.Geometry == nil { // a zero Map that was closed, or whose types cannot be used
 		if e == &e.schema.empty {
 			e.failAsClosed()
@@ -34,7 +34,7 @@ func (e *Engine) Stats() Stats {
 		return s
 	}
 	u := t.Usage()
-	s.Len, s.Height, s.HotGroups, s.ColdGroups = t.Len(), t.Height(), u.HotGroups, u.ColdGroups
+	s.Len, s.Height, s.HotGroups, s.ColdGroups = e.entries.Len(), t.Height(), u.HotGroups, u.ColdGroups
 	s.MemoryBytes, s.SpillBytes, s.Spills, s.Promotions = u.MemoryBytes+int64(mem.Size[Engine]()), u.FileBytes, u.Spills, u.Promotions
 	if e.lock != nil {
 		s.MemoryBytes += int64(e.lock.Bytes())
@@ -50,7 +50,7 @@ func (e *Engine) SpillErr() error {
 	op := operation{name: "SpillErr"}
 	defer e.end(&op, nil)
 	e.lockToRead(&op)
-	if err := e.tree.Table.Err(); err != nil {
+	if err := e.entries.Tree.Table.Err(); err != nil {
 		return &fault.Error{Op: "spill", Err: err}
 	}
 	return nil
@@ -61,7 +61,7 @@ func (e *Engine) Check() (err error) {
 	op := operation{name: "Check"}
 	defer e.end(&op, &err)
 	e.read(&op)
-	e.tree.Check()
+	e.entries.Check()
 	return nil
 }
 
@@ -70,6 +70,6 @@ func (e *Engine) Explain(k *byte) Trace {
 	op := operation{name: "Explain"}
 	defer e.end(&op, nil)
 	e.read(&op)
-	t := e.tree.Explain(e.schema.keys.encode(&op, k))
+	t := e.entries.Tree.Explain(e.schema.keys.encode(&op, k))
 	return Trace{Nodes: t.Nodes, Groups: len(t.Groups), ColdGroups: t.ColdGroups, Probes: t.Probes, BytesCompared: t.Bytes}
 }

@@ -139,7 +139,7 @@ func (c *keyCoder) unflip(words *byte, count int) {
 	}
 }
 
-// encode returns the tree's key for *k. It may be a view of *k, or of the operation's buffer.
+// encode returns the tree's key for *k. It may be a view of *k, or of the operation's arena.
 func (c *keyCoder) encode(op *operation, k *byte) node.Key {
 	switch c.form {
 	case integerKey, floatKey:
@@ -154,10 +154,10 @@ func (c *keyCoder) encode(op *operation, k *byte) node.Key {
 		op.largeKey = mem.Lend(k)
 		return node.Key{Bytes: mem.Bytes(&op.largeKey)}
 	case plannedKey:
-		b := op.buffer()
+		b := op.arena()
 		return node.Key{Bytes: b.keep(c.plan.Append(b.free(), k))}
 	default:
-		b := op.buffer()
+		b := op.arena()
 		return node.Key{Bytes: b.keep(orFail(c.codec.Append(b.free(), mem.Lend(k))))}
 	}
 }
@@ -231,7 +231,7 @@ func (c *keyCoder) loadFirst(op *operation, t *tree.Tree, s *tree.Slice, k *byte
 		c.decode(keys.At(first), k)
 		return
 	}
-	b := op.buffer()
+	b := op.arena()
 	encoded := b.keep(s.AppendKey(b.free(), 0))
 	if c.sharesBytes() {
 		encoded = bytes.Clone(encoded)

@@ -50,8 +50,9 @@ func (e *Engine) replace(name string, from source) (err error) {
 	op := operation{name: name}
 	defer e.end(&op, &err)
 	e.write(&op, spill.Strict)
-	if e.tree.Swap(&fresh.tree.Tree); e.member != nil {
-		e.member.table, fresh.member.table = &e.tree.Table, &fresh.tree.Table
+	e.entries.Swap(&fresh.entries)
+	if e.member != nil {
+		e.member.table, fresh.member.table = &e.entries.Tree.Table, &fresh.entries.Tree.Table
 	}
 	return nil
 }
@@ -66,7 +67,7 @@ func (e *Engine) putAll(name string, b savefile.Batch) (err error) {
 	for i := range b.Len {
 		k, v := keys.At(b.Keys, i), values.At(b.Values, i)
 		if plain {
-			if value := e.tree.TryAppendWord(keys.word(mem.Signed(k, keys.Size))); value != nil {
+			if value := e.entries.Tree.TryAppendWord(keys.word(mem.Signed(k, keys.Size))); value != nil {
 				values.Copy(value, v)
 				continue
 			}
@@ -74,8 +75,9 @@ func (e *Engine) putAll(name string, b savefile.Batch) (err error) {
 		if op.scratch != nil {
 			op.scratch.kept = op.scratch.kept[:0]
 		}
-		if e.tree.Trim(); e.member != nil {
-			e.tree.Table.SetLimit(spill.Strict)
+		e.entries.Trim()
+		if e.member != nil {
+			e.entries.Tree.Table.SetLimit(spill.Strict)
 		}
 		e.encodeAndPut(&op, k, v, nil)
 	}

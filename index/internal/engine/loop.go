@@ -33,7 +33,7 @@ var (
 
 // Open reads the first batch within the bounds.
 func (l *Loop) Open(e *Engine) {
-	t, keys := &e.tree, &e.schema.keys
+	t, keys := &e.entries.Tree, &e.schema.keys
 	l.engine = e
 	if e.route < bare || !keys.liesInLeaf() && (keys.form != stringKey || !t.LendsKeys()) || t.MostInView() > maxBatchLen {
 		l.openReader()
@@ -55,7 +55,7 @@ func (l *Loop) Open(e *Engine) {
 
 // seek gives the loop a position, and shows the view from there.
 func (l *Loop) seek() {
-	t := &l.engine.tree.Tree
+	t := &l.engine.entries.Tree
 	if l.Len = 0; t.Len() == 0 {
 		return
 	}
@@ -76,11 +76,11 @@ func (l *Loop) show(v tree.View, isLast bool) {
 	}
 	e := l.engine
 	if keys := &e.schema.keys; keys.form == stringKey {
-		l.lent, l.firstLent = e.tree.WholeKeysIn(v), v.From
+		l.lent, l.firstLent = e.entries.Tree.WholeKeysIn(v), v.From
 	} else {
-		l.Keys, l.Flip = keys.At(e.tree.FixedKeysIn(v), v.From), keys.flip
+		l.Keys, l.Flip = keys.At(e.entries.Tree.FixedKeysIn(v), v.From), keys.flip
 	}
-	l.setValues(e, e.tree.FirstIn(v))
+	l.setValues(e, e.entries.Tree.FirstIn(v))
 }
 
 // Continue reads the next batch. index is the one with which the loop left this
@@ -100,7 +100,7 @@ func (l *Loop) Continue(index uint64, last *byte) {
 		l.Open(l.engine)
 	case l.hasPosition:
 		_, end := l.Bounds.ends(l.Scan.Direction)
-		l.show(l.engine.tree.ViewNext(l.position, end))
+		l.show(l.engine.entries.Tree.ViewNext(l.position, end))
 	default:
 		l.narrowPast(last)
 		l.seek()

@@ -28,7 +28,7 @@ var (
 type operation struct {
 	name    string
 	stripe  *rwlock.Stripe // of a read lock
-	scratch *buffer
+	scratch *arena
 	// largeKey is the address of a held key that is too large for a node.
 	largeKey *byte
 	// locked means that it has the write lock, and marked that it has set Engine.writing.
@@ -37,9 +37,9 @@ type operation struct {
 	trapping, wasTrapping bool
 }
 
-func (op *operation) buffer() *buffer {
+func (op *operation) arena() *arena {
 	if op.scratch == nil {
-		op.scratch = buffers.Get().(*buffer)
+		op.scratch = arenas.Get().(*arena)
 		op.scratch.kept = op.scratch.kept[:0]
 	}
 	return op.scratch
@@ -49,7 +49,7 @@ func (op *operation) buffer() *buffer {
 func (e *Engine) read(op *operation) {
 	e.lockToRead(op)
 	e.checkOpen()
-	if e.tree.Table.HasCold() {
+	if e.entries.Tree.Table.HasCold() {
 		op.trapFaults()
 	}
 }
@@ -70,10 +70,10 @@ func (e *Engine) write(op *operation, limit spill.Limit) {
 		return
 	}
 	op.trapFaults()
-	if e.tree.Table.Err() != nil {
-		e.tree.Spill() // spilling may have become possible again
+	if e.entries.Tree.Table.Err() != nil {
+		e.entries.Tree.Spill() // spilling may have become possible again
 	}
-	e.tree.Table.SetLimit(limit)
+	e.entries.Tree.Table.SetLimit(limit)
 }
 
 func (e *Engine) lockToWrite(op *operation) {
@@ -132,7 +132,7 @@ func (e *Engine) end(op *operation, err *error) {
 		debug.SetPanicOnFault(op.wasTrapping)
 	}
 	if op.scratch != nil {
-		buffers.Put(op.scratch)
+		arenas.Put(op.scratch)
 	}
 	if op.stripe != nil {
 		op.stripe.RUnlock()
@@ -155,7 +155,7 @@ func (e *Engine) finishWrite(op *operation) {
 	if !op.marked { // Update's callback has panicked
 		e.BeginWriting()
 	}
-	e.tree.Trim()
+	e.entries.Trim()
 	e.EndWriting()
 }
 
@@ -165,7 +165,7 @@ func (e *Engine) cause(panicked any) error {
 		return fmt.Errorf("%w: %w", fault.ErrCorrupt, node.ErrMalformed)
 	}
 	if _, isFault := panicked.(runtime.Error); isFault && e.member != nil {
-		return e.tree.Table.Recover(panicked)
+		return e.entries.Tree.Table.Recover(panicked)
 	}
 	return fault.Recover(panicked)
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"github.com/fpbtree/fpbtree/index/internal/pending"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
 	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
@@ -11,9 +12,9 @@ func (e *Engine) Get(name string, k, v *byte, err *error) bool {
 	if e.route != bare || e.schema.keys.form != stringKey {
 		return e.get(name, k, v, err)
 	}
-	entry := e.tree.FindBytes(mem.StringBytes(*mem.Cast[string](k))) // the commonest key has no call to spare
+	entry := e.entries.Tree.FindBytes(mem.StringBytes(*mem.Cast[string](k))) // the commonest key has no call to spare
 	if values := &e.schema.values; entry.Payload != nil && v != nil {
-		values.load(nil, &e.tree.Tree, entry, v)
+		values.load(nil, &e.entries.Tree, entry, v)
 	}
 	return entry.Payload != nil
 }
@@ -24,9 +25,9 @@ func (e *Engine) get(name string, k, v *byte, err *error) bool {
 		defer e.end(&op, err)
 		e.read(&op)
 	}
-	entry := e.tree.Find(e.schema.keys.encode(&op, k))
+	entry := e.entries.Find(e.schema.keys.encode(&op, k))
 	if entry.Payload != nil && v != nil {
-		e.schema.values.load(&op, &e.tree.Tree, entry, v)
+		e.schema.values.load(&op, &e.entries.Tree, entry, v)
 	}
 	return entry.Payload != nil
 }
@@ -59,7 +60,7 @@ func (e *Engine) getBatch(keys, values *byte, found []bool, from, count int) (pr
 			encoded[i] = kc.encode(&op, k)
 		}
 	}
-	e.tree.FindBatch(encoded[:count], entries[:count])
+	e.entries.FindBatch(encoded[:count], entries[:count])
 	for i, entry := range entries[:count] {
 		if entry.Payload != nil {
 			present++
@@ -73,7 +74,7 @@ func (e *Engine) getBatch(keys, values *byte, found []bool, from, count int) (pr
 		if v := vc.At(values, from+i); entry.Payload != nil && vc.kind == tree.Inline {
 			vc.Copy(v, entry.Payload)
 		} else if vc.Clear(v, 1); entry.Payload != nil {
-			vc.load(&op, &e.tree.Tree, entry, v)
+			vc.load(&op, &e.entries.Tree, entry, v)
 		}
 	}
 	return present
@@ -91,19 +92,19 @@ func (e *Engine) Nearest(name string, from *byte, d Direction, k, v *byte) bool 
 // firstBetween finds the first entry of a scan from one gap to another.
 func (e *Engine) firstBetween(op *operation, from, end *tree.Gap, d Direction, k, v *byte) bool {
 	var (
-		scan  tree.Scan
+		scan  pending.Scan
 		first tree.Slice
 	)
-	e.tree.Start(&scan, from, d)
-	found := e.tree.Next(&scan, end, 1, &first) && e.loadFirst(op, &first, k, v)
+	e.entries.Start(&scan, from, d)
+	found := e.entries.Next(&scan, end, 1, &first) && e.loadFirst(op, &first, k, v)
 	scan.Release()
 	return found
 }
 
 // loadFirst copies out the first entry of a slice, and returns true.
 func (e *Engine) loadFirst(op *operation, s *tree.Slice, k, v *byte) bool {
-	e.schema.keys.loadFirst(op, &e.tree.Tree, s, k)
-	e.schema.values.load(op, &e.tree.Tree, s.Entry(0), v)
+	e.schema.keys.loadFirst(op, &e.entries.Tree, s, k)
+	e.schema.values.load(op, &e.entries.Tree, s.Entry(0), v)
 	return true
 }
 
@@ -112,13 +113,13 @@ func (e *Engine) Rank(k *byte) (n int, found bool) {
 	op := operation{name: "Rank"}
 	defer e.end(&op, nil)
 	e.read(&op)
-	return e.tree.Rank(e.schema.keys.encode(&op, k))
+	return e.entries.Rank(e.schema.keys.encode(&op, k))
 }
 
 // Len returns the number of entries.
 func (e *Engine) Len() int {
 	if e.route >= directIfHot { // a clone's writes leave the count alone
-		return e.tree.Len()
+		return e.entries.Len()
 	}
 	return e.Count(&Bounds{})
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"github.com/fpbtree/fpbtree/index/internal/pending"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
 	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
@@ -32,7 +33,7 @@ type Reader struct {
 
 	firstToTake int // what Next was after Fill
 	schema      *Schema
-	tree        *tree.Buffered
+	entries     *pending.Entries
 
 	slice     tree.Slice
 	unchanged node.WholeKeys // the originals of a batch's lent []byte keys
@@ -45,7 +46,7 @@ type Reader struct {
 	// from, if it is Set, is where to seek; fromKey means that it lies just past a key that was given.
 	fromKey bool
 	from    tree.Gap
-	scan    tree.Scan
+	scan    pending.Scan
 }
 
 // Fill reads the next batch of e, and reports whether there is one. last is the
@@ -56,20 +57,20 @@ func (r *Reader) Fill(e *Engine, last *byte, err *error) bool {
 		return r.copyBatch(e, last, err)
 	}
 	from, end := r.Bounds.ends(r.Scan.Direction)
-	if r.tree == nil && !r.from.Set { // a first batch has nothing to resume
+	if r.entries == nil && !r.from.Set { // a first batch has nothing to resume
 		r.watch(e)
-		e.tree.Tree.Start(&r.scan, from, r.Scan.Direction)
+		e.entries.Tree.Start(&r.scan.Main, from, r.Scan.Direction)
 	} else if !r.scanning || !r.inPlace || r.Stale() {
 		r.noteLastKey(last)
 		r.resume(e, r.scanning)
 	}
 	keys, most := &e.schema.keys, maxBatchLen
 	// The caller may change []byte keys. Once a scan is under way, one copy of a whole leaf's is cheapest.
-	lent := (keys.form == stringKey || keys.form == sliceKey && r.Scan.Keys && r.batchSize > firstBatch) && e.tree.LendsKeys()
+	lent := (keys.form == stringKey || keys.form == sliceKey && r.Scan.Keys && r.batchSize > firstBatch) && e.entries.Tree.LendsKeys()
 	if !lent && !keys.liesInLeaf() {
 		most = min(r.nextBatchSize(), maxDecodedBatch)
 	}
-	if r.scanning = e.tree.Tree.Next(&r.scan, end, most, &r.slice); !r.scanning {
+	if r.scanning = e.entries.Tree.Next(&r.scan.Main, end, most, &r.slice); !r.scanning {
 		r.Len = 0
 		return false
 	}
@@ -92,14 +93,15 @@ func (r *Reader) Fill(e *Engine, last *byte, err *error) bool {
 }
 
 // readsInPlace reports whether a leaf can serve as a batch: nothing can fail,
-// and only a write of the caller's own can change or move it.
+// and only a write of the caller's own can change or move it. A frame cannot
+// serve, since the caller may unmap it by Clear or Close while the batch points there.
 func (e *Engine) readsInPlace() bool {
-	return !e.needsLock() && !e.closed && e.tree.Plain() && e.schema.keys.form != codecKey && e.schema.values.kind != tree.Encoded
+	return e.member == nil && !e.concurrent && !e.closed && e.schema.keys.form != codecKey
 }
 
 // watch notes which tree the reader is about to seek in, and its version.
 func (r *Reader) watch(e *Engine) {
-	r.schema, r.tree, r.VersionAddress, r.Version = e.schema, &e.tree, e.tree.VersionAddress(), e.tree.Version()
+	r.schema, r.entries, r.VersionAddress, r.Version = e.schema, &e.entries, e.entries.Tree.VersionAddress(), e.entries.Tree.Version()
 }
 
 // filled begins a batch of that many entries, and returns true.
@@ -113,7 +115,7 @@ func (r *Reader) usedUp() bool { return uint(r.Next) >= uint(r.Len) }
 
 // resume makes the scan stand past the last key given.
 func (r *Reader) resume(e *Engine, scanning bool) {
-	if scanning && r.tree == &e.tree && !r.Stale() {
+	if scanning && r.entries == &e.entries && !r.Stale() {
 		return
 	}
 	r.watch(e)
@@ -124,7 +126,7 @@ func (r *Reader) resume(e *Engine, scanning bool) {
 	if !from.Set {
 		from, _ = r.Bounds.ends(r.Scan.Direction)
 	}
-	r.tree.Start(&r.scan, from, r.Scan.Direction)
+	r.entries.Start(&r.scan, from, r.Scan.Direction)
 }
 
 // noteLastKey moves from past what has been taken, and drops the batch. It
@@ -136,7 +138,7 @@ func (r *Reader) noteLastKey(last *byte) (progress bool) {
 	progress = true
 	if r.Next != r.firstToTake {
 		key := r.lastKey(last)
-		progress = !r.fromKey || !r.schema.geometry.Budgeted() || r.tree.CompareKeys(key, r.from.Key) == int(r.Scan.Direction)
+		progress = !r.fromKey || !r.schema.geometry.Budgeted() || r.entries.Tree.CompareKeys(key, r.from.Key) == int(r.Scan.Direction)
 		if r.schema.keys.isSlotted() {
 			m := r.borrowMemory()
 			m.fromKey = append(m.fromKey[:0], key.Bytes...)

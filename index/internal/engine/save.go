@@ -31,7 +31,7 @@ func (e *Engine) withSnapshot(name string, use func(*Engine) error) (err error) 
 // false. It verifies what it reads from the spill file.
 func (e *Engine) eachBatch(name string, visit func(savefile.Batch) bool) (err error) {
 	r := Reader{Scan: Scan{Name: name, Direction: Forward, Keys: true, Values: true}}
-	r.scan.Verifies = true
+	r.scan.Main.Verifies = true
 	defer r.release()
 	keys := &e.schema.keys
 	last := keys.Allocate(1)

@@ -113,7 +113,7 @@ func newSchema(types Types, c *Config) *Schema {
 	s.values.describe(&spec)
 	s.geometry, s.route = tree.NewGeometry(spec), s.shortestRoute(budgeted)
 	if !budgeted {
-		s.empty.tree.Init(s.geometry, s.ownOrder, false)
+		s.empty.entries.Tree.Init(s.geometry, s.ownOrder, false)
 	}
 	return s
 }
@@ -123,7 +123,7 @@ func (s *Schema) shortestRoute(budgeted bool) route {
 	switch {
 	case budgeted && plain:
 		return directIfHot
-	case budgeted, s.keys.form == plannedKey, s.keys.form == codecKey: // which borrow a buffer
+	case budgeted, s.keys.form == plannedKey, s.keys.form == codecKey: // which borrow an arena
 		return viaOperation
 	case plain:
 		return direct

@@ -11,8 +11,8 @@ func (s *Schema) textTypes() maptext.Types {
 	return maptext.Types{Key: s.keys.Reflect, Value: s.values.Reflect}
 }
 
-// entries returns the sequence of a map that does not change. A failure ends it, and goes to *err.
-func (e *Engine) entries(name string, err *error) maptext.Entries {
+// textEntries returns the sequence of a map that does not change. A failure ends it, and goes to *err.
+func (e *Engine) textEntries(name string, err *error) maptext.Entries {
 	return func(yield func(k, v *byte) bool) {
 		*err = e.eachBatch(name, func(b savefile.Batch) bool {
 			for i := range b.Len {
@@ -28,7 +28,7 @@ func (e *Engine) entries(name string, err *error) maptext.Entries {
 // String prints the map as fmt prints a built-in one, or says why it cannot be read.
 func (e *Engine) String() (text string) {
 	if err := e.withSnapshot("String", func(s *Engine) (err error) {
-		text = maptext.String(s.schema.textTypes(), s.Len(), s.entries("String", &err))
+		text = maptext.String(s.schema.textTypes(), s.Len(), s.textEntries("String", &err))
 		return err
 	}); err != nil {
 		return "<" + err.Error() + ">"
@@ -41,7 +41,7 @@ func (e *Engine) MarshalJSON() ([]byte, error) {
 	var data []byte
 	if err := e.withSnapshot("MarshalJSON", func(s *Engine) (err error) {
 		var unreadable error
-		data, err = maptext.MarshalJSON(s.schema.textTypes(), s.entries("MarshalJSON", &unreadable))
+		data, err = maptext.MarshalJSON(s.schema.textTypes(), s.textEntries("MarshalJSON", &unreadable))
 		return cmp.Or(unreadable, err)
 	}); err != nil {
 		return nil, err

@@ -96,7 +96,7 @@ func (c *valueCoder) decode(op *operation, t *tree.Tree, cell *tree.Cell, v *byt
 	case reflect.Slice:
 		*mem.Cast[[]byte](v) = t.AppendCell([]byte{}, cell)
 	default:
-		b := op.buffer()
+		b := op.arena()
 		failOn(c.encoding.Decode(b.lend(t.AppendCell(b.free(), cell)), mem.Lend(v)))
 	}
 }
@@ -110,7 +110,7 @@ func (c *valueCoder) newCell(op *operation, t *tree.Tree, v *byte) tree.Cell {
 	case reflect.Slice:
 		encoded = *mem.Cast[[]byte](v)
 	default:
-		b := op.buffer()
+		b := op.arena()
 		encoded = b.lend(orFail(c.encoding.Append(b.free(), mem.Lend(v))))
 	}
 	if len(encoded) > record.MaxBytes {

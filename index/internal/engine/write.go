@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 
+	"github.com/fpbtree/fpbtree/index/internal/pending"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
 	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/internal/mem"
@@ -12,7 +13,7 @@ import (
 
 // Set gives the key the value at v, and stores the value that it replaces at old.
 func (e *Engine) Set(k, v, old *byte) (replaced bool) {
-	keys, values, t := &e.schema.keys, &e.schema.values, &e.tree.Tree
+	keys, values, t := &e.schema.keys, &e.schema.values, &e.entries.Tree
 	if e.route < bare || keys.form == largeKey {
 		return e.setInOperation(k, v, old)
 	}
@@ -62,17 +63,17 @@ func (e *Engine) encodeAndPut(op *operation, k, v, old *byte) (replaced bool) {
 	if e.schema.values.kind != tree.Encoded {
 		return e.put(op, key, v, old)
 	}
-	cell := e.schema.values.newCell(op, &e.tree.Tree, v)
-	defer e.tree.FreeCell(&cell) // the new value if put fails, and else the old one
+	cell := e.schema.values.newCell(op, &e.entries.Tree, v)
+	defer e.entries.Tree.FreeCell(&cell) // the new value if put fails, and else the old one
 	return e.put(op, key, mem.Cast[byte](&cell), old)
 }
 
 // put stores a value that is ready. A bulk load has no old, and does not read the old value.
 func (e *Engine) put(op *operation, key node.Key, v, old *byte) (replaced bool) {
-	t, values, fill := &e.tree, &e.schema.values, tree.Fill(old == nil)
-	entry, isNew := t.Append(key, fill), true
+	t, values, fill := &e.entries, &e.schema.values, tree.Fill(old == nil)
+	entry, isNew := t.Tree.Append(key, fill), true
 	if entry.Payload == nil {
-		var place tree.Place
+		var place pending.Place
 		present := t.Locate(&place, key)
 		if replaced = present.Payload != nil; replaced && old != nil {
 			values.loadVerified(op, &t.Tree, present, old)
@@ -96,13 +97,13 @@ func (e *Engine) Update(name string, k, v *byte, change func(found bool) (keep b
 	} else {
 		e.write(&op, spill.Overdraft)
 	}
-	t, keys, values := &e.tree, &e.schema.keys, &e.schema.values
+	t, keys, values := &e.entries, &e.schema.keys, &e.schema.values
 	key := keys.encode(&op, k)
 	if keys.form == sliceKey { // change could alter the caller's bytes
-		b := op.buffer()
+		b := op.arena()
 		key.Bytes = b.keep(append(b.free(), key.Bytes...))
 	}
-	var place tree.Place
+	var place pending.Place
 	entry := t.Locate(&place, key)
 	found := entry.Payload != nil
 	if found {
@@ -110,7 +111,7 @@ func (e *Engine) Update(name string, k, v *byte, change func(found bool) (keep b
 	}
 	if keep := e.callBack(&op, change, found); !keep {
 		if err == nil && e.member != nil {
-			t.Table.SetLimit(spill.Unlimited)
+			t.Tree.Table.SetLimit(spill.Unlimited)
 		}
 		if found {
 			t.Remove(&place, key)
@@ -123,7 +124,7 @@ func (e *Engine) Update(name string, k, v *byte, change func(found bool) (keep b
 	var cell tree.Cell
 	if values.kind == tree.Encoded {
 		cell = values.newCell(&op, &t.Tree, v)
-		defer t.FreeCell(&cell)
+		defer t.Tree.FreeCell(&cell)
 		v = mem.Cast[byte](&cell)
 	}
 	entry, isNew := t.Write(&place, key, tree.Full)
@@ -132,13 +133,13 @@ func (e *Engine) Update(name string, k, v *byte, change func(found bool) (keep b
 
 // callBack runs Update's callback, and fails if the map changes meanwhile.
 func (e *Engine) callBack(op *operation, change func(bool) bool, found bool) (keep bool) {
-	version := e.tree.Version()
+	version := e.entries.Tree.Version()
 	e.EndWriting()
 	op.marked = false
 	keep = change(found)
 	e.BeginWriting()
 	op.marked = true
-	if e.tree.Version() != version {
+	if e.entries.Tree.Version() != version {
 		fault.Fail(ErrUpdateUsedMap)
 	}
 	return keep
@@ -146,7 +147,7 @@ func (e *Engine) callBack(op *operation, change func(bool) bool, found bool) (ke
 
 // Delete removes the key, and stores its value at old.
 func (e *Engine) Delete(k, old *byte) (deleted bool) {
-	keys, t := &e.schema.keys, &e.tree.Tree
+	keys, t := &e.schema.keys, &e.entries.Tree
 	if e.route < bare || keys.form == largeKey {
 		return e.deleteInOperation(k, old)
 	}
@@ -167,24 +168,24 @@ func (e *Engine) deleteInOperation(k, old *byte) bool {
 	op := operation{name: "Delete"}
 	defer e.end(&op, nil)
 	e.write(&op, spill.Unlimited)
-	var place tree.Place
+	var place pending.Place
 	key := e.schema.keys.encode(&op, k)
-	entry := e.tree.Locate(&place, key)
+	entry := e.entries.Locate(&place, key)
 	if entry.Payload == nil {
 		return false
 	}
-	e.schema.values.loadVerified(&op, &e.tree.Tree, entry, old)
-	e.tree.Remove(&place, key)
+	e.schema.values.loadVerified(&op, &e.entries.Tree, entry, old)
+	e.entries.Remove(&place, key)
 	return true
 }
 
 // Pop removes the first entry in that direction, and stores it at k and v.
 func (e *Engine) Pop(name string, d Direction, k, v *byte) bool {
-	if e.route != direct || e.tree.Tree.Len() == 0 {
+	if e.route != direct || e.entries.Tree.Len() == 0 {
 		return e.pop(name, d, k, v)
 	}
 	e.BeginWriting()
-	e.schema.keys.setNumber(k, e.tree.PopWord(d, v))
+	e.schema.keys.setNumber(k, e.entries.Tree.PopWord(d, v))
 	e.EndWriting()
 	return true
 }
@@ -193,12 +194,12 @@ func (e *Engine) pop(name string, d Direction, k, v *byte) bool {
 	op := operation{name: name}
 	defer e.end(&op, nil)
 	e.write(&op, spill.Unlimited)
-	if e.tree.Len() == 0 {
+	if e.entries.Len() == 0 {
 		return false
 	}
 	var p tree.Path
-	first := e.tree.OwnFirst(&p, d)
+	first := e.entries.OwnFirst(&p, d)
 	e.loadFirst(&op, &first, k, v)
-	e.tree.Delete(&p)
+	e.entries.Tree.Delete(&p)
 	return true
 }

@@ -67,7 +67,7 @@ type cachedRun struct{ batches atomic.Uint32 }
 
 const trustAfter, sampleEvery = 16, 8
 
-// wantsSample chooses at random, because a tree and its buffer ask in turn, and
+// wantsSample chooses at random, because a tree and its companions ask in turn, and
 // every eighth turn could always be the same one's.
 func (r *cachedRun) wantsSample() bool {
 	return r.batches.Load() < trustAfter || rand.N(sampleEvery) == 0

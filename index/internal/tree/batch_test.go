@@ -6,9 +6,9 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestEveryTreeOfABufferKeepsSamplingThePageCache(t *testing.T) {
+func TestEveryTreeOfATableKeepsSamplingThePageCache(t *testing.T) {
 	const batches = 8000
-	for trees := 1; trees <= 1+int(changeKinds); trees++ {
+	for trees := 1; trees <= 4; trees++ {
 		var run cachedRun
 		samples := make([]int, trees)
 		for turn := range batches * trees {

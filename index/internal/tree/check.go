@@ -19,8 +19,9 @@ type checker struct {
 	refs        int
 }
 
-// Check fails with fault.ErrCorrupt unless every invariant and checksum holds.
-func (t *Tree) Check() {
+// Check fails with fault.ErrCorrupt unless every invariant and checksum holds,
+// in the tree and in its companions, which must all be given.
+func (t *Tree) Check(companions ...*Tree) {
 	t.Table.Check()
 	c := checker{
 		leafGroups:  map[spill.Group]bool{},
@@ -28,11 +29,8 @@ func (t *Tree) Check() {
 		pieces:      map[spill.Group]int{},
 	}
 	c.tree(t)
-	if t.buffer != nil {
-		for kind := range changeKinds {
-			c.tree(&t.buffer.trees[kind])
-			t.checkPending(kind)
-		}
+	for _, companion := range companions {
+		c.tree(companion)
 	}
 	if c.refs != t.records.Len() {
 		fault.Corrupt("found %d records of %d", c.refs, t.records.Len())
@@ -61,16 +59,6 @@ func (c *checker) tree(t *Tree) {
 	}
 	if entries != t.entries {
 		fault.Corrupt("found %d entries of %d", entries, t.entries)
-	}
-}
-
-// checkPending checks that each pending change of one kind applies to the tree.
-func (t *Tree) checkPending(kind changeKind) {
-	for key := range t.buffer.trees[kind].each {
-		inTree := t.Find(key).Payload != nil
-		if inTree == (kind == inserted) || kind == replaced && t.buffer.trees[deleted].Find(key).Payload != nil {
-			fault.Corrupt("a pending write contradicts the tree, or another one")
-		}
 	}
 }
 

@@ -77,8 +77,8 @@ type Geometry struct {
 	underfullLoad, underfullKeys, mostKeys int
 	sharing                                sharing
 	leafClass                              spill.Class
-	// pending are the geometries of a budgeted tree's buffer.
-	pending [changeKinds]*Geometry
+	// These are the geometries of a budgeted tree's companions, with and without values.
+	entriesCompanion, keysCompanion *Geometry
 	// memory allocates nodes whose keys have pointers, and is nil for others.
 	memory *typedNodes
 }
@@ -210,6 +210,14 @@ func (g *Geometry) leafGroupBytes() int { return g.leavesPerGroup * g.layouts[0]
 
 // Budgeted reports whether the tree may spill.
 func (g *Geometry) Budgeted() bool { return g.spec.Budgeted }
+
+// HasWords reports whether the keys are words.
+func (g *Geometry) HasWords() bool { return g.words() }
+
+// HasWordPairs reports whether keys and values both lie in the leaves as 8 bytes.
+func (g *Geometry) HasWordPairs() bool {
+	return g.spec.Keys == node.Word64 && g.spec.Values == Inline && g.payloadBytes == 8
+}
 
 // PayloadBytes returns the width of a leaf's payloads.
 func (g *Geometry) PayloadBytes() int { return g.payloadBytes }

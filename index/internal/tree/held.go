@@ -86,7 +86,7 @@ func (t *Tree) retireUnused(sources, targets []child) {
 next:
 	for _, source := range sources {
 		for _, target := range targets {
-			if source.place() == target.place() {
+			if source.id() == target.id() {
 				continue next
 			}
 		}

@@ -94,7 +94,7 @@ func (t *Tree) insert(p *Path, stored node.Key, fill Fill) Entry {
 	l := &t.layouts[0]
 	limit, edge := l.Room(), Direction(0)
 	if t.atEdge(p, Forward) {
-		t.changed() // the tail relies on this knot, even if the insert fails
+		t.changed() // Append relies on this knot, even if the insert fails
 		limit, edge, t.knots.High = t.appendLimit(fill), Forward, stored.Word
 	} else if t.atEdge(p, Backward) {
 		edge, t.knots.Low = Backward, stored.Word-1
@@ -108,7 +108,7 @@ func (t *Tree) insert(p *Path, stored node.Key, fill Fill) Entry {
 		payload = t.layout(0).Payload(t.node(p[0].child), int(p[0].slot))
 	}
 	if edge == Forward && t.height > 1 && t.leafClass == spill.Data && !t.isLong(stored.Bytes) {
-		t.holdTail(p, fill, addsLeaf && p[0].group != group)
+		t.holdLastLeaf(p, fill, addsLeaf && p[0].group != group)
 	}
 	return Entry{payload, p[0].group}
 }

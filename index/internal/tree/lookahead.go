@@ -88,7 +88,7 @@ func (t *Tree) startPrefetchers(s *Scan, end *Gap) {
 // advance moves a prefetcher to the next leaf that the scan will read, if there is one.
 func (t *Tree) advance(s *Scan, prefetcher *prefetcher) bool {
 	parent, last := prefetcher.path[1], s.ahead.last[1]
-	if s.ahead.bounded && parent.place() == last.place() && int(parent.slot-last.slot)*int(s.direction) >= 0 {
+	if s.ahead.bounded && parent.id() == last.id() && int(parent.slot-last.slot)*int(s.direction) >= 0 {
 		prefetcher.finished = true
 	}
 	prefetcher.finished = prefetcher.finished || !t.stepLeaf(&prefetcher.path, s.direction)

@@ -1,5 +1,7 @@
 package tree
 
+import "github.com/fpbtree/fpbtree/spill"
+
 // Path is the way from the root to a gap between two entries, or at an end. It
 // is indexed by level.
 type Path [maxHeight]step
@@ -8,6 +10,9 @@ type step struct {
 	child
 	slot int32
 }
+
+// LeafGroup returns the group of the leaf that p leads to.
+func (p *Path) LeafGroup() spill.Group { return p[0].group }
 
 // Direction is the way a walk goes.
 type Direction int

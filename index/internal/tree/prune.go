@@ -5,22 +5,23 @@ import "github.com/fpbtree/fpbtree/node"
 // DeleteRanks removes the entries with ranks in [from, to), whole subtrees at a
 // time. It reads the leaves among those only if entries hold records.
 func (t *Tree) DeleteRanks(from, to int) {
-	t.obtainRanks(from, to)
-	t.removeRanks(from, to)
+	t.ObtainRanks(from, to)
+	t.RemoveRanks(from, to)
 }
 
 // clearsTable reports whether removing that many entries leaves the table no group.
-func (t *Tree) clearsTable(entries int) bool { return entries == t.entries && t.buffer == nil }
+// Under a budget, companions may have some.
+func (t *Tree) clearsTable(entries int) bool { return entries == t.entries && !t.spec.Budgeted }
 
-// obtainRanks is the part of DeleteRanks that can fail, and changes no entry.
-func (t *Tree) obtainRanks(from, to int) {
+// ObtainRanks is the part of DeleteRanks that can fail, and changes no entry.
+func (t *Tree) ObtainRanks(from, to int) {
 	if from < to && !t.clearsTable(to-from) {
 		t.obtain(t.root, t.height-1, from, to)
 	}
 }
 
-// removeRanks is the rest of DeleteRanks.
-func (t *Tree) removeRanks(from, to int) {
+// RemoveRanks is the rest of DeleteRanks.
+func (t *Tree) RemoveRanks(from, to int) {
 	switch {
 	case from >= to:
 	case t.clearsTable(to - from):

@@ -38,8 +38,8 @@ func (t *Tree) RankGap(g *Gap, writing bool) int {
 	return t.Rank(&p)
 }
 
-// ranksBetween returns the number of entries before each of two gaps, the second no less than the first.
-func (t *Tree) ranksBetween(lo, hi *Gap, writing bool) (from, to int) {
+// RanksBetween returns the number of entries before each of two gaps, the second no less than the first.
+func (t *Tree) RanksBetween(lo, hi *Gap, writing bool) (from, to int) {
 	to = t.entries
 	if lo.Set {
 		from = t.RankGap(lo, writing)
@@ -72,6 +72,13 @@ func (t *Tree) SeekRank(p *Path, rank int) Entry {
 	}
 	p[0] = step{c, int32(rank)}
 	return t.entryAt(p)
+}
+
+// Nth returns the entry that has rank others before it.
+func (t *Tree) Nth(rank int) Slice {
+	var p Path
+	t.SeekRank(&p, rank)
+	return t.At(&p)
 }
 
 // entriesBelow returns the number of entries under the children [from, to) of

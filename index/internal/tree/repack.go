@@ -45,7 +45,7 @@ func (t *Tree) stepSweep() {
 	}
 	// An insert may have pushed an unvisited entry up a rank.
 	s.unvisited, s.entries = min(s.unvisited+max(t.entries-s.entries, 0), t.entries), t.entries
-	t.tidy(func() {
+	t.Tidy(func() {
 		for cost := 0; cost < sweepStepCost && s.unvisited > 0; {
 			cost = t.repackLeaf(cost)
 		}

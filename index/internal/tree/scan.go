@@ -40,11 +40,12 @@ type Scan struct {
 	direction     Direction
 	leavesCrossed int
 	ahead         *lookahead
-	// merge is set while there are pending writes to merge in.
-	merge *merge
 	// Verifies means that each cold group is verified as the scan enters it.
 	Verifies bool
 }
+
+// Direction returns the way that the scan goes.
+func (s *Scan) Direction() Direction { return s.direction }
 
 // Start begins a scan at a gap.
 func (t *Tree) Start(s *Scan, from *Gap, d Direction) {
@@ -142,14 +143,14 @@ func (t *Tree) Next(s *Scan, end *Gap, most int, next *Slice) bool {
 	return from < to
 }
 
-// each yields every key, which is valid during the call, with its entry.
-func (t *Tree) each(yield func(node.Key, Entry) bool) {
+// Each yields every key, which is valid during the call, with its entry.
+func (t *Tree) Each(yield func(node.Key, Entry) bool) {
 	var (
 		scan Scan
 		s    Slice
 		key  node.Key
 	)
-	for t.Start(&scan, &Gap{}, Forward); t.Next(&scan, &Gap{}, wholeLeaf, &s); {
+	for t.Start(&scan, &Gap{}, Forward); t.Next(&scan, &Gap{}, WholeLeaf, &s); {
 		for i := range s.Len() {
 			if key = s.Key(key.Bytes[:0], i); !yield(key, s.Entry(i)) {
 				return
@@ -158,5 +159,5 @@ func (t *Tree) each(yield func(node.Key, Entry) bool) {
 	}
 }
 
-// wholeLeaf is more entries than a leaf can have.
-const wholeLeaf = 1 << 15
+// WholeLeaf is more entries than a leaf can have.
+const WholeLeaf = 1 << 15

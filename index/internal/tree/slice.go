@@ -97,11 +97,11 @@ func (t *Tree) keyAt(buffer []byte, l *node.Layout, n node.Node, slot int) node.
 	}
 }
 
-// take moves the slice's first entries in that direction, count of them, to taken.
-func (s *Slice) take(count int, d Direction, taken *Slice) {
+// Take moves the slice's first entries in that direction, count of them, to taken.
+func (s *Slice) Take(count int, d Direction, taken *Slice) {
 	*taken = *s
 	if d == Forward {
-		s.skip(count)
+		s.Skip(count)
 		taken.to = s.from
 	} else {
 		s.to -= count
@@ -109,8 +109,8 @@ func (s *Slice) take(count int, d Direction, taken *Slice) {
 	}
 }
 
-// skip drops the slice's first entries.
-func (s *Slice) skip(count int) {
+// Skip drops the slice's first entries.
+func (s *Slice) Skip(count int) {
 	if count > 0 {
 		s.from += count
 		s.first.Payload = mem.Add(s.first.Payload, count*s.t.payloadBytes)
@@ -142,8 +142,26 @@ func (s *Slice) slotOf(g *Gap) int {
 	return slot
 }
 
-// revisit finds the slice's leaf again, which may have moved without a change.
-func (s *Slice) revisit() {
+// CountBefore returns how many of the slice's entries a scan in that direction
+// meets before key, and whether the next one has that key.
+func (s *Slice) CountBefore(key node.Key, d Direction) (count int, meets bool) {
+	slot, equal := s.search(key)
+	meets = equal && s.from <= slot && slot < s.to
+	if d == Forward {
+		return min(max(slot-s.from, 0), s.Len()), meets
+	}
+	if equal {
+		slot++
+	}
+	return min(max(s.to-slot, 0), s.Len()), meets
+}
+
+// Pause makes the slice forget its addresses. A Go pointer into memory that has
+// been unmapped is fatal once the heap grows over it.
+func (s *Slice) Pause() { s.leaf, s.first.Payload = node.Node{}, nil }
+
+// Resume finds the slice's leaf again, which may have moved without a change.
+func (s *Slice) Resume() {
 	if s.from < s.to {
 		l := &s.t.layouts[0]
 		s.leaf = s.t.visit(s.at, l)
@@ -174,10 +192,10 @@ func (s *Slice) AdviseRecords(a *RecordAdvice, d Direction) {
 	if d == Backward {
 		slot = s.to - 1
 	}
-	if a.leaf != s.at.place() || (a.next-slot)*int(d) <= 0 {
-		a.leaf, a.next, a.bytes = s.at.place(), slot, 0
+	if a.leaf != s.at.id() || (a.next-slot)*int(d) <= 0 {
+		a.leaf, a.next, a.bytes = s.at.id(), slot, 0
 	}
-	a.bytes -= t.recordBytes(s.Entry(0))
+	a.bytes -= t.RecordBytes(s.Entry(0))
 	// The lead grows with the scan, so that a short one asks for little.
 	for a.taken++; uint(a.next) < uint(s.at.hint.Len()) && a.bytes < aheadBytes && (a.next-slot)*int(d) < 4*a.taken; a.next += int(d) {
 		if ref := t.valueRecord(t.layouts[0].Payload(s.leaf, a.next)); ref != nil {
@@ -189,7 +207,7 @@ func (s *Slice) AdviseRecords(a *RecordAdvice, d Direction) {
 // RecordAdvice is how far a scan has asked the OS ahead for records.
 type RecordAdvice struct {
 	samples record.ReadAhead
-	leaf    place
+	leaf    nodeID
 	next    int // the first slot not yet asked for
 	bytes   int // asked for and not yet read
 	taken   int // slices

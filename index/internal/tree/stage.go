@@ -41,7 +41,7 @@ func NewGeometry(spec Spec) *Geometry {
 	full.mostEntries = math.MaxInt
 	first := full
 	if spec.Budgeted {
-		full.pending = full.pendingGeometries()
+		full.entriesCompanion, full.keysCompanion = full.companionGeometry(true), full.companionGeometry(false)
 	} else {
 		first = full.earlierStages()
 	}
@@ -204,7 +204,7 @@ func (t *Tree) restage() {
 func (t *Tree) rebuild(g *Geometry) {
 	fresh := Tree{contents: contents{store: noStore}, order: ascending{}}
 	fresh.enterStage(g)
-	for key, from := range t.each {
+	for key, from := range t.Each {
 		to, _ := fresh.Put(key, Full)
 		if t.spec.Values == Boxed {
 			t.spec.ValueType.Copy(fresh.AddBoxed(to), t.BoxedValue(from))

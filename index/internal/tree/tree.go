@@ -28,8 +28,8 @@ import (
 // offsetUnit is the shortest line, of which every node is a multiple.
 const offsetUnit = 32
 
-// place names a node, by group and offset and never by address.
-type place struct {
+// nodeID names a node, by group and offset and never by address.
+type nodeID struct {
 	group  spill.Group
 	offset uint16 // in offsetUnits
 }
@@ -47,7 +47,7 @@ type branch struct {
 	entries int64
 }
 
-func (c child) place() place { return place{c.group, c.offset} }
+func (c child) id() nodeID { return nodeID{c.group, c.offset} }
 
 func (c child) byteOffset() int { return int(c.offset) * offsetUnit }
 
@@ -90,16 +90,12 @@ type contents struct {
 
 // store is what a tree needs once it has more than a lone leaf.
 type store struct {
-	Table   spill.Table
-	records record.Heap
-	tail    tail
-	sweep   sweep
+	Table    spill.Table
+	records  record.Heap
+	lastLeaf lastLeaf
+	sweep    sweep
 	// writePath serves the writes in word.go, to which clearing a Path would add a twentieth.
 	writePath Path
-	// coldRun is the writes in a row that have gone to one cold group.
-	coldRun coldRun
-	// buffer holds the writes that wait for cold groups, and is nil while there are none.
-	buffer *buffer
 	// hasLent means that a caller may hold a key that lies in one of the leaves.
 	hasLent atomic.Bool
 	// cachedBatches says how often batches of lookups ask what is in the page cache.
@@ -120,7 +116,7 @@ func newStore(table spill.Table, g *Geometry) *store {
 
 // forget starts afresh with all that refers to the table's groups.
 func (s *store) forget(g *Geometry) {
-	s.records, s.tail, s.sweep, s.buffer = record.NewHeap(&s.Table, g.groupBytes), tail{}, sweep{}, nil
+	s.records, s.lastLeaf, s.sweep = record.NewHeap(&s.Table, g.groupBytes), lastLeaf{}, sweep{}
 	s.records.NoReadAhead = g.spec.NoPrefetch
 }
 
@@ -148,14 +144,12 @@ func (t *Tree) CloneInto(clone *Tree) {
 	}
 	t.cloning.Lock()
 	defer t.cloning.Unlock()
-	if t.tail = (tail{}); t.Table.Budgeted() {
+	t.lastLeaf = lastLeaf{}
+	if t.Table.Budgeted() {
 		t.changed() // from now on the clone may spill t's groups
 	}
 	clone.store = &store{Table: t.Table.Clone()}
 	clone.records = t.records.CloneInto(&clone.Table)
-	if t.buffer != nil {
-		clone.buffer = t.buffer.cloneInto(clone.store)
-	}
 }
 
 // Clear removes every entry, without reading any group.
@@ -199,9 +193,9 @@ func (t *Tree) Spill() {
 	}
 }
 
-// tidy runs housekeeping, whose failure fails nothing else. It runs outside any
+// Tidy runs housekeeping, whose failure fails nothing else. It runs outside any
 // operation, so it catches faults itself, and never takes the table over its budget.
-func (t *Tree) tidy(work func()) {
+func (t *Tree) Tidy(work func()) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	t.Table.SetLimit(spill.Strict)
 	defer func() {
@@ -258,15 +252,15 @@ func (t *Tree) VersionAddress() *uint64 { return &t.version }
 
 // changed records a write.
 func (t *Tree) changed() {
-	if t.tail.most != 0 { // as it never is in noStore
-		t.tail = tail{}
+	if t.lastLeaf.most != 0 { // as it never is in noStore
+		t.lastLeaf = lastLeaf{}
 	}
 	t.nextVersion()
 }
 
 // VersionStep is what a write adds to Version. It is over twice the length of any
 // leaf, so a loop that adds the version's change to its index ends at once.
-const VersionStep = 4 * wholeLeaf
+const VersionStep = 4 * WholeLeaf
 
 func (t *Tree) nextVersion() {
 	if t.watched {

@@ -2,179 +2,27 @@ package tree
 
 import (
 	"bytes"
-	"fmt"
 	"math/rand/v2"
-	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
-	"github.com/fpbtree/fpbtree/spill"
 )
 
-// These tests drive the tree with no Map above it, against a sorted slice.
+// The model test of the tree is in package pending, which drives it with and without a buffer.
 
-var valueType = mem.NewType(mem.Of[uint64]{})
-
-// stringOrder is the Order of held strings.
-type stringOrder struct{}
-
-func (stringOrder) Search(keys *byte, count int, key *byte) (int, bool) {
-	return slices.BinarySearch(mem.Slice[string](keys, count), *mem.Cast[string](key))
-}
-
-// numbered is a tree whose keys are made from numbers, in their order.
-type numbered struct {
-	Buffered
-	model []int
-}
-
-func newNumbered(t *testing.T, spec Spec) *numbered {
-	spec.LineBytes, spec.ValueType, spec.HeldKeys = 64, valueType, mem.NewType(mem.Of[string]{})
-	n, g := new(numbered), NewGeometry(spec)
-	switch {
-	case spec.Budgeted:
-		table, err := spill.OpenTable(g.GroupBytes(), spill.Budget{MemoryBytes: int64(32<<10 + 24*g.GroupBytes()), Dir: t.TempDir()})
-		require.NoError(t, err)
-		n.InitBudgeted(g, table, false)
-		t.Cleanup(func() { require.NoError(t, n.Table.Close()) })
-	case spec.Keys == node.Held:
-		n.Init(g, stringOrder{}, false)
-	default:
-		n.Init(g, nil, false)
-	}
-	return n
-}
-
-func (n *numbered) key(number int) node.Key {
-	if n.words() {
-		return node.Key{Word: int64(number) - 5000}
-	}
-	text := fmt.Sprintf("/home/%06d/%s", number, strings.Repeat("x", number%11/10*300))
-	if n.held() {
-		return n.HeldKey(mem.Cast[byte](&text))
-	}
-	return node.Key{Bytes: []byte(text)}
-}
-
-func (n *numbered) gap(number int) *Gap { return &Gap{Key: n.key(number), Set: true} }
-
-func (n *numbered) set(number int) {
-	var at Place
-	n.Locate(&at, n.key(number))
-	e, _ := n.Write(&at, n.key(number), Full)
-	*mem.Cast[uint64](e.Payload) = uint64(number)
-	if i, found := slices.BinarySearch(n.model, number); !found {
-		n.model = slices.Insert(n.model, i, number)
-	}
-	n.Trim()
-}
-
-func (n *numbered) remove(number int) {
-	var at Place
-	if n.Locate(&at, n.key(number)).Payload != nil {
-		n.Remove(&at, n.key(number))
-	}
-	if i, found := slices.BinarySearch(n.model, number); found {
-		n.model = slices.Delete(n.model, i, i+1)
-	}
-	n.Trim()
-}
-
-// scanned returns the values of a scan between two gaps, in ascending order.
-func (n *numbered) scanned(lo, hi *Gap, d Direction, most int) []int {
-	var (
-		scan Scan
-		s    Slice
-	)
-	values := []int{}
-	if d == Backward {
-		lo, hi = hi, lo
-	}
-	for n.Start(&scan, lo, d); n.Next(&scan, hi, most, &s); {
-		for i := range s.Len() {
-			if d == Backward {
-				i = s.Len() - 1 - i
-			}
-			values = append(values, int(*mem.Cast[uint64](s.Entry(i).Payload)))
-		}
-	}
-	if d == Backward {
-		slices.Reverse(values)
-	}
-	return values
-}
-
-func (n *numbered) verify(t *testing.T, r *rand.Rand, keySpace int) {
-	require.NoError(t, n.Table.Attempt(n.Check))
-	require.Equal(t, len(n.model), n.Len())
-	for _, d := range []Direction{Forward, Backward} {
-		require.True(t, slices.Equal(n.model, n.scanned(&Gap{}, &Gap{}, d, wholeLeaf)))
-		lo := r.IntN(keySpace)
-		hi := lo + r.IntN(900)
-		from, to := n.Ranks(n.gap(lo), n.gap(hi))
-		require.True(t, slices.Equal(n.model[from:to], n.scanned(n.gap(lo), n.gap(hi), d, 1+r.IntN(5))))
-	}
-	for range 100 {
-		number := r.IntN(keySpace)
-		want, present := slices.BinarySearch(n.model, number)
-		rank, found := n.Rank(n.key(number))
-		require.True(t, rank == want && found == present)
-		if rank < len(n.model) {
-			nth := n.Nth(rank)
-			require.EqualValues(t, n.model[rank], *mem.Cast[uint64](nth.Entry(0).Payload))
-		}
-	}
-}
-
-func TestTreeEqualsModelThroughEveryStage(t *testing.T) {
-	for name, spec := range map[string]Spec{
-		"words":            {Keys: node.Word64},
-		"deep words":       {Keys: node.Word32, NodeLines: 1, GroupBytes: 1},
-		"slotted":          {Keys: node.Slotted, PackAt: 3000},
-		"held":             {Keys: node.Held, NodeLines: 4, GroupBytes: 1},
-		"budgeted words":   {Keys: node.Word64, NodeLines: 4, GroupBytes: 1, Budgeted: true},
-		"budgeted slotted": {Keys: node.Slotted, NodeLines: 8, GroupBytes: 1, Budgeted: true},
-	} {
-		t.Run(name, func(t *testing.T) {
-			const keySpace, steps = 20_000, 16_000
-			n, r := newNumbered(t, spec), rand.New(rand.NewPCG(1, 1))
-			stages, pending := map[*Geometry]bool{}, 0
-			for step := range 2 * steps {
-				switch number, growing := r.IntN(keySpace), step < steps; {
-				case step%2000 == 1999:
-					from, to := n.Ranks(n.gap(number), n.gap(number+500))
-					require.Equal(t, to-from, n.DeleteBetween(n.gap(number), n.gap(number+500)))
-					n.model = slices.Delete(n.model, from, to)
-				case growing == (step%8 > 0):
-					n.set(number)
-				case len(n.model) > 0:
-					n.remove(n.model[number%len(n.model)])
-				}
-				if stages[n.Geometry] = true; step%701 == 0 {
-					n.verify(t, r, keySpace)
-				}
-				if n.buffer != nil {
-					pending = max(pending, n.buffer.len())
-				}
-			}
-			n.verify(t, r, keySpace)
-			if spec.Budgeted {
-				require.True(t, pending > 100 || n.groupBytes > 4096, "writes were pending")
-			} else {
-				require.True(t, stages[n.first] && (stages[n.full] || name == "words"))
-				require.Less(t, n.Usage().MemoryBytes, int64(8*n.GroupBytes()), "it has shrunk again")
-			}
-		})
-	}
+func newTree(spec Spec) *Tree {
+	spec.LineBytes, spec.ValueType = 64, mem.NewType(mem.Of[uint64]{})
+	t := new(Tree)
+	t.Init(NewGeometry(spec), nil, false)
+	return t
 }
 
 // The assembly walk and the loop in descend must agree, on the path too.
 func TestWalkEqualsDescent(t *testing.T) {
-	if !newNumbered(t, Spec{Keys: node.Word64}).full.walkable {
+	if !newTree(Spec{Keys: node.Word64}).full.walkable {
 		t.Skip("this processor has no walk")
 	}
 	distributions := []func(r *rand.Rand) int64{
@@ -193,7 +41,7 @@ func TestWalkEqualsDescent(t *testing.T) {
 			}
 			return w
 		}
-		n := newNumbered(t, spec)
+		n := newTree(spec)
 		for range 20_000 {
 			n.Put(node.Key{Word: word()}, Full)
 		}
@@ -205,7 +53,7 @@ func TestWalkEqualsDescent(t *testing.T) {
 		for range 100 {
 			for i := range keys {
 				if keys[i].Word = word(); i%2 == 0 {
-					nth := n.nth(r.IntN(n.entries))
+					nth := n.Nth(r.IntN(n.entries))
 					keys[i].Word = nth.Word(0)
 				}
 			}
@@ -223,7 +71,7 @@ func TestWalkEqualsDescent(t *testing.T) {
 }
 
 func TestByteWalkEqualsDescent(t *testing.T) {
-	if !newNumbered(t, Spec{Keys: node.Slotted}).walksBytes {
+	if !newTree(Spec{Keys: node.Slotted}).walksBytes {
 		t.Skip("this processor has no walk")
 	}
 	for seed := range uint64(18) {
@@ -236,7 +84,7 @@ func TestByteWalkEqualsDescent(t *testing.T) {
 			}
 			return k
 		}
-		n := newNumbered(t, Spec{Keys: node.Slotted, NodeLines: []int{0, 4}[seed/3%2], PackAt: []int{0, 1000}[seed/6%2]})
+		n := newTree(Spec{Keys: node.Slotted, NodeLines: []int{0, 4}[seed/3%2], PackAt: []int{0, 1000}[seed/6%2]})
 		for range 8000 {
 			k := key()
 			var walked, descended Path
@@ -247,14 +95,15 @@ func TestByteWalkEqualsDescent(t *testing.T) {
 			n.Put(node.Key{Bytes: k}, Full)
 			n.Trim()
 		}
-		require.NoError(t, n.Table.Attempt(n.Check))
+		require.NoError(t, n.Table.Attempt(func() { n.Check() }))
 	}
 }
 
 func TestEntriesThatFitNowhereAreAFailure(t *testing.T) {
-	n := newNumbered(t, Spec{Keys: node.Word64, NodeLines: 2, GroupBytes: 1})
+	n := newTree(Spec{Keys: node.Word64, NodeLines: 2, GroupBytes: 1})
 	for number := range 2000 {
-		n.set(2 * number)
+		n.Put(node.Key{Word: int64(2 * number)}, Full)
+		n.Trim()
 	}
 	// No sound tree has such leaves: they are told that they hold no more than one entry.
 	cramped := *n.Geometry
@@ -262,6 +111,6 @@ func TestEntriesThatFitNowhereAreAFailure(t *testing.T) {
 	cramped.layouts[0] = node.NewLayout(cramped.shapes[0], cramped.layouts[0].Size())
 	cramped.sharing, cramped.walkable = sharing{}, false
 	n.Geometry = &cramped
-	require.ErrorContains(t, n.Table.Attempt(func() { n.Put(n.key(401), Full) }), "do not fit")
+	require.ErrorContains(t, n.Table.Attempt(func() { n.Put(node.Key{Word: 401}, Full) }), "do not fit")
 	require.Equal(t, 2000, n.Len())
 }

@@ -100,8 +100,8 @@ func (t *Tree) copyPayload(to, from Entry) {
 	copy(mem.Slice[byte](to.Payload, t.payloadBytes), mem.Slice[byte](from.Payload, t.payloadBytes))
 }
 
-// recordBytes returns the length of the record, if any, that holds an entry's value.
-func (t *Tree) recordBytes(e Entry) int {
+// RecordBytes returns the length of the record, if any, that holds an entry's value.
+func (t *Tree) RecordBytes(e Entry) int {
 	if ref := t.valueRecord(e.Payload); ref != nil {
 		return ref.Len()
 	}

@@ -66,8 +66,8 @@ func (g *Geometry) seal(_ spill.Group, class spill.Class, group []byte, stamp ui
 	}
 }
 
-// verifyPath fails if a cold node on p has been altered, and reports whether the leaf is cold.
-func (t *Tree) verifyPath(p *Path) (cold bool) {
+// VerifyPath fails if a cold node on p has been altered, and reports whether the leaf is cold.
+func (t *Tree) VerifyPath(p *Path) (cold bool) {
 	for level := t.height - 1; level >= 0; level-- {
 		at := p[level].child
 		if cold = t.Table.IsCold(at.group); cold {

@@ -42,12 +42,12 @@ func (t *Tree) PutWord(word int64) (payload *byte, found bool) {
 	if t.lone {
 		return t.putLone(word)
 	}
-	if t.tail.most != 0 {
+	if t.lastLeaf.most != 0 {
 		if payload = t.TryAppendWord(word); payload != nil {
 			return payload, false
 		}
 	}
-	if t.tail.most != 0 && word > t.knots.High || t.height == 0 || !t.walkable {
+	if t.lastLeaf.most != 0 && word > t.knots.High || t.height == 0 || !t.walkable {
 		e, found := t.Put(node.Key{Word: word}, Full)
 		return e.Payload, found
 	}

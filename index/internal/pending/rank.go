@@ -1,61 +1,57 @@
-package tree
+package pending
 
-import "github.com/fpbtree/fpbtree/node"
+import (
+	"github.com/fpbtree/fpbtree/index/internal/tree"
+	"github.com/fpbtree/fpbtree/node"
+)
 
 // Rank returns the number of keys less than key, and whether key is present.
-func (t *Buffered) Rank(key node.Key) (rank int, found bool) {
-	if t.buffer != nil {
-		return t.rankGap(&Gap{Key: key, Set: true}), t.Find(key).Payload != nil
+func (e *Entries) Rank(key node.Key) (rank int, found bool) {
+	if e.hasPending() {
+		return e.rankGap(&tree.Gap{Key: key, Set: true}), e.Find(key).Payload != nil
 	}
-	var p Path
-	found = t.Seek(&p, key).Payload != nil
-	return t.Tree.Rank(&p), found
+	var p tree.Path
+	found = e.Tree.Seek(&p, key).Payload != nil
+	return e.Tree.Rank(&p), found
 }
 
-func (t *Buffered) rankGap(g *Gap) int {
-	rank := t.RankGap(g, false)
-	if b := t.buffer; b != nil {
+func (e *Entries) rankGap(g *tree.Gap) int {
+	rank := e.Tree.RankGap(g, false)
+	if b := e.buffer; e.hasPending() {
 		rank += b.trees[inserted].RankGap(g, false) - b.trees[deleted].RankGap(g, false)
 	}
 	return rank
 }
 
 // Ranks returns the number of entries before each of two gaps, the second no less than the first.
-func (t *Buffered) Ranks(lo, hi *Gap) (from, to int) {
-	to = t.Len()
+func (e *Entries) Ranks(lo, hi *tree.Gap) (from, to int) {
+	to = e.Len()
 	if lo.Set {
-		from = t.rankGap(lo)
+		from = e.rankGap(lo)
 	}
 	if hi.Set {
-		to = t.rankGap(hi)
+		to = e.rankGap(hi)
 	}
 	return from, max(from, to)
 }
 
-func (t *Tree) nth(rank int) Slice {
-	var p Path
-	t.SeekRank(&p, rank)
-	return t.At(&p)
-}
-
 // Nth returns the entry that has rank others before it.
-func (t *Buffered) Nth(rank int) Slice {
-	b := t.buffer
-	if b == nil {
-		return t.nth(rank)
+func (e *Entries) Nth(rank int) tree.Slice {
+	if !e.hasPending() {
+		return e.Tree.Nth(rank)
 	}
-	a := t.anchorOf(rank)
+	b, a := e.buffer, e.anchorOf(rank)
 	if a.live && a.rank == rank {
-		var p Path
+		var p tree.Path
 		if b.trees[replaced].Seek(&p, a.key).Payload != nil {
 			return b.trees[replaced].At(&p)
 		}
-		return t.nth(a.treeRank)
+		return e.Tree.Nth(a.treeRank)
 	}
 	if a.live {
 		rank--
 	}
-	return b.trees[inserted].nth(a.insertedBefore + rank - a.rank)
+	return b.trees[inserted].Nth(a.insertedBefore + rank - a.rank)
 }
 
 // anchor is one of the tree's keys, seen with the pending writes.
@@ -68,19 +64,20 @@ type anchor struct {
 // anchorOf returns the last of the tree's keys that has at most rank entries
 // before it, or the zero anchor. Few entries are pending, so a guess that is
 // corrected by its error is soon right; halving takes over if it is not.
-func (t *Buffered) anchorOf(rank int) (best anchor) {
+func (e *Entries) anchorOf(rank int) (best anchor) {
 	const guesses = 8
-	b := t.buffer
-	lo, hi, guess := -1, t.entries, rank // the answer is in [lo, hi)
+	b := e.buffer
+	lo, hi, guess := -1, e.Tree.Len(), rank // the answer is in [lo, hi)
 	for tries := 0; hi-lo > 1; tries++ {
 		if tries >= guesses {
 			guess = lo + (hi-lo)/2
 		}
 		guess = min(max(guess, lo+1), hi-1)
-		s := t.nth(guess)
-		at := Gap{Key: s.Key(nil, 0), Set: true}
+		s := e.Tree.Nth(guess)
+		at := tree.Gap{Key: s.Key(nil, 0), Set: true}
 		a := anchor{key: at.Key, treeRank: guess, insertedBefore: b.trees[inserted].RankGap(&at, false)}
-		if a.rank = guess + a.insertedBefore - b.trees[deleted].RankGap(&at, false); a.rank <= rank {
+		a.rank = guess + a.insertedBefore - b.trees[deleted].RankGap(&at, false)
+		if a.rank <= rank {
 			lo, best = guess, a
 		} else {
 			hi = guess

@@ -1,42 +1,42 @@
-package tree
+package pending
 
 import (
 	"math"
 
+	"github.com/fpbtree/fpbtree/index/internal/tree"
 	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/internal/mem"
-	"github.com/fpbtree/fpbtree/node"
 )
 
 // CopiesMerged reports whether CopyMerged can stand in for Next.
-func (t *Buffered) CopiesMerged(s *Scan) bool {
-	return s.merge != nil && s.direction == Forward && t.spec.Keys == node.Word64 && t.spec.Values == Inline && t.payloadBytes == 8
+func (e *Entries) CopiesMerged(s *Scan) bool {
+	return s.merge != nil && s.Main.Direction() == tree.Forward && e.Tree.HasWordPairs()
 }
 
 // CopyMerged copies a scan's next entries, as many as fit, to two arrays, and
 // returns how many. With a pending write every few entries, giving out the runs
 // between them as slices would cost several times as much as this one loop.
 // A scan that uses it must not use Next.
-func (t *Buffered) CopyMerged(s *Scan, end *Gap, words, payloads []int64) (copied int) {
+func (e *Entries) CopyMerged(s *Scan, end *tree.Gap, words, payloads []int64) (copied int) {
 	m := s.merge
-	t.beginMerge(m, end, Forward)
+	e.beginMerge(m, end, tree.Forward)
 	for copied < len(words) {
 		if m.rest.Len() == 0 && !m.treeEnded {
-			m.treeEnded = !t.Tree.Next(s, end, wholeLeaf, &m.rest)
+			m.treeEnded = !e.Tree.Next(&s.Main, end, tree.WholeLeaf, &m.rest)
 		}
 		to, room := wordArrays{mem.First(words), mem.First(payloads)}.from(copied), len(words)-copied
 		if kind := m.next; kind != notPending {
 			copied += m.copyRun(to, room)
-			t.advanceStream(m, kind, end, Forward)
+			e.advanceStream(m, kind, end, tree.Forward)
 			continue
 		}
-		count, rest := min(room, m.rest.Len()), m.rest.arrays()
+		count, rest := min(room, m.rest.Len()), arraysOf(&m.rest)
 		if count == 0 {
 			break
 		}
 		copy(words[copied:], mem.Slice[int64](rest.words, count))
 		copy(payloads[copied:], mem.Slice[int64](rest.payloads, count))
-		m.rest.skip(count)
+		m.rest.Skip(count)
 		copied += count
 	}
 	return copied
@@ -52,7 +52,7 @@ func (m *merge) copyRun(to wordArrays, room int) (copied int) {
 			otherDue = min(otherDue, s.key.Word)
 		}
 	}
-	rest, changes, used, applied := m.rest.arrays(), stream.arrays(), 0, 0
+	rest, changes, used, applied := arraysOf(&m.rest), arraysOf(stream), 0, 0
 	for ; applied < stream.Len() && *changes.word(applied) <= otherDue; applied++ {
 		word := *changes.word(applied)
 		if most := min(room-copied, m.rest.Len()-used); most > 0 {
@@ -64,7 +64,7 @@ func (m *merge) copyRun(to wordArrays, room int) (copied int) {
 		}
 		meets := used < m.rest.Len() && *rest.word(used) == word
 		if meets == (kind == inserted) {
-			fault.Corrupt("a pending write contradicts group %d", m.rest.at.group)
+			fault.Corrupt("a pending write contradicts the tree")
 		}
 		if meets {
 			used++
@@ -74,8 +74,8 @@ func (m *merge) copyRun(to wordArrays, room int) (copied int) {
 			copied++
 		}
 	}
-	m.rest.skip(used)
-	stream.skip(applied)
+	m.rest.Skip(used)
+	stream.Skip(applied)
 	return copied
 }
 
@@ -120,9 +120,9 @@ func (a wordArrays) from(i int) wordArrays {
 func (a wordArrays) word(i int) *int64    { return mem.Cast[int64](mem.Add(a.words, 8*i)) }
 func (a wordArrays) payload(i int) *int64 { return mem.Cast[int64](mem.Add(a.payloads, 8*i)) }
 
-func (s *Slice) arrays() wordArrays {
+func arraysOf(s *tree.Slice) wordArrays {
 	if s.Len() == 0 {
 		return wordArrays{}
 	}
-	return wordArrays{s.FixedKeys(8), s.first.Payload}
+	return wordArrays{s.FixedKeys(8), s.First().Payload}
 }
