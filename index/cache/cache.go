@@ -111,7 +111,7 @@ func New[K, V any](cfg Config[K, V]) (*Cache[K, V], error) {
 		c.all, c.memory.onLeave = c.disk, c.disk.noteLeftMemory
 	}
 	c.memory.hash = keys.hash
-	c.memory.front.clock, c.memory.front.hashIsKey = c.clock, keys.kind == integerKeys
+	c.memory.front = &front[V]{clock: c.clock, hashIsKey: keys.kind == integerKeys}
 	c.memory.start(cfg.MaxCost, c.cost != nil)
 	if cfg.OnRemove != nil {
 		c.ledger.notifier = newNotifier[V]()

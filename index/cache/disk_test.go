@@ -184,6 +184,7 @@ func TestFaultWhileMemoryMakesRoom(t *testing.T) {
 					c.disk.stranded["victim"], _ = c.memory.entries.Get("victim")
 					c.disk.stored.Set(entryTag+"victim", []byte("a damaged locator"))
 					c.memory.front.remove(c.memory.hash("victim")) // as if ristretto had evicted it
+					c.memory.capacity = 0                          // and the window had no room for it
 					c.memory.pendingRoom = -1                      // the next entry applies that eviction
 				})
 				enterMemory(t, c)

@@ -20,11 +20,23 @@ type entry[V any] struct {
 	cost     int64
 	dead     atomic.Bool // it has left the index, though ristretto may still have it
 	offered  offerNumber
-	timer    int32 // its position in memory.timers, if it has a deadline
-	keyBytes uint8 // or longKey
-	collided bool  // ristretto refused it because another key has its hash
-	value    V
+	timer    int32   // its position in memory.timers, if it has a deadline
+	keyBytes uint8   // or longKey
+	verdict  verdict // written by ristretto's goroutine
+
+	inWindow, readInWindow bool
+
+	value V
 }
+
+// A verdict says why ristretto let go of an entry.
+type verdict uint8
+
+const (
+	evicted  verdict = iota // it was admitted, and later made room for another
+	rejected                // it was less popular than those it would have displaced
+	collided                // another key has its hash
+)
 
 const (
 	longKey      = 0xFF

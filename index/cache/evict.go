@@ -243,9 +243,11 @@ func (d *disk[V]) evict(r rescue) {
 // the disk never saw. One that leaves soon after its admission has had few. A
 // stranded one has nowhere else to be.
 func (d *disk[V]) noteLeftMemory(e *entry[V], why Reason) Reason {
-	if why == Evicted && d.isStranded(e.key()) {
+	switch {
+	case why != Evicted:
+	case d.isStranded(e.key()):
 		d.change(func() { d.forget(e.key(), Evicted) })
-	} else if why == Evicted && uint64(d.memory.front.offers-e.offered) > uint64(d.entries/longStayShare) {
+	case e.readInWindow, uint64(d.memory.front.offers-e.offered) > uint64(d.entries/longStayShare):
 		d.usage.noteRead(e.key())
 	}
 	return why

@@ -12,7 +12,7 @@ const maxQueued = 1024
 // An offerNumber counts the entries offered to ristretto. It wraps around.
 type offerNumber uint32
 
-// front answers hits from ristretto, and collects ristretto's evictions.
+// front answers hits from ristretto and the window, and collects ristretto's evictions.
 //
 // Ristretto applies a Del or an update at once but queues an admission, so an
 // entry removed while it is queued comes back for a moment. Removed entries are
@@ -27,8 +27,7 @@ type front[V any] struct {
 	store     store[V]
 	clock     clock
 	hashIsKey bool
-
-	_ [128]byte // writes to what follows must not slow the readers of the above
+	window    window[V] // its padding keeps writes to what follows from slowing the readers of the above
 
 	hadTTL          bool
 	offers, decided offerNumber // the latest offer, and the latest before the last flush
@@ -58,7 +57,7 @@ func (f *front[V]) stop() {
 	f.takeEvicted()
 }
 
-// get returns the unexpired value of key if ristretto has it, and counts the
+// get returns the unexpired value of key if it is at hand, and counts the
 // access towards the key's admission either way. If the hash is the key, the
 // encoding may be left out.
 func (f *front[V]) get(key cacheKey) (v V, ok bool) {
@@ -71,8 +70,12 @@ func (f *front[V]) get(key cacheKey) (v V, ok bool) {
 		v, ref = f.store.Find(key.hash)
 	}
 	if ref.isNil() {
-		lane.missed.Add(1)
-		return v, false
+		recent := f.window.find(key.hash)
+		if recent == nil {
+			lane.missed.Add(1)
+			return v, false
+		}
+		ref, trusted = refTo(recent), false
 	}
 	if trusted {
 		lane.found.Add(1)

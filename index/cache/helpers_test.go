@@ -67,8 +67,8 @@ func residents[V any](s store[V]) (entries []*entry[V]) {
 	return entries
 }
 
-// requireAgreement checks that, after Wait, ristretto, the indexes and the
-// timers all describe the same entries, within MaxCost.
+// requireAgreement checks that, after Wait, ristretto, the window, the indexes
+// and the timers all describe the same entries, within MaxCost.
 func requireAgreement[K, V any](t require.TestingT, c *Cache[K, V]) {
 	c.settleThen(func() {
 		requireMemoryAgreement(t, &c.memory)
@@ -82,9 +82,16 @@ func requireMemoryAgreement[V any](t require.TestingT, m *memory[V]) {
 	var mortal int
 	var cost int64
 	entries := residents(m.front.store)
+	window := &m.front.window
+	for n := window.queue.newer; n != &window.queue; n = n.newer {
+		e := n.entry.Load()
+		require.Same(t, n, window.linkTo(m.hash(e.key()), e).Load())
+		require.True(t, e.inWindow)
+		entries = append(entries, e)
+	}
 	for _, e := range entries {
 		indexed, _ := m.entries.Get(e.key())
-		require.Same(t, e, indexed, "ristretto holds what the index does not")
+		require.Same(t, e, indexed, "the front holds what the index does not")
 		cost += e.cost
 		if e.deadline != never {
 			mortal++
@@ -92,11 +99,11 @@ func requireMemoryAgreement[V any](t require.TestingT, m *memory[V]) {
 			require.LessOrEqual(t, m.timers[e.timer].due, e.deadline)
 		}
 	}
-	require.Equal(t, len(entries), m.entries.Len(), "the index holds what ristretto does not")
+	require.Equal(t, len(entries), m.entries.Len(), "the index holds what the front does not")
 	require.Len(t, m.timers, mortal)
 	require.LessOrEqual(t, cost, m.maxCost)
 	require.EqualValues(t, cost, m.cost)
-	require.Equal(t, m.maxCost-cost, m.front.store.(interface{ RemainingCost() int64 }).RemainingCost())
+	require.Equal(t, int64(m.ristrettoLimit)-cost+int64(window.cost), m.front.store.(interface{ RemainingCost() int64 }).RemainingCost())
 	require.NoError(t, m.entries.Check())
 }
 

@@ -11,16 +11,21 @@ import (
 // to this fraction of MaxCost.
 const pendingShare = 16
 
-// memory is the tier of decoded values: those that ristretto holds or has yet
-// to decide on, in key order. After settle the two agree exactly.
+// memory is the tier of decoded values, in key order. Each is in the window, or
+// held by ristretto, or waits for its decision. After settle none waits.
 type memory[V any] struct {
-	front   front[V]
+	front   *front[V]
 	entries index.Map[string, *entry[V]]
 	timers  timers[V]
 	sizing
+	balance balance
 
 	cost        uint64 // of entries; with those pending it can pass the largest int64
 	pendingRoom int64  // cost that may be offered before the next settle
+
+	// Ristretto evicts only when it admits, so it can hold more than its limit
+	// for a while. The window has the room that ristretto cannot be holding.
+	ristrettoLimit, ristrettoMost uint64
 
 	hash func(key string) keyHash
 	// onLeave is told of each entry that leaves, and returns the reason as reported.
@@ -43,8 +48,9 @@ func (m *memory[V]) List(r keyRange, _ detail) iter.Seq2[string, held[V]] {
 
 func (m *memory[V]) close() {
 	m.front.stop()
+	m.front.window.reset()
 	m.entries.Clear()
-	m.timers, m.cost = nil, 0
+	m.timers, m.cost, m.balance = nil, 0, balance{}
 }
 
 // hasRoom reports whether so much more cost fits without an eviction.
@@ -63,31 +69,77 @@ func (m *memory[V]) put(hash keyHash, e *entry[V]) (stored bool) {
 	}
 	m.sampleCost(e.cost)
 	if old, replaced := m.entries.Set(e.key(), e); replaced {
+		m.retire(old, Replaced)
 		m.replace(hash, old, e)
 	} else {
+		m.balance.noteNewKey(hash, float64(e.cost)/float64(m.maxCost), m.front.offers)
 		m.timers.start(e)
 		m.admit(hash, e)
 	}
-	m.cost += uint64(e.cost)
+	m.drainWindow()
 	return true
 }
 
+// admit finds a place for e. The window is for a cache that is full or nearly
+// so, and for entries that would not push everything else out of it.
 func (m *memory[V]) admit(hash keyHash, e *entry[V]) {
+	m.cost += uint64(e.cost)
+	capacity := uint64(m.capacity)
+	oversized := m.cost > capacity && m.ristrettoMost+uint64(e.cost) > capacity
+	if m.cost <= m.ristrettoLimit || oversized {
+		m.offer(hash, e)
+	} else {
+		m.front.window.add(hash, e)
+	}
+}
+
+// offer lets ristretto decide on e. A very large entry may take the window's room too.
+func (m *memory[V]) offer(hash keyHash, e *entry[V]) {
+	if cost := uint64(min(e.cost, m.capacity)); cost > m.ristrettoLimit {
+		m.limitRistretto(cost, m.ristrettoMost)
+	}
+	if m.front.queued >= maxQueued {
+		m.front.flush()
+	}
 	m.pendingRoom -= e.cost
 	m.front.offer(hash, e, nil)
 }
 
+func (m *memory[V]) limitRistretto(limit, held uint64) {
+	m.ristrettoLimit, m.ristrettoMost = limit, max(limit, held)
+	m.front.store.UpdateMaxCost(int64(limit))
+}
+
+// offeredCost is that of the entries that ristretto holds or has been offered.
+func (m *memory[V]) offeredCost() uint64 { return m.cost - m.front.window.cost }
+
+// drainWindow offers ristretto the entries for which the window has no room.
+func (m *memory[V]) drainWindow() {
+	w := &m.front.window
+	for w.nodes > 0 && w.cost+min(m.offeredCost(), m.ristrettoMost) > uint64(m.capacity) {
+		m.offer(w.takeOldest())
+	}
+}
+
+// replace gives e the place of old, which is dead and no longer counted in cost.
 func (m *memory[V]) replace(hash keyHash, old, e *entry[V]) {
 	m.timers.replace(old, e)
-	m.retire(old, Replaced)
-	// Ristretto cannot update what it has not admitted yet, and makes no room for an update.
-	if !m.front.pending(old) && (e.cost <= old.cost || m.hasRoom(e.cost)) {
-		m.pendingRoom -= max(e.cost-old.cost, 0)
+	fits := e.cost <= old.cost || m.hasRoom(e.cost)
+	switch {
+	case old.inWindow:
+		m.cost += uint64(e.cost)
+		m.front.window.replace(hash, old, e)
+	case fits && !m.front.pending(old):
+		m.cost += uint64(e.cost)
+		if growth := e.cost - old.cost; growth > 0 {
+			m.pendingRoom -= growth
+			m.ristrettoMost = max(m.ristrettoMost, m.offeredCost())
+		}
 		m.front.offer(hash, e, old)
-		return
+	default: // ristretto cannot update what it has not admitted yet, and makes no room for an update
+		m.front.remove(hash)
+		m.admit(hash, e)
 	}
-	m.front.remove(hash)
-	m.admit(hash, e)
 }
 
 func (m *memory[V]) Remove(key string, why Reason) {
@@ -119,7 +171,11 @@ func (m *memory[V]) Clear(r keyRange) (n int) {
 func (m *memory[V]) withdraw(e *entry[V], hash keyHash, why Reason) Reason {
 	m.timers.stop(e)
 	why = m.retire(e, why)
-	m.front.remove(hash)
+	if e.inWindow {
+		m.front.window.remove(hash, e)
+	} else {
+		m.front.remove(hash)
+	}
 	return why
 }
 
@@ -129,26 +185,35 @@ func (m *memory[V]) retire(e *entry[V], why Reason) Reason {
 	return m.onLeave(e, why)
 }
 
-// settle waits for ristretto's decisions and applies them to the index.
+// settle waits for ristretto's decisions, applies them to the index, and moves
+// the border between ristretto and the window.
 func (m *memory[V]) settle() {
 	for again := true; again; again = m.front.queued > 0 {
 		m.front.flush()
 		for _, e := range m.front.takeEvicted() {
 			m.applyEviction(e)
 		}
+		windowCost := uint64(m.balance.windowShare * float64(m.capacity))
+		m.limitRistretto(uint64(m.capacity)-windowCost, m.offeredCost())
+		m.drainWindow()
 	}
 	m.pendingRoom = m.maxCost / pendingShare
 }
 
 func (m *memory[V]) applyEviction(e *entry[V]) {
+	if e.dead.Load() {
+		return
+	}
+	hash, verdict := m.hash(e.key()), e.verdict
+	e.verdict = evicted
 	switch {
-	case e.dead.Load():
-	case e.collided: // the newer key gets the hash, and the older is evicted
-		e.collided = false
-		hash := m.hash(e.key())
+	case verdict == collided: // the newer key gets the hash, and the older is evicted
 		m.front.remove(hash)
-		m.front.offer(hash, e, nil)
+		m.offer(hash, e)
+	case m.cost <= uint64(m.capacity): // ristretto gave way to a window that is not yet full
+		m.front.window.add(hash, e)
 	default:
+		m.balance.noteLoss(hash, verdict, e.offered)
 		m.entries.Delete(e.key())
 		m.timers.stop(e)
 		m.retire(e, Evicted)

@@ -27,9 +27,9 @@ const (
 // entries: too few cannot tell keys apart, and too many remember keys long
 // after they have gone cold.
 type sizing struct {
-	maxCost int64
-	limit   int64 // ristretto's: maxCost, or more while SetMaxCost is evicting
-	counted int64 // the entries that ristretto has counters for
+	maxCost  int64
+	capacity int64 // maxCost, or more while SetMaxCost is evicting
+	counted  int64 // the entries that ristretto has counters for
 
 	meanCost      float64
 	samplesWanted int // before meanCost is known
@@ -58,12 +58,22 @@ func (c *Cache[K, V]) SetMaxCost(maxCost int64) error {
 // start readies the tier. If costs vary, the number of entries is a guess
 // until some have been seen.
 func (m *memory[V]) start(maxCost int64, costsVary bool) {
-	m.sizing = sizing{maxCost: maxCost, limit: maxCost, meanCost: 1}
+	m.sizing = sizing{maxCost: maxCost, capacity: maxCost, meanCost: 1}
 	if costsVary {
 		m.samplesWanted, m.meanCost = costSamples, 0
 	}
-	m.pendingRoom, m.counted = maxCost/pendingShare, m.expectedEntries()
-	m.front.start(m.limit, m.counted)
+	m.balance.windowShare = firstWindowShare
+	m.front.window.reset()
+	m.startRistretto()
+	m.settle()
+}
+
+// startRistretto makes an empty one that can take all of memory, until the next settle.
+func (m *memory[V]) startRistretto() {
+	m.counted = m.expectedEntries()
+	m.balance.resize(m.counted)
+	m.front.start(m.capacity, m.counted)
+	m.limitRistretto(uint64(m.capacity), 0)
 }
 
 func (m *memory[V]) sampleCost(cost int64) {
@@ -71,7 +81,8 @@ func (m *memory[V]) sampleCost(cost int64) {
 		return
 	}
 	m.meanCost += float64(cost) / costSamples
-	if m.samplesWanted--; m.samplesWanted == 0 {
+	m.samplesWanted--
+	if m.samplesWanted == 0 {
 		m.replaceCounters()
 	}
 }
@@ -80,32 +91,33 @@ func (m *memory[V]) sampleCost(cost int64) {
 func (m *memory[V]) replaceCounters() {
 	m.settle()
 	m.front.stop()
-	m.counted = m.expectedEntries()
-	m.front.start(m.limit, m.counted)
+	m.startRistretto()
 	for e := range m.entries.Values() {
-		if m.front.offer(m.hash(e.key()), e, nil); m.front.queued >= maxQueued {
-			m.front.flush()
+		if !e.inWindow {
+			m.offer(m.hash(e.key()), e)
 		}
 	}
+	m.settle()
 }
 
-// approachMaxCost moves ristretto's limit a step towards maxCost, and reports
+// approachMaxCost moves capacity a step towards maxCost, and reports
 // whether more steps remain.
 func (m *memory[V]) approachMaxCost() (more bool) {
 	m.settle()
 	if m.hasRoom(0) {
-		m.limit = m.maxCost
-		m.front.store.UpdateMaxCost(m.limit)
+		m.capacity = m.maxCost
+		m.settle()
 		if n := m.expectedEntries(); n >= m.counted*counterSlack || n*counterSlack <= m.counted {
 			m.replaceCounters()
 		}
 		return false
 	}
 	meanCost := int64(m.cost) / int64(m.Len())
-	m.limit = max(int64(m.cost)-meanCost*int64(min(m.Len(), shrinkBatch)), m.maxCost)
-	for attempt := 0; m.cost > uint64(m.limit); attempt++ {
+	m.capacity = max(int64(m.cost)-meanCost*int64(min(m.Len(), shrinkBatch)), m.maxCost)
+	m.settle() // if this is not enough, it leaves the window empty
+	for attempt := 0; m.cost > uint64(m.capacity); attempt++ {
 		if held := int64(m.cost); attempt < shrinkAttempts {
-			m.front.evict(held, m.limit, max((held-m.limit)/meanCost, 1))
+			m.front.evict(held, m.capacity, max((held-m.capacity)/meanCost, 1))
 			m.settle()
 		} else {
 			key, _, _ := m.entries.Min()

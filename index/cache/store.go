@@ -11,9 +11,19 @@ const (
 	countersPerEntry = 10
 	readBatch        = 64
 
+	// Ristretto halves its counts after as many reads as it has counters, and with
+	// ten for each entry it forgets too soon: a cache of 1,000 loses five points of
+	// hit ratio on a Zipf trace. So a small cache gets more, in up to 1 MiB.
+	smallCountersPerEntry = 128
+	maxSmallCounters      = 1 << 18
+
 	// maxCounted entries hold the frequency counters to 64 MiB, whatever MaxCost is.
 	maxCounted = 1 << 24 / countersPerEntry
 )
+
+func counters(entries int64) int64 {
+	return max(entries*countersPerEntry, min(entries*smallCountersPerEntry, maxSmallCounters))
+}
 
 // A store is a ristretto cache of entries, by hash.
 type store[V any] interface {
@@ -89,14 +99,19 @@ func newRistretto[V, Held any](cfg storeConfig[V], entryOf func(Held) *entry[V])
 	c, err := ristretto.NewCache(&ristretto.Config[keyHash, Held]{
 		MaxCost:            cfg.maxCost,
 		IgnoreInternalCost: true,
-		NumCounters:        cfg.entries * countersPerEntry,
+		NumCounters:        counters(cfg.entries),
 		BufferItems:        readBatch,
 		KeyToHash:          func(h keyHash) (uint64, uint64) { return uint64(h), 0 },
 		ShouldUpdate:       func(_, present Held) bool { return cfg.mayUpdate(entryOf(present)) },
 		OnExit:             func(held Held) { cfg.onExit(entryOf(held)) },
 		OnReject: func(item *ristretto.Item[Held]) {
-			if e := entryOf(item.Value); e != nil {
-				_, e.collided = c.GetTTL(keyHash(item.Key)) // unlike Get, it counts no access
+			e := entryOf(item.Value)
+			if e == nil {
+				return
+			}
+			e.verdict = rejected
+			if _, taken := c.GetTTL(keyHash(item.Key)); taken { // unlike Get, it counts no access
+				e.verdict = collided
 			}
 		},
 	})
