@@ -12,7 +12,7 @@ const (
 	// holds have left the same way.
 	ghostShare = 4
 
-	// maxGhosts keeps their table in the processor's cache. A larger cache follows only a sample of its keys.
+	// maxGhosts keeps their tables in the processor's cache. A larger cache follows only a sample of its keys.
 	maxGhosts = 4096
 )
 
@@ -25,60 +25,75 @@ const (
 type balance struct {
 	windowShare float64
 
-	ghosts     []ghost // a power of two of them; a new one overwrites an old one
-	sampleMask keyHash // a key is followed if these bits of its hash are clear
-	reach      offerNumber
-	evictions  offerNumber
+	// They are apart, or the many rejections would overwrite the few evictions.
+	rejected, evicted ghosts
+	sampleMask        keyHash // a key is followed if these bits of its hash are clear
+	reach             uint32  // how many losses ago still counts as just lost
+	evictions         uint32
 }
 
+// ghosts is a table with a power of two of slots, in which a new ghost overwrites an old one.
+type ghosts []ghost
+
 type ghost struct {
-	tag     uint32
-	lostAt  offerNumber // the count of offers if it was rejected, and of evictions if not
-	verdict verdict
+	tag    uint32
+	lostAt uint32 // the count of offers if it was rejected, and of evictions if not
+}
+
+func (t ghosts) slot(hash keyHash) (g *ghost, tag uint32) {
+	tag = uint32(hash >> 32)
+	return &t[tag&uint32(len(t)-1)], tag
+}
+
+func (t ghosts) add(hash keyHash, now uint32) {
+	g, tag := t.slot(hash)
+	*g = ghost{tag, now}
+}
+
+// take removes the ghost of a key, and reports whether it was lost within reach of now.
+func (t ghosts) take(hash keyHash, now, reach uint32) bool {
+	g, tag := t.slot(hash)
+	if g.tag != tag {
+		return false
+	}
+	g.tag = ^tag
+	return now-g.lostAt < reach
 }
 
 // resize forgets the ghosts, and makes room for those of a cache of so many entries.
 func (b *balance) resize(entries int64) {
 	const minReach = 4
-	b.reach = offerNumber(max(entries/ghostShare, minReach))
-	wanted := 1 << bits.Len(uint(4*b.reach))
-	b.ghosts = make([]ghost, min(wanted, maxGhosts))
-	b.sampleMask = keyHash(wanted/len(b.ghosts) - 1)
+	b.reach = uint32(max(entries/ghostShare, minReach))
+	wanted := 1 << bits.Len32(2*b.reach)
+	slots := min(wanted, maxGhosts)
+	b.rejected, b.evicted = make(ghosts, slots), make(ghosts, slots)
+	b.sampleMask = keyHash(wanted/slots - 1)
 }
 
-// place returns where the ghost of a key belongs, or nil if the key is not followed.
-func (b *balance) place(hash keyHash) (g *ghost, tag uint32) {
-	if hash&b.sampleMask != 0 {
-		return nil, 0
-	}
-	tag = uint32(hash >> 32)
-	return &b.ghosts[tag&uint32(len(b.ghosts)-1)], tag
-}
+func (b *balance) follows(hash keyHash) bool { return hash&b.sampleMask == 0 }
 
 // noteLoss records an entry that ristretto rejected or evicted.
 func (b *balance) noteLoss(hash keyHash, v verdict, offered offerNumber) {
-	lostAt := offered
+	table, now := b.rejected, uint32(offered)
 	if v == evicted {
 		b.evictions++
-		lostAt = b.evictions
+		table, now = b.evicted, b.evictions
 	}
-	if g, tag := b.place(hash); g != nil {
-		*g = ghost{tag, lostAt, v}
+	if b.follows(hash) {
+		table.add(hash, now)
 	}
 }
 
 // noteNewKey moves the border if the key was just lost. share is its part of MaxCost.
 func (b *balance) noteNewKey(hash keyHash, share float64, offers offerNumber) {
-	g, tag := b.place(hash)
-	if g == nil || g.tag != tag {
+	if !b.follows(hash) {
 		return
 	}
 	step := share * float64(b.sampleMask+1)
-	switch {
-	case g.verdict == rejected && offers-g.lostAt < b.reach:
+	if b.rejected.take(hash, uint32(offers), b.reach) {
 		b.windowShare = min(b.windowShare+step, maxWindowShare)
-	case g.verdict == evicted && b.evictions-g.lostAt < b.reach:
+	}
+	if b.evicted.take(hash, b.evictions, b.reach) {
 		b.windowShare = max(b.windowShare-step, minWindowShare)
 	}
-	*g = ghost{}
 }

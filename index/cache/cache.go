@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"weak"
 
 	"github.com/fpbtree/fpbtree/index"
 	"github.com/fpbtree/fpbtree/index/internal/savefile"
@@ -16,7 +17,8 @@ import (
 // A Cache maps keys to values, in key order, and forgets entries to stay within
 // its limits. K is as for [index.Map]. Every method is safe from any goroutine.
 //
-// Make one with [New], and Close it when it is no longer needed.
+// Make one with [New]. Close releases it at once. One that is dropped without
+// Close is released when it is collected, unless a value in it refers to it.
 type Cache[K, V any] struct {
 	// These do not change after New.
 	keys   *keyCoder[K]
@@ -32,11 +34,17 @@ type Cache[K, V any] struct {
 	mu     sync.RWMutex
 	writes atomic.Uint64 // the latest generation; changed only under mu
 	ledger ledger[V]
-	loads  map[string]*load[V]
 	closed bool
 
+	// The calls in progress that a write to their keys must overrule.
+	loads    map[string]*load[V]
+	updates  map[string]*update
+	restores []*restore
+
+	// The goroutines hold none but weak references to the cache, so that it can be collected.
 	closing    chan struct{}
-	goroutines sync.WaitGroup
+	goroutines *sync.WaitGroup
+	cleanup    runtime.Cleanup
 
 	// The front counts its own hits.
 	indexHits, diskHits, misses atomic.Uint64
@@ -47,10 +55,17 @@ type Cache[K, V any] struct {
 type tier[V any] interface {
 	Len() int
 	Stats() index.Stats
-	List(r keyRange, want detail) iter.Seq2[string, held[V]]
+	List(r keyRange, want detail) iter.Seq2[string, listed[V]]
 	Remove(key string, why Reason)
-	Clear(r keyRange) (unexpired int)
+	Clear(r keyRange)
 	ExpireOne(now instant) (more bool)
+}
+
+// A listed value is what a tier yields for a key, unless there was a fault.
+type listed[V any] struct {
+	held[V]
+	diskBytes int64
+	fault     error
 }
 
 // Stats counts what a cache has done.
@@ -92,20 +107,24 @@ func New[K, V any](cfg Config[K, V]) (*Cache[K, V], error) {
 		return nil, err
 	}
 	c := &Cache[K, V]{
-		keys:    keys,
-		cost:    cfg.cost(),
-		clock:   clock{time.Now()},
-		schema:  cfg.schema(),
-		loads:   make(map[string]*load[V]),
-		closing: make(chan struct{}),
+		keys:       keys,
+		cost:       cfg.cost(),
+		clock:      clock{time.Now()},
+		schema:     cfg.schema(),
+		loads:      make(map[string]*load[V]),
+		updates:    make(map[string]*update),
+		closing:    make(chan struct{}),
+		goroutines: new(sync.WaitGroup),
 	}
 	c.ledger.clock = c.clock
 	c.all, c.memory.onLeave = &c.memory, c.ledger.record
 	if cfg.Disk.MaxBytes > 0 {
-		if c.values, err = cfg.valueCodec(); err != nil {
+		c.values, err = cfg.valueCodec()
+		if err != nil {
 			return nil, err
 		}
-		if c.disk, err = openDisk(cfg.Disk, &c.memory, &c.ledger); err != nil {
+		c.disk, err = openDisk(cfg.Disk, &c.memory, &c.ledger)
+		if err != nil {
 			return nil, err
 		}
 		c.all, c.memory.onLeave = c.disk, c.disk.noteLeftMemory
@@ -114,23 +133,54 @@ func New[K, V any](cfg Config[K, V]) (*Cache[K, V], error) {
 	c.memory.front = &front[V]{clock: c.clock, hashIsKey: keys.kind == integerKeys}
 	c.memory.start(cfg.MaxCost, c.cost != nil)
 	if cfg.OnRemove != nil {
-		c.ledger.notifier = newNotifier[V]()
-		c.goroutines.Go(func() { c.notify(cfg.OnRemove) })
+		c.ledger.notifier, c.ledger.deliver = newNotifier[V](), c.deliverTo(cfg.OnRemove)
+		c.goroutines.Go(c.ledger.notifier.run)
 	}
-	c.goroutines.Go(c.janitor)
+	self, closing := weak.Make(c), c.closing
+	c.goroutines.Go(func() { janitor(self, closing) })
+	c.cleanup = runtime.AddCleanup(c, func(w workers[V]) { go w.stop() }, c.workers())
 	return c, nil
 }
 
-// exclusively runs f under the write lock, unless the cache is closed.
+// workers are the parts of a cache that have goroutines. They do not refer to it.
+// The disk's map is not among them: it has a cleanup of its own.
+type workers[V any] struct {
+	front    *front[V]
+	notifier *notifier[V]
+	closing  chan struct{}
+}
+
+func (c *Cache[K, V]) workers() workers[V] {
+	return workers[V]{c.memory.front, c.ledger.notifier, c.closing}
+}
+
+func (w workers[V]) stop() {
+	close(w.closing)
+	w.front.stop()
+	if w.notifier != nil {
+		w.notifier.close()
+	}
+}
+
+// exclusively runs f under the write lock, unless the cache is closed. If f's
+// removals leave OnRemove too far behind, it then waits for it.
 func (c *Cache[K, V]) exclusively(f func()) (ran bool) {
+	ran, behind := c.locked(f)
+	if behind {
+		c.ledger.notifier.awaitRoom(nil)
+	}
+	return ran
+}
+
+// locked is exclusively for a caller that does its own waiting, or must do none.
+func (c *Cache[K, V]) locked(f func()) (ran, behind bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.closed {
-		return false
+		return false, false
 	}
-	defer c.ledger.report()
 	f()
-	return true
+	return true, c.ledger.report(c.memory.capacity)
 }
 
 // inBatches runs a long job under the write lock, and lets other callers have
@@ -150,8 +200,8 @@ func opError(op string, err error) error {
 	return &index.Error{Op: op, Err: err}
 }
 
-// Len returns the number of unexpired entries. It waits as Wait does, but not
-// for OnRemove.
+// Len returns the number of unexpired entries. It first does the work of Wait,
+// but waits for OnRemove only as a write does.
 func (c *Cache[K, V]) Len() (n int) {
 	c.settleThen(func() { n = c.all.Len() })
 	return n
@@ -180,17 +230,17 @@ func (c *Cache[K, V]) Stats() Stats {
 // Get misses, Set returns false and GetOrLoad returns [index.ErrClosed].
 func (c *Cache[K, V]) Close() (err error) {
 	c.exclusively(func() {
-		c.closed, c.loads = true, nil
-		close(c.closing)
+		c.closed, c.loads, c.ledger.clearings = true, nil, nil
+		c.cleanup.Stop()
+		c.workers().stop()
 		c.memory.close()
 		if c.disk != nil {
 			err = c.disk.close()
 		}
-		if c.ledger.notifier != nil {
-			c.ledger.notifier.close()
-		}
 	})
-	c.goroutines.Wait()
+	if !c.inOnRemove() {
+		c.goroutines.Wait()
+	}
 	if err != nil {
 		return fmt.Errorf("cache: closing the disk tier: %w", err)
 	}

@@ -134,6 +134,7 @@ func TestCloseDuringCalls(t *testing.T) {
 				func(k int) { c.Delete(k) },
 				func(k int) { c.Range(k, k+3).Clear() },
 				func(k int) { c.SetIfAbsent(k, k, time.Hour); c.TTL(k) },
+				func(k int) { c.Touch(k, time.Hour); c.Update(k, func(int, bool) (int, bool) { return k, true }) },
 				func(k int) { _ = c.SetMaxCost(int64(30 + k%50)) }, // it fails once the cache is closed
 				func(int) { c.Wait(); c.Len(); c.Stats() },
 				func(k int) {
@@ -151,7 +152,8 @@ func TestCloseDuringCalls(t *testing.T) {
 			for _, call := range calls {
 				wg.Go(func() {
 					for k := range 300 {
-						if call(k % 100); k == 200 {
+						call(k % 100)
+						if k == 200 {
 							assert.NoError(t, c.Close())
 						}
 						runtime.Gosched()

@@ -11,7 +11,7 @@ import (
 
 // Config describes a cache. Only MaxCost is required.
 type Config[K, V any] struct {
-	// MaxCost limits the total cost of the values that ristretto holds.
+	// MaxCost limits the total cost of the values in memory.
 	MaxCost int64
 
 	// Cost returns the cost of a value. If it is nil every value costs 1, so
@@ -25,9 +25,12 @@ type Config[K, V any] struct {
 
 	// OnRemove is called once for each value that was stored, when it has left
 	// the cache altogether and no new Get can find it. Calls come in order, from
-	// one goroutine and under no lock, and may use any method but Wait and Close.
-	// A Get that was already under way may still return the value. The values
-	// that Close discards or a disk fault destroys are not reported.
+	// one goroutine and under no lock, and may use the cache. A Get that was
+	// already under way may still return the value. The values that Close
+	// discards or a disk fault destroys are not reported.
+	//
+	// If it falls behind by about MaxCost, calls that remove values wait for it.
+	// So do not write to the cache while holding a lock that OnRemove takes.
 	OnRemove func(K, V, Reason)
 
 	// Disk keeps entries after they leave memory. If it is zero, an evicted
@@ -120,7 +123,8 @@ func (d Disk) options() index.Options[string, []byte] {
 		groupBytes *= 2
 		options.Tuning.GroupBytes = int(groupBytes)
 	}
-	if options.MaxSpillBytes = d.MaxBytes; d.MaxBytes/groupBytes > groups {
+	options.MaxSpillBytes = d.MaxBytes
+	if d.MaxBytes/groupBytes > groups {
 		options.MaxSpillBytes = groups * groupBytes
 	}
 	return options

@@ -2,7 +2,6 @@ package cache
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"iter"
 	"strings"
@@ -41,8 +40,15 @@ type disk[V any] struct {
 	entries, timers int   // the keys of each kind
 	liveBytes       int64 // of the records that a locator names; the rest of the log is garbage
 
+	// discarded maps are closed once the lock is released, since freeing a large file takes long.
+	discarded []*index.Map[string, []byte]
+
 	faults  atomic.Uint64
 	damaged atomic.Bool // a read of this file has failed
+
+	losses         int // how often a fault has emptied the cache
+	lastLoss       error
+	writesToRefill int // until the cache is worth saving again
 }
 
 func openDisk[V any](cfg Disk, m *memory[V], l *ledger[V]) (*disk[V], error) {
@@ -63,8 +69,15 @@ func (d *disk[V]) startEmpty(stored *index.Map[string, []byte]) {
 
 func (d *disk[V]) close() error {
 	d.startEmpty(d.stored)
-	d.usage.reads = nil
+	closeAll(d.discarded)
+	d.usage.reads, d.discarded, d.writesToRefill = nil, nil, 0
 	return d.stored.Close()
+}
+
+func closeAll(discarded []*index.Map[string, []byte]) {
+	for _, m := range discarded {
+		_ = m.Close() // nothing in its file is wanted
+	}
 }
 
 func (d *disk[V]) Len() int { return d.entries }
@@ -99,13 +112,15 @@ func (d *disk[V]) find(key string, want detail) (held[V], bool) {
 	if !found {
 		return held[V]{}, false
 	}
-	return d.follow(key, b, want)
+	l := d.follow(key, b, want)
+	return l.held, l.fault == nil
 }
 
 // follow reads what a marshalled locator names, or counts a fault.
-func (d *disk[V]) follow(key string, b []byte, want detail) (h held[V], ok bool) {
+func (d *disk[V]) follow(key string, b []byte, want detail) listed[V] {
 	l, err := parseLocator(key, b)
-	if h.entry = d.stranded[key]; err == nil && want == withValue && h.entry == nil {
+	h := held[V]{lifetime: l.lifetime, entry: d.stranded[key]}
+	if err == nil && want == withValue && h.entry == nil {
 		var r record
 		if r, err = d.log.read(l.at, l.size); err == nil {
 			h.encoded = r.value()
@@ -115,25 +130,39 @@ func (d *disk[V]) follow(key string, b []byte, want detail) (h held[V], ok bool)
 		d.faults.Add(1)
 		d.damaged.Store(true)
 	}
-	h.lifetime = l.lifetime
-	return h, err == nil
+	return listed[V]{h, l.size, err}
 }
 
-// List yields the intact entries in r, up to the first key that is unreadable.
-func (d *disk[V]) List(r keyRange, want detail) iter.Seq2[string, held[V]] {
-	return func(yield func(string, held[V]) bool) {
+// List yields the entries in r. If the keys become unreadable it ends with that
+// fault. The map may be changed or replaced while it yields.
+func (d *disk[V]) List(r keyRange, want detail) iter.Seq2[string, listed[V]] {
+	return func(yield func(string, listed[V]) bool) {
+		var stored *index.Map[string, []byte]
 		var cursor *index.Cursor[string, []byte]
-		if index.Try(func() { cursor = d.span(r).Cursor() }) != nil {
-			return // the map is closed
-		}
-		for cursor.Next() {
+		var err error
+		for rest := r; d.entries > 0; {
+			if stored != d.stored {
+				stored = d.stored
+				err = index.Try(func() { cursor = d.span(rest).Cursor() })
+			}
+			if err != nil {
+				break
+			}
+			if !cursor.Next() {
+				err = cursor.Err()
+				break
+			}
 			key := untag(cursor.Key())
-			if h, ok := d.follow(key, cursor.Value(), want); ok && !yield(key, h) {
+			if !yield(key, d.follow(key, cursor.Value(), want)) {
 				return
 			}
+			if stored != d.stored {
+				rest = r.above(key)
+			}
 		}
-		if err := cursor.Err(); err != nil && !errors.Is(err, index.ErrClosed) {
+		if err != nil {
 			d.faults.Add(1)
+			yield("", listed[V]{fault: err})
 		}
 	}
 }
@@ -142,11 +171,15 @@ func (d *disk[V]) List(r keyRange, want detail) iter.Seq2[string, held[V]] {
 // meant to go may remain, and be served once the fault has passed. The only
 // safe state is then an empty cache with a new file.
 func (d *disk[V]) change(f func()) {
-	if index.Try(f) == nil {
+	err := index.Try(f)
+	if err == nil {
 		return
 	}
 	d.faults.Add(1)
+	d.losses, d.lastLoss = d.losses+1, err
+	d.writesToRefill = max(d.writesToRefill, (d.entries+1)/2)
 	d.ledger.evictions += uint64(d.entries)
+	d.ledger.tellOfAll(d.memory.entries.Values())
 	d.memory.Clear(keyRange{})
 	_ = d.stored.Close() // the fault is counted, and nothing in the file is wanted
 	// If this fails the closed map stays, and the next change tries again.
@@ -172,17 +205,15 @@ func (d *disk[V]) put(key string, life lifetime, value []byte, mayEvict bool) (s
 			return
 		}
 		d.endWrite(recordHeaderBytes + len(key) + len(value))
+		d.writesToRefill = max(d.writesToRefill-1, 0)
 		stored = true
 	})
 	return stored
 }
 
 func (d *disk[V]) insert(key string, life lifetime, value []byte) bool {
-	if life.deadline != never {
-		if !d.store(timerKey(life), []byte(key)) {
-			return false
-		}
-		d.timers++
+	if !d.startTimer(key, life) {
+		return false
 	}
 	r := newRecord(key, value)
 	if !d.write(key, life, r) {
@@ -198,6 +229,52 @@ func (d *disk[V]) insert(key string, life lifetime, value []byte) bool {
 func (d *disk[V]) write(key string, life lifetime, r record) bool {
 	at, ok := d.log.append(r, d.store)
 	return ok && d.store(entryTag+key, locator{life, at, int64(len(r))}.marshal(key))
+}
+
+// touch gives the entry of key a new deadline on both tiers, and reports whether
+// it is still there. It leaves the record alone.
+func (d *disk[V]) touch(key cacheKey, deadline instant) (touched bool) {
+	d.change(func() {
+		b, found := d.stored.Get(entryTag + key.encoded)
+		if !found {
+			return
+		}
+		old := sound(parseLocator(key.encoded, b))
+		d.beginWrite(true)
+		if old.deadline != deadline && !d.renew(key.encoded, old, deadline) {
+			d.forget(key.encoded, Evicted)
+			d.memory.Remove(key.encoded, Deleted)
+		}
+		e := d.memory.touch(key, deadline)
+		if d.isStranded(key.encoded) {
+			d.stranded[e.key()] = e
+		}
+		d.endWrite(0)
+		touched = d.stored.Contains(entryTag + key.encoded)
+	})
+	return touched
+}
+
+// renew replaces an entry's locator and timer. Making room for them spares the entry itself.
+func (d *disk[V]) renew(key string, old locator, deadline instant) bool {
+	if e := d.stranded[key]; e != nil {
+		delete(d.stranded, key)
+		defer func() { d.stranded[e.key()] = e }()
+	} else {
+		defer func(limit position) { d.limit = limit }(d.limit)
+		d.limit = old.at
+	}
+	renewed := old
+	renewed.deadline = deadline
+	if !d.startTimer(key, renewed.lifetime) {
+		return false
+	}
+	if !d.store(entryTag+key, renewed.marshal(key)) {
+		d.stopTimer(renewed.lifetime)
+		return false
+	}
+	d.stopTimer(old.lifetime)
+	return true
 }
 
 func (d *disk[V]) Remove(key string, why Reason) {
@@ -224,16 +301,16 @@ func (d *disk[V]) forget(key string, why Reason) {
 	d.retire(key, l, r, why)
 }
 
-// retire accounts for an entry whose locator is deleted, and returns the reason
-// as reported. r is its record, if the caller has that.
-func (d *disk[V]) retire(key string, l locator, r record, why Reason) Reason {
+// retire accounts for an entry whose locator is deleted. r is its record, if the
+// caller has that.
+func (d *disk[V]) retire(key string, l locator, r record, why Reason) {
 	d.entries--
 	h := held[V]{entry: d.stranded[key]}
 	if h.entry == nil {
 		d.liveBytes -= l.size
 	}
 	delete(d.stranded, key)
-	why = d.ledger.count(l.deadline, why)
+	why = d.ledger.count(key, l.deadline, why)
 	if d.ledger.notifier != nil {
 		if h.entry == nil {
 			h.entry, _ = d.memory.entries.Get(key)
@@ -244,44 +321,71 @@ func (d *disk[V]) retire(key string, l locator, r record, why Reason) Reason {
 			}
 			h.encoded = r.value()
 		}
-		d.ledger.unreported = append(d.ledger.unreported, removal[V]{strings.Clone(key), h, why}) // the key may be borrowed
+		d.ledger.queue(removal[V]{strings.Clone(key), h, why}) // the key may be borrowed
 	}
 	d.stopTimer(l.lifetime)
-	return why
+}
+
+func (d *disk[V]) startTimer(key string, l lifetime) bool {
+	if l.deadline == never {
+		return true
+	}
+	stored := d.store(timerKey(l), []byte(key))
+	if stored {
+		d.timers++
+	}
+	return stored
 }
 
 func (d *disk[V]) stopTimer(l lifetime) {
 	if l.deadline == never {
 		return
 	}
-	if _, found := d.stored.Delete(timerKey(l)); found {
+	_, found := d.stored.Delete(timerKey(l))
+	if found {
 		d.timers--
 	}
 }
 
-// Clear removes the entries in r, and returns how many had not expired.
-func (d *disk[V]) Clear(r keyRange) (n int) {
+func (d *disk[V]) Clear(r keyRange) {
 	d.change(func() {
-		everything := r == keyRange{}
-		if everything && d.ledger.notifier == nil { // no entry need be read
-			expired := d.stored.Range(timerTag, timerKey(lifetime{deadline: d.ledger.clock.now() + 1})).Len()
-			d.ledger.expirations += uint64(expired)
-			n, d.entries = d.entries-expired, 0
-		} else {
-			for stored, b := range d.span(r).All() {
-				if key := untag(stored); d.retire(key, sound(parseLocator(key, b)), nil, Deleted) == Deleted {
-					n++
-				}
-			}
+		for stored, b := range d.span(r).All() {
+			key := untag(stored)
+			d.retire(key, sound(parseLocator(key, b)), nil, Deleted)
 		}
-		if d.memory.Clear(r); d.entries > 0 {
+		d.memory.Clear(r)
+		if d.entries > 0 {
 			d.span(r).Clear()
+		} else {
+			d.startOver()
+		}
+	})
+}
+
+// dropAll empties the disk, but not memory, without reading an entry. It returns
+// how many had not expired.
+func (d *disk[V]) dropAll() (unexpired int) {
+	d.change(func() {
+		expired := d.stored.Range(timerTag, timerKey(lifetime{deadline: d.ledger.clock.now() + 1})).Len()
+		d.ledger.expirations += uint64(expired)
+		unexpired, d.entries = d.entries-expired, 0
+		d.startOver()
+	})
+	return unexpired
+}
+
+// startOver empties the map, or discards it for a new one if it is large.
+func (d *disk[V]) startOver() {
+	const largeLogBytes = 1 << 20
+	if d.log.size() >= largeLogBytes {
+		if stored, err := index.Open(d.options); err == nil {
+			d.discarded = append(d.discarded, d.stored)
+			d.startEmpty(stored)
 			return
 		}
-		d.stored.Clear()
-		d.startEmpty(d.stored)
-	})
-	return n
+	}
+	d.stored.Clear()
+	d.startEmpty(d.stored)
 }
 
 // ExpireOne removes the entry that expires first, if it has by now.
@@ -297,7 +401,8 @@ func (d *disk[V]) ExpireOne(now instant) (expired bool) {
 		before := d.timers
 		d.forget(string(key), Expired)
 		d.memory.Remove(string(key), Expired)
-		if expired = d.timers < before; !expired { // the timer and its locator disagree
+		expired = d.timers < before
+		if !expired { // the timer and its locator disagree
 			panic(&index.Error{Op: "cache", Err: errBadRecord})
 		}
 	})

@@ -3,6 +3,7 @@ package cache
 import (
 	"bytes"
 	"encoding/binary"
+	"io"
 	"math/rand/v2"
 	"testing"
 	"testing/synctest"
@@ -144,6 +145,8 @@ func TestValueCodecErrors(t *testing.T) {
 		require.Fail(t, "a value that cannot be decoded was listed")
 	}
 	require.EqualValues(t, 3, c.Stats().DiskErrors)
+	_, err := c.WriteTo(io.Discard)
+	require.ErrorIs(t, err, errCodec)
 
 	actual, stored := c.SetIfAbsent("k", 2, 0)
 	require.True(t, stored && actual == 2, "a value that cannot be decoded is absent")

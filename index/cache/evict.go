@@ -110,7 +110,8 @@ func (d *disk[V]) tidy(freed, rescueWork int64) {
 	}
 	for len(d.rescued) > 0 { // writing one may rescue more
 		r := d.rescued[0]
-		if d.rescued = d.rescued[1:]; !d.write(r.key, r.locator.lifetime, r.record) {
+		d.rescued = d.rescued[1:]
+		if !d.write(r.key, r.locator.lifetime, r.record) {
 			d.evict(r)
 		}
 	}
@@ -242,7 +243,7 @@ func (d *disk[V]) evict(r rescue) {
 // noteLeftMemory credits an entry with the hits that it had in memory, which
 // the disk never saw. One that leaves soon after its admission has had few. A
 // stranded one has nowhere else to be.
-func (d *disk[V]) noteLeftMemory(e *entry[V], why Reason) Reason {
+func (d *disk[V]) noteLeftMemory(e *entry[V], why Reason) {
 	switch {
 	case why != Evicted:
 	case d.isStranded(e.key()):
@@ -250,5 +251,4 @@ func (d *disk[V]) noteLeftMemory(e *entry[V], why Reason) Reason {
 	case e.readInWindow, uint64(d.memory.front.offers-e.offered) > uint64(d.entries/longStayShare):
 		d.usage.noteRead(e.key())
 	}
-	return why
 }

@@ -113,6 +113,10 @@ func TestEntriesInMemoryGoLast(t *testing.T) {
 	for k := uint64(inMemory); k < inMemory+60; k++ {
 		require.True(t, c.Set(k, payload(k, large)))
 	}
+	require.NotEmpty(t, c.disk.stranded)
+	for k := range uint64(inMemory) {
+		require.True(t, c.Touch(k, time.Duration(k%3)*time.Hour))
+	}
 	requireAgreement(t, c)
 	listed := maps.Collect(c.Range(0, inMemory).All())
 	require.Equal(t, inMemory, len(listed))

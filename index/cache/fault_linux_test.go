@@ -110,3 +110,39 @@ func TestFullFileSystem(t *testing.T) {
 	require.Equal(t, faultKeys, verify(t, c, 2, fill(c, 2)), "the cache did not recover")
 	requireAgreement(t, c)
 }
+
+func TestSaveAfterADiskFaultKeepsTheOldFile(t *testing.T) {
+	for name, mend := range map[string]func(*Cache[uint64, []byte]){
+		"refilled": func(c *Cache[uint64, []byte]) { fill(c, 1) },
+		"cleared":  func(c *Cache[uint64, []byte]) { c.Clear() },
+	} {
+		t.Run(name, func(t *testing.T) {
+			disk, path := largeDisk(t), filepath.Join(t.TempDir(), "cache")
+			var log reportLog[uint64, []byte]
+			c := open(t, Config[uint64, []byte]{MaxCost: 10, Disk: disk, OnRemove: log.add})
+			fill(c, 0)
+			require.NoError(t, c.Save(path))
+			good, err := os.ReadFile(path)
+			require.NoError(t, err)
+			file := spillFile(t, disk.Dir)
+			require.NoError(t, file.Truncate(0))
+			require.NoError(t, file.Close())
+
+			require.ErrorContains(t, c.Save(path), "reading the disk tier")
+			c.Wait()
+			c.Range(0, faultKeys).Clear()
+			require.Zero(t, c.Len(), "the fault did not empty the cache")
+			c.Wait()
+			require.GreaterOrEqual(t, len(log.take()), 10, "the values in memory were not reported")
+			for range 2 {
+				require.ErrorContains(t, c.Save(path), "a disk fault has emptied the cache")
+			}
+			left, err := os.ReadFile(path)
+			require.NoError(t, err)
+			require.True(t, bytes.Equal(good, left))
+
+			mend(c)
+			require.NoError(t, c.Save(path))
+		})
+	}
+}

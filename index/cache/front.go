@@ -22,8 +22,11 @@ type offerNumber uint32
 type front[V any] struct {
 	readers gate
 	running atomic.Bool // readers may use store
-	// mustCheck is set while store may yield an entry that is dead or expired.
+	// mustCheck is set while store may yield an entry that is dead, expired or hidden.
 	mustCheck atomic.Bool
+	// hidden has the keys that a running Clear has yet to reach. Only the index
+	// knows which of them were written since.
+	hidden    atomic.Pointer[keyRanges]
 	store     store[V]
 	clock     clock
 	hashIsKey bool
@@ -34,7 +37,7 @@ type front[V any] struct {
 	queued          int         // operations since the last flush
 	updating        *entry[V]   // what the Put in progress may overwrite
 
-	falseFinds atomic.Uint64 // entries found that were dead, expired or another key's
+	falseFinds atomic.Uint64 // entries found that were dead, expired, hidden or another key's
 	hitsMu     sync.Mutex
 	mostHits   uint64
 
@@ -91,7 +94,10 @@ func (f *front[V]) get(key cacheKey) (v V, ok bool) {
 		now = f.clock.now()
 	}
 	e := ref.entry()
-	if (f.hashIsKey || e.key() == key.encoded) && !e.dead.Load() && (e.deadline == never || now < e.deadline) {
+	// A Clear marks an entry dead before it stops hiding it, so hidden is read first.
+	hidden := f.hidden.Load()
+	visible := hidden == nil || !hidden.contains(e.key())
+	if visible && (f.hashIsKey || e.key() == key.encoded) && !e.dead.Load() && (e.deadline == never || now < e.deadline) {
 		return e.value, true
 	}
 	f.falseFinds.Add(1)
@@ -113,6 +119,18 @@ func (f *front[V]) hits() uint64 {
 func (f *front[V]) setMustCheck(must bool) {
 	if f.mustCheck.Load() != must {
 		f.mustCheck.Store(must)
+	}
+}
+
+// hide makes get miss these keys, in place of those that it hid before.
+func (f *front[V]) hide(keys keyRanges) {
+	switch {
+	case len(keys) > 0:
+		f.hidden.Store(&keys)
+		f.setMustCheck(true)
+	case f.hidden.Load() != nil:
+		f.hidden.Store(nil)
+		f.setMustCheck(f.hadTTL || f.queued > 0)
 	}
 }
 
@@ -164,7 +182,7 @@ func (f *front[V]) flush() {
 	if f.queued > 0 {
 		f.store.Wait()
 		f.decided, f.queued = f.offers, 0
-		f.setMustCheck(f.hadTTL)
+		f.setMustCheck(f.hadTTL || f.hidden.Load() != nil)
 	}
 }
 

@@ -85,19 +85,24 @@ const withValue, withoutValue detail = true, false
 // lookUp returns the unexpired value of key, which may be borrowed.
 func (c *Cache[K, V]) lookUp(key string) (v V, h held[V], ok bool) {
 	c.mu.RLock()
-	if h, ok = c.find(key, withValue); ok && h.entry == nil {
+	h, ok = c.find(key, withValue)
+	if ok && h.entry == nil {
 		c.disk.usage.noteRead(key)
 	}
 	c.mu.RUnlock()
-	if ok {
-		v, ok = c.decode(h)
+	if !ok {
+		return v, h, false
 	}
-	return v, h, ok
+	v, err := c.decode(h)
+	return v, h, err == nil
 }
 
-// find returns what the cache holds for key, unless it has expired. The caller
-// holds the lock.
+// find returns what the cache holds for key, unless it has expired or was
+// cleared. The caller holds the lock.
 func (c *Cache[K, V]) find(key string, want detail) (h held[V], found bool) {
+	if c.ledger.clearings.hiding(key) != nil {
+		return h, false
+	}
 	if e, ok := c.memory.entries.Get(key); ok {
 		h, found = inMemory(e), true
 	} else if c.disk != nil && !c.closed {
@@ -106,16 +111,16 @@ func (c *Cache[K, V]) find(key string, want detail) (h held[V], found bool) {
 	return h, found && !c.clock.passed(h.deadline)
 }
 
-func (c *Cache[K, V]) decode(h held[V]) (v V, ok bool) {
+func (c *Cache[K, V]) decode(h held[V]) (v V, err error) {
 	if h.entry != nil {
-		return h.entry.value, true
+		return h.entry.value, nil
 	}
 	decoded, err := c.values.Decode(h.encoded)
 	if err != nil {
 		c.disk.faults.Add(1)
-		return v, false
+		return v, err
 	}
-	return decoded, true
+	return decoded, nil
 }
 
 // readmit offers memory a value that was read from the disk, unless its key has
@@ -125,7 +130,7 @@ func (c *Cache[K, V]) readmit(k K, key cacheKey, life lifetime, v V) {
 	if e == nil {
 		return
 	}
-	c.exclusively(func() {
+	c.locked(func() { // a Get does not wait for OnRemove
 		if h, found := c.find(e.key(), withoutValue); found && h.lifetime == life {
 			c.putInMemory(key.hash, e)
 		}

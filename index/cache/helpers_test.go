@@ -119,6 +119,7 @@ func requireDiskAgreement[V any](t require.TestingT, d *disk[V]) {
 	}
 	var entries, mortal, liveBytes int
 	for key, h := range d.List(keyRange{}, withValue) {
+		require.NoError(t, h.fault)
 		entries++
 		if h.entry == nil {
 			liveBytes += recordHeaderBytes + len(key) + len(h.encoded)

@@ -1,6 +1,9 @@
 package cache
 
-import "time"
+import (
+	"time"
+	"weak"
+)
 
 const (
 	janitorPeriod = 250 * time.Millisecond
@@ -14,17 +17,21 @@ const (
 // it in order to be correct: a Get sees a Set at once.
 func (c *Cache[K, V]) Wait() {
 	c.settleThen(func() {})
-	if c.ledger.notifier != nil {
+	if c.ledger.notifier != nil && !c.inOnRemove() {
 		c.ledger.notifier.wait()
 	}
 }
 
-// settleThen removes the expired entries and applies ristretto's decisions. It
-// calls settled under the lock, unless the cache is closed.
+// settleThen removes the cleared and expired entries, and applies ristretto's
+// decisions. It calls settled under the lock, unless the cache is closed.
 func (c *Cache[K, V]) settleThen(settled func()) {
 	now := c.clock.now()
 	c.inBatches(func() (more bool) {
-		for range expiryBatch {
+		if len(c.ledger.clearings) > 0 {
+			c.continueClear(c.ledger.clearings[0])
+			return true
+		}
+		for n := 0; n < expiryBatch && c.ledger.unreportedSize.bytes < clearBatchBytes; n++ {
 			if !c.all.ExpireOne(now) {
 				c.memory.settle()
 				settled()
@@ -36,19 +43,25 @@ func (c *Cache[K, V]) settleThen(settled func()) {
 }
 
 // janitor settles and compacts a cache that no one is calling.
-func (c *Cache[K, V]) janitor() {
+func janitor[K, V any](cache weak.Pointer[Cache[K, V]], closing <-chan struct{}) {
 	ticker := time.NewTicker(janitorPeriod)
 	defer ticker.Stop()
 	for {
 		select {
-		case <-c.closing:
+		case <-closing:
 			return
 		case <-ticker.C:
 		}
-		c.settleThen(func() {})
-		// Compaction stops at the next tick, so that it cannot hold up expiry.
-		if until := c.clock.deadline(janitorPeriod); c.disk != nil {
-			c.inBatches(func() bool { return c.disk.compact() && !c.clock.passed(until) })
+		if c := cache.Value(); c != nil {
+			c.tidy()
 		}
+	}
+}
+
+func (c *Cache[K, V]) tidy() {
+	c.settleThen(func() {})
+	if c.disk != nil {
+		until := c.clock.deadline(janitorPeriod) // the next tick, so that compaction cannot hold up expiry
+		c.inBatches(func() bool { return c.disk.compact() && !c.clock.passed(until) })
 	}
 }

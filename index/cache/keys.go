@@ -51,7 +51,8 @@ func newKeyCoder[K any](codec index.Codec[K]) (*keyCoder[K], error) {
 		return c, nil
 	}
 	var err error
-	if c.plan, err = keyenc.For[K](); err != nil {
+	c.plan, err = keyenc.For[K]()
+	if err != nil {
 		return nil, fmt.Errorf("cache: %w", keyenc.SuggestCodec(err, "Config.KeyCodec"))
 	}
 	switch zero := reflect.Zero(reflect.TypeFor[K]()); {
@@ -99,7 +100,10 @@ func (c *keyCoder[K]) borrow(k K) (key cacheKey, buffer *[]byte, err error) {
 	buffer = c.buffers.Get().(*[]byte)
 	if c.codec == nil {
 		*buffer = c.plan.Append((*buffer)[:0], k)
-	} else if *buffer, err = c.codec.Append((*buffer)[:0], k); err != nil {
+	} else {
+		*buffer, err = c.codec.Append((*buffer)[:0], k)
+	}
+	if err != nil {
 		return key, buffer, fmt.Errorf("encoding a key with Config.KeyCodec: %w", err)
 	}
 	if c.kind == integerKeys {

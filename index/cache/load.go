@@ -43,7 +43,8 @@ func (c *Cache[K, V]) GetOrLoad(ctx context.Context, k K, load func(context.Cont
 		return v, nil
 	}
 	missedAt := generation(c.writes.Load())
-	if v, found = c.getIndexed(k); found {
+	v, found = c.getIndexed(k)
+	if found {
 		return v, nil
 	}
 	if err := ctx.Err(); err != nil {
@@ -55,7 +56,7 @@ func (c *Cache[K, V]) GetOrLoad(ctx context.Context, k K, load func(context.Cont
 	}
 	select {
 	case <-l.done:
-		if !c.finish(l) { // Close may be what ended the load
+		if !c.finish(ctx, l) { // Close may be what ended the load
 			return v, opError("GetOrLoad", index.ErrClosed)
 		}
 		return l.value, l.err
@@ -79,7 +80,8 @@ func (c *Cache[K, V]) join(ctx context.Context, k K, missedAt generation, f load
 		return nil, err
 	}
 	c.exclusively(func() {
-		if l = c.loads[key.encoded]; l == nil {
+		l = c.loads[key.encoded]
+		if l == nil {
 			loadCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 			l = &load[V]{key: cacheKey{strings.Clone(key.encoded), key.hash}, cancel: cancel, done: make(chan struct{})}
 			c.loads[l.key.encoded] = l
@@ -96,19 +98,26 @@ func (c *Cache[K, V]) join(ctx context.Context, k K, missedAt generation, f load
 // finish stores the result of l, if no other waiter has, and reports whether the
 // cache is still open. A waiter does this, and not the load's goroutine, whose
 // small new stack would have to grow for it.
-func (c *Cache[K, V]) finish(l *load[V]) (open bool) {
-	return c.exclusively(func() {
-		if c.unregister(l) && l.write.entry != nil {
+func (c *Cache[K, V]) finish(ctx context.Context, l *load[V]) (open bool) {
+	open, behind := c.locked(func() {
+		current := c.unregister(l)
+		// A running Update has seen that the key has no value, and is about to give it one.
+		if current && l.write.entry != nil && c.updates[l.key.encoded] == nil {
 			c.apply(l.write)
 		}
 	})
+	if behind {
+		c.ledger.notifier.awaitRoom(ctx.Done())
+	}
+	return open
 }
 
 // leave takes a waiter off l, and cancels l if that was the last.
 func (c *Cache[K, V]) leave(l *load[V]) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if l.waiters--; l.waiters == 0 {
+	l.waiters--
+	if l.waiters == 0 {
 		c.unregister(l)
 		l.cancel()
 	}
@@ -127,7 +136,8 @@ func (c *Cache[K, V]) unregister(l *load[V]) bool {
 // more callers join l: by the time they came, that value might have left.
 func (c *Cache[K, V]) unregisterIfCached(l *load[V]) (cached bool) {
 	c.exclusively(func() {
-		if _, cached = c.find(l.key.encoded, withoutValue); cached {
+		_, cached = c.find(l.key.encoded, withoutValue)
+		if cached {
 			c.unregister(l)
 		}
 	})

@@ -111,7 +111,8 @@ func (l *recordLog) first() record {
 // pop removes the first record, r, and frees the blocks that it leaves behind.
 func (l *recordLog) pop(r record) {
 	from := l.tail.block()
-	if l.tail += position(len(r)); l.tail.block() != from {
+	l.tail += position(len(r))
+	if l.tail.block() != from {
 		l.oldest = nil
 		l.blocks.Range(blockKey(from), blockKey(l.tail.block())).Clear()
 	}

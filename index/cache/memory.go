@@ -28,18 +28,18 @@ type memory[V any] struct {
 	ristrettoLimit, ristrettoMost uint64
 
 	hash func(key string) keyHash
-	// onLeave is told of each entry that leaves, and returns the reason as reported.
-	onLeave func(*entry[V], Reason) Reason
+	// onLeave is told of each entry that leaves.
+	onLeave func(*entry[V], Reason)
 }
 
 func (m *memory[V]) Len() int { return m.entries.Len() }
 
 func (m *memory[V]) Stats() index.Stats { return m.entries.Stats() }
 
-func (m *memory[V]) List(r keyRange, _ detail) iter.Seq2[string, held[V]] {
-	return func(yield func(string, held[V]) bool) {
+func (m *memory[V]) List(r keyRange, _ detail) iter.Seq2[string, listed[V]] {
+	return func(yield func(string, listed[V]) bool) {
 		for e := range within(&m.entries, r).Values() {
-			if !yield(e.key(), inMemory(e)) {
+			if !yield(e.key(), listed[V]{held: inMemory(e)}) {
 				return
 			}
 		}
@@ -47,7 +47,6 @@ func (m *memory[V]) List(r keyRange, _ detail) iter.Seq2[string, held[V]] {
 }
 
 func (m *memory[V]) close() {
-	m.front.stop()
 	m.front.window.reset()
 	m.entries.Clear()
 	m.timers, m.cost, m.balance = nil, 0, balance{}
@@ -68,7 +67,8 @@ func (m *memory[V]) put(hash keyHash, e *entry[V]) (stored bool) {
 		m.settle()
 	}
 	m.sampleCost(e.cost)
-	if old, replaced := m.entries.Set(e.key(), e); replaced {
+	old, replaced := m.entries.Set(e.key(), e)
+	if replaced {
 		m.retire(old, Replaced)
 		m.replace(hash, old, e)
 	} else {
@@ -78,6 +78,26 @@ func (m *memory[V]) put(hash keyHash, e *entry[V]) (stored bool) {
 	}
 	m.drainWindow()
 	return true
+}
+
+// touch gives the value of key a new entry with this deadline, and returns it. It
+// returns nil if key is not in memory. No value leaves, so onLeave is not told.
+func (m *memory[V]) touch(key cacheKey, deadline instant) *entry[V] {
+	old, found := m.entries.Get(key.encoded)
+	if !found {
+		return nil
+	}
+	if m.front.queued >= maxQueued {
+		m.front.flush()
+	}
+	e := newEntry[V](key.encoded)
+	e.value, e.cost, e.deadline = old.value, old.cost, deadline
+	m.entries.Set(e.key(), e)
+	old.dead.Store(true)
+	m.cost -= uint64(old.cost)
+	m.replace(key.hash, old, e)
+	m.drainWindow()
+	return e
 }
 
 // admit finds a place for e. The window is for a cache that is full or nearly
@@ -143,13 +163,13 @@ func (m *memory[V]) replace(hash keyHash, old, e *entry[V]) {
 }
 
 func (m *memory[V]) Remove(key string, why Reason) {
-	if e, found := m.entries.Delete(key); found {
+	e, found := m.entries.Delete(key)
+	if found {
 		m.withdraw(e, m.hash(key), why)
 	}
 }
 
-// Clear removes the entries in r, and returns how many had not expired.
-func (m *memory[V]) Clear(r keyRange) (n int) {
+func (m *memory[V]) Clear(r keyRange) {
 	span := within(&m.entries, r)
 	entries := slices.Collect(span.Values())
 	// In a loop of their own, with no lock or atomic between them, the cache
@@ -159,30 +179,26 @@ func (m *memory[V]) Clear(r keyRange) (n int) {
 		hashes[i] = m.hash(e.key())
 	}
 	for i, e := range entries {
-		if m.withdraw(e, hashes[i], Deleted) == Deleted {
-			n++
-		}
+		m.withdraw(e, hashes[i], Deleted)
 	}
 	span.Clear()
-	return n
 }
 
 // withdraw takes an entry that is leaving the index out of everything else.
-func (m *memory[V]) withdraw(e *entry[V], hash keyHash, why Reason) Reason {
+func (m *memory[V]) withdraw(e *entry[V], hash keyHash, why Reason) {
 	m.timers.stop(e)
-	why = m.retire(e, why)
+	m.retire(e, why)
 	if e.inWindow {
 		m.front.window.remove(hash, e)
 	} else {
 		m.front.remove(hash)
 	}
-	return why
 }
 
-func (m *memory[V]) retire(e *entry[V], why Reason) Reason {
+func (m *memory[V]) retire(e *entry[V], why Reason) {
 	e.dead.Store(true)
 	m.cost -= uint64(e.cost)
-	return m.onLeave(e, why)
+	m.onLeave(e, why)
 }
 
 // settle waits for ristretto's decisions, applies them to the index, and moves

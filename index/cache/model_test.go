@@ -55,14 +55,17 @@ func (m *machine) drop(k string, why Reason) {
 // store is a Set in the model. If the model has a value that the cache has
 // evicted, that is reported as evicted.
 func (m *machine) store(k string, v int, ttl time.Duration) {
-	if m.drop(k, Replaced); ttl < 0 {
-		return
+	m.drop(k, Replaced)
+	if ttl >= 0 {
+		m.model[k], m.stored[v] = modelEntry{v, expiryAfter(ttl)}, k
 	}
-	e := modelEntry{value: v}
-	if ttl > 0 {
-		e.expires = time.Now().Add(ttl)
+}
+
+func expiryAfter(ttl time.Duration) time.Time {
+	if ttl == 0 {
+		return time.Time{}
 	}
-	m.model[k], m.stored[v] = e, k
+	return time.Now().Add(ttl)
 }
 
 func (m *machine) drawWrite(t *rapid.T) (k string, v int, ttl time.Duration) {
@@ -124,6 +127,41 @@ func (m *machine) getOrLoad(t *rapid.T) {
 		return
 	}
 	m.checkGetOrSet(t, k, v, ttl, got)
+}
+
+func (m *machine) touch(t *rapid.T) {
+	k, ttl := modelKeys.Draw(t, "key"), modelTTLs.Draw(t, "ttl")
+	touched := m.cache.Touch(k, ttl)
+	e, known := m.model[k]
+	if touched || m.lossless {
+		require.Equal(t, known && ttl >= 0, touched)
+	}
+	switch {
+	case ttl < 0:
+		m.drop(k, Expired)
+	case touched:
+		m.model[k] = modelEntry{e.value, expiryAfter(ttl)}
+	}
+}
+
+func (m *machine) update(t *rapid.T) {
+	k, v, _ := m.drawWrite(t)
+	keep := rapid.Bool().Draw(t, "keep")
+	var expires time.Time
+	require.Equal(t, keep, m.cache.Update(k, func(old int, found bool) (int, bool) {
+		if found || m.lossless {
+			require.Equal(t, m.model[k].value, old)
+			require.Equal(t, old != 0, found)
+			expires = m.model[k].expires
+		}
+		return v, keep
+	}))
+	if !keep {
+		m.drop(k, Deleted)
+		return
+	}
+	m.store(k, v, 0)
+	m.model[k] = modelEntry{v, expires}
 }
 
 func (m *machine) get(t *rapid.T) {
@@ -256,6 +294,7 @@ func runMachine(t *rapid.T, disk Disk) {
 		"set": m.set, "set again": m.set, "set once more": m.set, "setIfAbsent": m.setIfAbsent,
 		"get": m.get, "getOrLoad": m.getOrLoad, "ttl": m.ttl, "sleep": m.sleep, "delete": m.remove,
 		"clear": m.clear, "list": m.list, "setMaxCost": m.setMaxCost, "saveAndLoad": m.saveAndLoad, "wait": m.wait,
+		"touch": m.touch, "update": m.update,
 	})
 	m.wait(t)
 }

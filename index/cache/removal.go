@@ -1,8 +1,8 @@
 package cache
 
 import (
+	"iter"
 	"strconv"
-	"sync"
 )
 
 // A Reason says why a value left the cache; see [Config.OnRemove].
@@ -33,29 +33,53 @@ type removal[V any] struct {
 	why   Reason
 }
 
+// size is what r adds to the backlog.
+func (r removal[V]) size() backlog {
+	if e := r.value.entry; e != nil {
+		return backlog{cost: uint64(e.cost)}
+	}
+	return backlog{bytes: uint64(removalBytes + len(r.key) + len(r.value.encoded))}
+}
+
 // ledger counts removals, and queues them for OnRemove. The cache's lock guards it.
 type ledger[V any] struct {
 	clock                  clock
 	evictions, expirations uint64
-	notifier               *notifier[V] // nil without OnRemove
+	// clearings have a claim on the entries that they hide, whatever removes them.
+	clearings clearings[V]
+
+	notifier *notifier[V] // nil without OnRemove
+	deliver  func(removal[V])
 	// unreported waits for the end of the locked step that made it. Until then a
 	// hit, which takes no lock, may still find those values.
-	unreported []removal[V]
+	unreported     []removal[V]
+	unreportedSize backlog
 }
 
-// report hands the removals of a finished step to the notifier.
-func (l *ledger[V]) report() {
-	if len(l.unreported) > 0 {
-		l.notifier.add(l.unreported)
-		l.unreported = nil
+func (l *ledger[V]) queue(r removal[V]) {
+	l.unreported, l.unreportedSize = append(l.unreported, r), l.unreportedSize.plus(r.size())
+}
+
+// report hands the removals of a finished step to the notifier, and tells whether
+// they have left it too far behind.
+func (l *ledger[V]) report(maxCost int64) (behind bool) {
+	if len(l.unreported) == 0 {
+		return false
 	}
+	behind = l.notifier.add(l.unreported, l.unreportedSize, maxCost, l.deliver)
+	l.unreported, l.unreportedSize = nil, backlog{}
+	return behind
 }
 
 // count returns the reason to report for the removal of a value with this deadline.
-func (l *ledger[V]) count(deadline instant, why Reason) Reason {
+func (l *ledger[V]) count(key string, deadline instant, why Reason) Reason {
 	if why == Expired || l.clock.passed(deadline) {
 		l.expirations++
 		return Expired
+	}
+	if cl := l.clearings.hiding(key); cl != nil {
+		cl.removed++
+		return Deleted
 	}
 	if why == Evicted {
 		l.evictions++
@@ -64,83 +88,46 @@ func (l *ledger[V]) count(deadline instant, why Reason) Reason {
 }
 
 // record accounts for an entry of a cache that has no disk.
-func (l *ledger[V]) record(e *entry[V], why Reason) Reason {
-	why = l.count(e.deadline, why)
+func (l *ledger[V]) record(e *entry[V], why Reason) {
+	l.tell(e, l.count(e.key(), e.deadline, why))
+}
+
+// tell queues e for OnRemove, if there is one, and counts nothing.
+func (l *ledger[V]) tell(e *entry[V], why Reason) {
 	if l.notifier != nil {
-		l.unreported = append(l.unreported, removal[V]{e.key(), held[V]{entry: e}, why})
+		l.queue(removal[V]{e.key(), held[V]{entry: e}, why})
 	}
-	return why
 }
 
-// A notifier reports removals in order, on a goroutine of its own, so that the
-// callback runs under no lock: neither the cache's nor any of the caller's.
-type notifier[V any] struct {
-	mu               sync.Mutex
-	changed          sync.Cond
-	queue            []removal[V]
-	added, delivered uint64
-	closed           bool
-}
-
-func newNotifier[V any]() *notifier[V] {
-	n := new(notifier[V])
-	n.changed.L = &n.mu
-	return n
-}
-
-func (n *notifier[V]) add(removals []removal[V]) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.queue = append(n.queue, removals...)
-	n.added += uint64(len(removals))
-	n.changed.Broadcast()
-}
-
-// run returns once the notifier is closed and has delivered everything.
-func (n *notifier[V]) run(deliver func(removal[V])) {
-	for batch := n.take(0); len(batch) > 0; batch = n.take(len(batch)) {
-		for i, r := range batch {
-			batch[i] = removal[V]{}
-			deliver(r)
+// tellOfAll queues the entries that a fault takes with it, but for those that the
+// step which it interrupted has queued already.
+func (l *ledger[V]) tellOfAll(entries iter.Seq[*entry[V]]) {
+	if l.notifier == nil {
+		return
+	}
+	queued := make(map[*entry[V]]bool)
+	for _, r := range l.unreported {
+		queued[r.value.entry] = true
+	}
+	for e := range entries {
+		if !queued[e] {
+			l.tell(e, Evicted)
 		}
 	}
 }
 
-// take counts so many removals as delivered, and waits for more.
-func (n *notifier[V]) take(delivered int) (batch []removal[V]) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.delivered += uint64(delivered)
-	n.changed.Broadcast()
-	for len(n.queue) == 0 && !n.closed {
-		n.changed.Wait()
-	}
-	batch, n.queue = n.queue, nil
-	return batch
-}
-
-// wait returns once all that was added before the call has been delivered.
-func (n *notifier[V]) wait() {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	for added := n.added; n.delivered < added; {
-		n.changed.Wait()
-	}
-}
-
-func (n *notifier[V]) close() {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.closed = true
-	n.changed.Broadcast()
-}
-
-// notify calls onRemove for each removal that a codec can still decode.
-func (c *Cache[K, V]) notify(onRemove func(K, V, Reason)) {
-	c.ledger.notifier.run(func(r removal[V]) {
-		k, err := c.keys.decode(r.key)
-		if v, ok := c.decode(r.value); ok && err == nil {
+// deliverTo returns a function that calls onRemove for a removal, if the codecs can still decode it.
+func (c *Cache[K, V]) deliverTo(onRemove func(K, V, Reason)) func(removal[V]) {
+	return func(r removal[V]) {
+		k, keyErr := c.keys.decode(r.key)
+		v, valueErr := c.decode(r.value)
+		if keyErr == nil && valueErr == nil {
 			onRemove(k, v, r.why)
 		}
-	})
+	}
+}
+
+// inOnRemove reports whether the caller is OnRemove, which must not wait for itself.
+func (c *Cache[K, V]) inOnRemove() bool {
+	return c.ledger.notifier != nil && c.ledger.notifier.calledByCallback()
 }

@@ -92,7 +92,8 @@ func TestGetNeverFindsWhatOnRemoveWasGiven(t *testing.T) {
 			}
 		}})
 		for v := range 2 * entries {
-			if c.Set(v%entries, v); v == entries-1 {
+			c.Set(v%entries, v)
+			if v == entries-1 {
 				c.Wait()
 			}
 		}
@@ -103,7 +104,7 @@ func TestGetNeverFindsWhatOnRemoveWasGiven(t *testing.T) {
 	})
 }
 
-func TestSlowOnRemoveHoldsUpOnlyWait(t *testing.T) {
+func TestShortBacklogHoldsUpOnlyWait(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := open(t, Config[int, int]{MaxCost: roomy, OnRemove: func(int, int, Reason) { time.Sleep(time.Second) }})
 		start := time.Now()
@@ -129,7 +130,8 @@ func TestEachValueIsReportedOnceUnderPressure(t *testing.T) {
 				wg.Go(func() {
 					for id := writer * writes; id < (writer+1)*writes; id++ {
 						assert.True(t, c.SetWithTTL(id%keys, payload(id, size), time.Duration(id%3)*time.Hour))
-						if c.Get(id * 7 % keys); id%10 == 0 {
+						c.Get(id * 7 % keys)
+						if id%10 == 0 {
 							c.Delete(id * 3 % keys)
 						}
 					}

@@ -2,6 +2,7 @@ package cache
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"math"
 	"reflect"
@@ -17,6 +18,10 @@ import (
 // WriteTo writes the entries that [Cache.All] would yield, with their expiry as
 // wall-clock time. Other calls go on meanwhile. Keys and values must be plain
 // data or have a codec in the Config.
+//
+// It fails if an entry cannot be read from the disk. It also fails after a disk
+// fault has emptied the cache, until half as many entries as were lost have been
+// stored, or Clear has been called: what is left must not replace a good file.
 func (c *Cache[K, V]) WriteTo(w io.Writer) (int64, error) {
 	n, err := c.writeTo(w)
 	return n, opError("WriteTo", err)
@@ -31,26 +36,6 @@ func (c *Cache[K, V]) Save(path string) error {
 	}))
 }
 
-// ReadFrom reads one saved cache, and adds the entries that have not expired, as
-// far as they fit without an eviction. Keys already present keep their values.
-// If the input is damaged, the entries before the damage stay added.
-func (c *Cache[K, V]) ReadFrom(r io.Reader) (n int64, err error) {
-	if err = c.beginRestore(); err == nil {
-		n, err = savefile.Read(r, c.schema, c.restore)
-	}
-	return n, opError("ReadFrom", err)
-}
-
-// Load is ReadFrom for the file at path, and also refuses trailing bytes. A
-// missing file is an error that matches [io/fs.ErrNotExist].
-func (c *Cache[K, V]) Load(path string) error {
-	err := c.beginRestore()
-	if err == nil {
-		err = savefile.Load(path, c.schema, c.restore)
-	}
-	return opError("Load", err)
-}
-
 func (cfg *Config[K, V]) schema() savefile.Schema {
 	return savefile.Schema{
 		Key: reflect.TypeFor[K](), KeyCodec: valueenc.FromCodec[K](cfg.KeyCodec),
@@ -60,6 +45,10 @@ func (cfg *Config[K, V]) schema() savefile.Schema {
 }
 
 func (c *Cache[K, V]) writeTo(to io.Writer) (int64, error) {
+	lossesBefore, err := c.losses()
+	if err != nil {
+		return 0, err
+	}
 	w, err := savefile.NewWriter(to, c.schema)
 	if err != nil {
 		return 0, err
@@ -71,22 +60,51 @@ func (c *Cache[K, V]) writeTo(to io.Writer) (int64, error) {
 	)
 	batch := savefile.Batch{Len: 1, Keys: mem.Cast[byte](&k), Values: mem.Cast[byte](&v), Expiries: expiry[:]}
 	now, wall := c.clock.now(), time.Now()
-	c.whole().walk(withValue, func(key string, h held[V]) bool {
-		var intact bool
-		if v, intact = c.decode(h); !intact {
-			return true
+	save := func(key string, l listed[V]) (err error) {
+		if l.fault != nil {
+			return fmt.Errorf("reading the disk tier: %w", l.fault)
 		}
-		if k, err = c.keys.decode(key); err == nil {
-			expiry[0] = unixExpiry(h.deadline, now, wall)
-			err = w.Write(batch)
+		if v, err = c.decode(l.held); err != nil {
+			return fmt.Errorf("decoding a value of the disk tier: %w", err)
 		}
+		if k, err = c.keys.decode(key); err != nil {
+			return err
+		}
+		expiry[0] = unixExpiry(l.deadline, now, wall)
+		return w.Write(batch)
+	}
+	c.whole().walk(withValue, func(key string, l listed[V]) bool {
+		err = save(key, l)
 		return err == nil
 	})
-	// Closing ends the walk early, and what it left must not pass for the whole cache.
-	if err = cmp.Or(err, c.errIfClosed()); err == nil {
+	// Close or a fault ends the walk early, and what it left must not pass for the whole cache.
+	if err = cmp.Or(err, c.errIfClosed(), c.lossSince(lossesBefore)); err == nil {
 		err = w.Close()
 	}
 	return w.Written(), err
+}
+
+// losses returns how often a fault has emptied the cache, and an error if it has yet to recover.
+func (c *Cache[K, V]) losses() (int, error) {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	switch d := c.disk; {
+	case d == nil:
+		return 0, nil
+	case d.writesToRefill > 0:
+		return d.losses, fmt.Errorf("a disk fault has emptied the cache; let it refill, or Clear it to save it empty: %w", d.lastLoss)
+	default:
+		return d.losses, nil
+	}
+}
+
+func (c *Cache[K, V]) lossSince(losses int) error {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	if c.disk == nil || c.disk.losses == losses {
+		return nil
+	}
+	return fmt.Errorf("a disk fault emptied the cache while it was being saved: %w", c.disk.lastLoss)
 }
 
 // unixExpiry converts a deadline to a file's time, given one moment on both clocks.
@@ -104,39 +122,4 @@ func (c *Cache[K, V]) errIfClosed() error {
 	default:
 		return nil
 	}
-}
-
-// beginRestore frees the room of entries that have expired or been evicted.
-func (c *Cache[K, V]) beginRestore() error {
-	c.settleThen(func() {})
-	return c.errIfClosed()
-}
-
-func (c *Cache[K, V]) restore(b savefile.Batch) error {
-	keys, values := mem.Slice[K](b.Keys, b.Len), mem.Slice[V](b.Values, b.Len)
-	for i, expiry := range b.Expiries {
-		if expiry == 0 {
-			c.addIfRoom(keys[i], values[i], 0)
-		} else if ttl := time.Until(time.Unix(0, expiry)); ttl > 0 {
-			c.addIfRoom(keys[i], values[i], ttl)
-		}
-	}
-	return c.errIfClosed()
-}
-
-// addIfRoom leaves alone a key that is present, or is about to get a fresher
-// value from a load.
-func (c *Cache[K, V]) addIfRoom(k K, v V, ttl time.Duration) {
-	key, buffer, err := c.storableKey(k)
-	defer c.keys.release(buffer)
-	if err != nil {
-		return
-	}
-	w := c.prepare(k, key, v, ttl)
-	w.ifRoom = true
-	c.exclusively(func() {
-		if _, present := c.find(key.encoded, withoutValue); !present && c.loads[key.encoded] == nil {
-			c.apply(w)
-		}
-	})
 }

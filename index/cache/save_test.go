@@ -2,15 +2,19 @@ package cache
 
 import (
 	"bytes"
+	"io"
 	"io/fs"
 	"maps"
 	"math"
 	"os"
 	"path/filepath"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/fpbtree/fpbtree/index"
@@ -142,4 +146,85 @@ func TestSaveAndLoadErrors(t *testing.T) {
 	left, err := os.ReadFile(path)
 	require.NoError(t, err)
 	require.True(t, bytes.Equal(good, left), "a failed Save changed the file")
+}
+
+// interruptedReader calls a function before its first read.
+type interruptedReader struct {
+	io.Reader
+	first func()
+}
+
+func (r interruptedReader) Read(b []byte) (int, error) {
+	r.first()
+	return r.Reader.Read(b)
+}
+
+func TestLoadingBringsNothingBack(t *testing.T) {
+	source := open(t, Config[string, int]{MaxCost: roomy})
+	for _, k := range []string{"cleared/1", "cleared/2", "deleted", "expired", "kept", "refused", "touched", "updated"} {
+		source.Set(k, 1)
+	}
+	file, entries := saved(t, source), source.Len()
+	eachTier(t, func(t *testing.T, disk Disk) {
+		synctest.Test(t, func(t *testing.T) {
+			c := open(t, Config[string, int]{MaxCost: roomy, Disk: disk})
+			c.Set("touched", 2)
+			_, err := c.ReadFrom(interruptedReader{bytes.NewReader(file), sync.OnceFunc(func() {
+				c.Prefix("cleared/").Clear()
+				c.Delete("deleted")
+				c.SetWithTTL("expired", 2, time.Second)
+				c.SetWithTTL("refused", 2, -1)
+				c.Touch("touched", time.Second)
+				c.Update("updated", func(int, bool) (int, bool) { return 0, false })
+				time.Sleep(time.Second)
+			})})
+			require.NoError(t, err)
+			requireKeys(t, c.Keys(), "kept")
+
+			_, err = c.ReadFrom(bytes.NewReader(file))
+			require.NoError(t, err)
+			require.Equal(t, entries, c.Len(), "only a running load is overruled")
+		})
+	})
+}
+
+// gatedCodec holds up the first value that it encodes.
+type gatedCodec struct {
+	decimalCodec
+	held *atomic.Bool
+	open chan struct{}
+}
+
+func (c gatedCodec) Append(dst []byte, v int) ([]byte, error) {
+	if c.held.CompareAndSwap(false, true) {
+		c.open <- struct{}{}
+		<-c.open
+	}
+	return c.decimalCodec.Append(dst, v)
+}
+
+func TestSlowSaveDoesNotUndoALaterOne(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "cache")
+	codec := gatedCodec{held: new(atomic.Bool), open: make(chan struct{})}
+	c := open(t, Config[int, int]{MaxCost: roomy, ValueCodec: codec})
+	c.Set(0, 1)
+	var saves sync.WaitGroup
+	saves.Go(func() { assert.NoError(t, c.Save(path)) })
+	<-codec.open
+	c.Set(0, 2)
+	second := make(chan struct{})
+	saves.Go(func() {
+		assert.NoError(t, c.Save(path))
+		close(second)
+	})
+	select {
+	case <-second:
+	case <-time.After(50 * time.Millisecond): // only a chance to overtake, which it must not take
+	}
+	close(codec.open)
+	saves.Wait()
+
+	c.Clear()
+	require.NoError(t, c.Load(path))
+	requireHit(t, c, 0, 2)
 }

@@ -40,32 +40,42 @@ func (c *Cache[K, V]) SetIfAbsent(k K, v V, ttl time.Duration) (actual V, stored
 	for {
 		var h held[V]
 		var present bool
-		c.exclusively(func() {
+		c.afterUpdates(key.encoded, func() {
 			h, present = c.find(key.encoded, withValue)
-			if present = present && (h.entry != nil || h.written != undecodable); !present {
+			present = present && (h.entry != nil || h.written != undecodable)
+			if !present {
 				stored = c.apply(w)
 			}
 		})
 		if !present {
 			return v, stored
 		}
-		if actual, ok := c.decode(h); ok {
+		if actual, err := c.decode(h); err == nil {
 			return actual, false
 		}
 		undecodable = h.written
 	}
 }
 
-// Delete removes k, and keeps a running load of k from storing its result.
+// Delete removes k, for good: a running GetOrLoad, Load or ReadFrom does not bring it back.
 func (c *Cache[K, V]) Delete(k K) {
 	key, buffer, err := c.storableKey(k)
 	defer c.keys.release(buffer)
 	if err == nil {
-		c.exclusively(func() {
-			delete(c.loads, key.encoded)
-			c.all.Remove(key.encoded, Deleted)
-		})
+		c.exclusively(func() { c.remove(key) })
 	}
+}
+
+func (c *Cache[K, V]) remove(key cacheKey) {
+	c.supersede(key, Deleted)
+	c.all.Remove(key.encoded, Deleted)
+}
+
+// supersede keeps the calls in progress from undoing a write of key.
+func (c *Cache[K, V]) supersede(key cacheKey, why Reason) {
+	delete(c.loads, key.encoded)
+	c.overtakeUpdate(key.encoded, why)
+	c.supersedeRestores(key.hash)
 }
 
 // storableKey borrows the encoding of k, as keyCoder.borrow does, and checks its size.
@@ -86,8 +96,8 @@ type write[V any] struct {
 	key     cacheKey
 	entry   *entry[V] // nil: the value cannot be stored, and the write only removes the older one
 	encoded []byte    // the value, for the disk
-	// ifRoom gives the write up rather than evict for it.
-	ifRoom bool
+	// restored marks a saved value, which is given up rather than evict for it.
+	restored bool
 }
 
 // prepare runs the caller's cost function and ValueCodec.
@@ -96,9 +106,11 @@ func (c *Cache[K, V]) prepare(k K, key cacheKey, v V, ttl time.Duration) write[V
 	if ttl < 0 {
 		return w
 	}
-	if w.entry = c.entryFor(k, key, v, c.clock.deadline(ttl)); w.entry != nil && c.disk != nil {
+	w.entry = c.entryFor(k, key, v, c.clock.deadline(ttl))
+	if w.entry != nil && c.disk != nil {
 		var err error
-		if w.encoded, err = c.values.Append(nil, v); err != nil {
+		w.encoded, err = c.values.Append(nil, v)
+		if err != nil {
 			c.disk.faults.Add(1)
 			w.entry = nil
 		}
@@ -110,9 +122,10 @@ func (c *Cache[K, V]) prepare(k K, key cacheKey, v V, ttl time.Duration) write[V
 func (c *Cache[K, V]) entryFor(k K, key cacheKey, v V, deadline instant) *entry[V] {
 	var cost int64
 	if c.cost != nil {
-		if cost = c.cost(k, v); cost < 0 {
-			return nil
-		}
+		cost = c.cost(k, v)
+	}
+	if cost < 0 {
+		return nil
 	}
 	e := newEntry[V](key.encoded)
 	// The cost is at least 1, or free values could pile up without limit.
@@ -122,17 +135,20 @@ func (c *Cache[K, V]) entryFor(k K, key cacheKey, v V, deadline instant) *entry[
 
 // apply carries out w under the lock, and reports whether it stored a value.
 func (c *Cache[K, V]) apply(w write[V]) (stored bool) {
-	delete(c.loads, w.key.encoded)
+	if !w.restored {
+		c.supersede(w.key, Replaced)
+	}
+	c.spare(w.key.encoded)
 	e := w.entry
 	if e == nil {
 		c.all.Remove(w.key.encoded, Replaced)
 		return false
 	}
 	written := generation(c.writes.Add(1))
-	if c.disk != nil && !c.disk.put(e.key(), lifetime{written, e.deadline}, w.encoded, !w.ifRoom) {
+	if c.disk != nil && !c.disk.put(e.key(), lifetime{written, e.deadline}, w.encoded, !w.restored) {
 		return false
 	}
-	if !w.ifRoom || c.memory.hasRoom(e.cost) {
+	if !w.restored || c.memory.hasRoom(e.cost) {
 		return c.putInMemory(w.key.hash, e)
 	}
 	c.memory.Remove(e.key(), Replaced)

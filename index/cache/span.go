@@ -2,7 +2,6 @@ package cache
 
 import (
 	"iter"
-	"maps"
 
 	"github.com/fpbtree/fpbtree/index"
 )
@@ -73,9 +72,12 @@ func (s Span[K, V]) Above(k K) Span[K, V] {
 // body may call any method; each step goes to the key that then comes next.
 func (s Span[K, V]) All() iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
-		s.walk(withValue, func(key string, h held[V]) bool {
-			v, ok := s.cache.decode(h)
-			return !ok || yield(s.key(key), v)
+		s.walk(withValue, func(key string, l listed[V]) bool {
+			if l.fault != nil {
+				return true
+			}
+			v, err := s.cache.decode(l.held)
+			return err != nil || yield(s.key(key), v)
 		})
 	}
 }
@@ -84,7 +86,7 @@ func (s Span[K, V]) All() iter.Seq2[K, V] {
 // whose value on the disk is damaged or cannot be decoded.
 func (s Span[K, V]) Keys() iter.Seq[K] {
 	return func(yield func(K) bool) {
-		s.walk(withoutValue, func(key string, _ held[V]) bool { return yield(s.key(key)) })
+		s.walk(withoutValue, func(key string, l listed[V]) bool { return l.fault != nil || yield(s.key(key)) })
 	}
 }
 
@@ -93,27 +95,16 @@ func (s Span[K, V]) key(encoded string) K {
 	return must("All", k, err)
 }
 
-// walk visits each unexpired entry. It holds the read lock except while it visits.
-func (s Span[K, V]) walk(want detail, visit func(key string, h held[V]) bool) {
+// walk visits each live entry and each fault. It holds the read lock except while it visits.
+func (s Span[K, V]) walk(want detail, visit func(key string, l listed[V]) bool) {
 	c := s.cache
-	step := func(key string, h held[V]) bool {
+	step := func(key string, l listed[V]) bool {
+		hidden := l.fault == nil && c.ledger.clearings.hiding(key) != nil
 		c.mu.RUnlock()
 		defer c.mu.RLock()
-		return c.clock.passed(h.deadline) || visit(key, h)
+		return hidden || c.clock.passed(l.deadline) || visit(key, l)
 	}
 	c.mu.RLock()
 	defer c.mu.RUnlock()
 	c.all.List(s.keys, want)(step)
-}
-
-// Clear removes the entries of s, keeps the running loads of its keys from
-// storing their results, and returns how many unexpired entries it removed. Its
-// cost depends on the entries of s, not on the size of the cache.
-func (s Span[K, V]) Clear() (n int) {
-	c := s.cache
-	c.exclusively(func() {
-		maps.DeleteFunc(c.loads, func(key string, _ *load[V]) bool { return s.keys.contains(key) })
-		n = c.all.Clear(s.keys)
-	})
-	return n
 }

@@ -2,6 +2,8 @@ package cache
 
 import (
 	"fmt"
+	"math"
+	"math/bits"
 
 	"github.com/dgraph-io/ristretto/v2"
 )
@@ -11,18 +13,18 @@ const (
 	countersPerEntry = 10
 	readBatch        = 64
 
-	// Ristretto halves its counts after as many reads as it has counters, and with
-	// ten for each entry it forgets too soon: a cache of 1,000 loses five points of
-	// hit ratio on a Zipf trace. So a small cache gets more, in up to 1 MiB.
-	smallCountersPerEntry = 128
-	maxSmallCounters      = 1 << 18
-
 	// maxCounted entries hold the frequency counters to 64 MiB, whatever MaxCost is.
 	maxCounted = 1 << 24 / countersPerEntry
 )
 
+// counters returns how many frequency counters suit so many entries. Ristretto
+// halves its counts after as many reads as it has counters, and with ten for each
+// entry a small cache forgets too soon: one of 1,000 loses five points of hit
+// ratio on a Zipf trace. So it gets 128 for each, falling to ten at 100,000 entries.
 func counters(entries int64) int64 {
-	return max(entries*countersPerEntry, min(entries*smallCountersPerEntry, maxSmallCounters))
+	const mostPerEntry, perRootOfEntries = 128, 3200
+	ample := min(entries*mostPerEntry, int64(perRootOfEntries*math.Sqrt(float64(min(entries, 100_000)))))
+	return max(entries*countersPerEntry, 1<<bits.Len64(uint64(ample-1))) // its tables come in powers of two
 }
 
 // A store is a ristretto cache of entries, by hash.

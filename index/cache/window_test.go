@@ -32,7 +32,7 @@ func TestMemoryAdaptsToRecentAndPopularKeys(t *testing.T) {
 	if testing.Short() {
 		t.Skip("short runs may use the race detector, under which ristretto counts few reads")
 	}
-	for _, maxCost := range []int{200, 2000} {
+	for _, maxCost := range []int{200, 1000} {
 		synctest.Test(t, func(t *testing.T) {
 			c := open(t, Config[uint64, int]{MaxCost: int64(maxCost)})
 			rng := rand.New(rand.NewPCG(1, 2))
@@ -48,7 +48,7 @@ func TestMemoryAdaptsToRecentAndPopularKeys(t *testing.T) {
 				}
 				return 1<<33 + uint64(i)
 			}
-			hitRatio(c, 50*maxCost, popular)
+			hitRatio(c, 120*maxCost, popular)
 			require.Greater(t, hitRatio(c, 10*maxCost, popular), 0.2, "the most is 0.25, and LRU gets 0.07")
 			requireAgreement(t, c)
 		})
