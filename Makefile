@@ -58,11 +58,11 @@ $(LINT):
 
 # The race detector cannot see into assembly, so it gets the portable twins.
 test-race-purego:
-	go test -race -tags purego -short -skip '$(SLOW)' ./simd ./node ./spill ./internal/... ./index/...
+	go test -race -tags purego -short -skip '$(SLOW)' ./simd ./node ./spill/... ./internal/... ./index/...
 
 # This and test-arm64 load the saved files that index/internal/savefile keeps from each release.
 test-386:
-	GOARCH=386 go test -short ./arch ./simd ./node ./spill ./internal/... ./index ./index/internal/...
+	GOARCH=386 go test -short ./arch ./simd ./node ./spill/... ./internal/... ./index ./index/internal/...
 
 # Needs qemu-aarch64. The last two runs have 64 KiB pages.
 test-arm64:

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/fpbtree/fpbtree/internal/osmem"
+	"github.com/fpbtree/fpbtree/spill/osmem"
 )
 
 var errInjected = errors.New("injected fault")

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fpbtree/fpbtree/internal/allocs"
-	"github.com/fpbtree/fpbtree/internal/osmem"
+	"github.com/fpbtree/fpbtree/spill/osmem"
 )
 
 func skipUnlessPoolsKeep(t *testing.T) {

@@ -9,13 +9,13 @@ import (
 // Check verifies the checksum of every cold group, and that each frame and
 // extent of the pool has an owner.
 func (t *Table) Check() {
-	p := t.pool
-	if p == nil {
-		return
-	}
-	for g := range Group(len(t.chunks) * chunkGroups) {
+	for g := range Group(len(t.directory) * chunkGroups) {
 		t.Verify(g)
 	}
+	t.backend().check()
+}
+
+func (p *pool) check() {
 	var hot, cold int
 	for number, versions := range p.versions {
 		for v, c := range versions {

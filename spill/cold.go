@@ -1,6 +1,6 @@
 package spill
 
-import "github.com/fpbtree/fpbtree/internal/osmem"
+import "github.com/fpbtree/fpbtree/spill/osmem"
 
 // IsCold reports whether a group is in the file.
 func (t *Table) IsCold(g Group) bool { return t.has(g) && t.entry(g).home == inFile }

@@ -44,7 +44,8 @@ func (p *pool) compactionDue() bool {
 func (p *pool) compact(freedBytes int64) {
 	c := &p.compaction
 	c.debt = max(c.debt-compactStepBytes, 0)
-	if c.running = p.compactionDue(); !c.running {
+	c.running = p.compactionDue()
+	if !c.running {
 		return
 	}
 	limit := min(c.debt+compactStepBytes+freedBytes, compactBurstBytes)

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/fpbtree/fpbtree/internal/osmem"
+	"github.com/fpbtree/fpbtree/spill/osmem"
 )
 
 // lastingTempDir is kept across restarts, and so is on a disk where the

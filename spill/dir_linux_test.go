@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/fpbtree/fpbtree/internal/osmem"
+	"github.com/fpbtree/fpbtree/spill/osmem"
 )
 
 // dirOfFile opens a table, and returns the directory that its file is in.

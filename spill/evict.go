@@ -60,7 +60,8 @@ func (p *pool) evictDownTo(target int64) error {
 func (p *pool) victim() frameNumber {
 	othersHaveEnough := p.frames.inUse()-p.frames.spillingLast() > max(minFrames, p.frames.inUse()/8)
 	for {
-		if p.clockHand++; p.clockHand >= len(p.frames.all) {
+		p.clockHand++
+		if p.clockHand >= len(p.frames.all) {
 			p.clockHand = 0
 		}
 		f := p.frames.all[p.clockHand]

@@ -8,7 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/fpbtree/fpbtree/internal/fault"
-	"github.com/fpbtree/fpbtree/internal/osmem"
+	"github.com/fpbtree/fpbtree/spill/osmem"
 )
 
 const (

@@ -3,12 +3,10 @@ package spill
 import (
 	"unsafe"
 
-	"github.com/fpbtree/fpbtree/internal/osmem"
+	"github.com/fpbtree/fpbtree/spill/osmem"
 )
 
 const (
-	// hugeAfter is the memory, in bytes, from which a table asks for huge pages.
-	hugeAfter = 4 << 20
 	// spareFrames may stay idle, so that a map whose size wavers makes no system calls.
 	spareFrames = 2 * (headroomFrames + batchFrames)
 	// leastSpareFrames stay even with an empty map, such as a queue that has drained.
@@ -62,7 +60,7 @@ func (f *frames) next(room int64) ([]byte, error) {
 		}
 		number := f.released[len(f.released)-1]
 		if !osmem.OffHeap {
-			f.all[number].address = heapCopy(nil, 0, f.size)
+			f.all[number].address = &make([]byte, f.size)[0]
 		} else if err := osmem.Commit(f.view(number)); err != nil {
 			return nil, err
 		}
@@ -83,11 +81,7 @@ func (f *frames) addFrame(room int64) error {
 			f.slabs, f.slabRest = append(f.slabs, slab), slab
 		}
 		address = &f.slabRest[0]
-		// A huge page is resident whole, so the budget must have room for it.
-		if f.bytes(f.inUse()) >= hugeAfter && room >= 2*osmem.HugePageBytes &&
-			len(f.slabRest) >= osmem.HugePageBytes && uintptr(unsafe.Pointer(address))%osmem.HugePageBytes == 0 {
-			osmem.MakeSlabHuge(f.slabRest[:osmem.HugePageBytes])
-		}
+		f.askForHugePage(room)
 		f.slabRest = f.slabRest[f.size:]
 	}
 	f.released = append(f.released, frameNumber(len(f.all)))

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/fpbtree/fpbtree/internal/osmem"
+	"github.com/fpbtree/fpbtree/spill/osmem"
 )
 
 const mib = 1 << 20
@@ -24,7 +24,8 @@ type spyFile struct {
 }
 
 func (f *spyFile) WriteAt(bytes []byte, offset int64) (int, error) {
-	if f.writes++; f.writeErr != nil {
+	f.writes++
+	if f.writeErr != nil {
 		return 0, f.writeErr
 	}
 	if f.onWrite != nil && f.onWrite(bytes) {

@@ -3,8 +3,11 @@ package spill
 import (
 	"unsafe"
 
-	"github.com/fpbtree/fpbtree/internal/osmem"
+	"github.com/fpbtree/fpbtree/spill/osmem"
 )
+
+// hugeAfter is the memory, in bytes, from which a table asks for huge pages.
+const hugeAfter = 4 << 20
 
 // hugePager gets huge pages for groups on the Go heap; the runtime asks for none. The
 // groups stay separate allocations, so the collector frees each on its own.
@@ -13,18 +16,29 @@ type hugePager struct {
 	filled int     // bytes of consecutive groups allocated in that page
 }
 
-// add records a new group, and asks for a huge page once a large table is filling one.
-func (h *hugePager) add(address *byte, size int, tableBytes int64) {
+// askForHugePage records a new group, and asks once a large table is filling a huge page.
+func (h *heap) askForHugePage(g Group, address *byte, size int) {
 	// Once this much of a page has gone to consecutive groups, the rest is likely to.
 	const threshold = osmem.HugePageBytes / 16
-	if tableBytes < hugeAfter {
+	groupsBefore := int64(g) - chunkGroups // one chunk, of the other kind, may be nearly empty
+	if size != h.groupBytes || groupsBefore*int64(size) < hugeAfter {
 		return
 	}
-	if page := uintptr(unsafe.Pointer(address)) &^ (osmem.HugePageBytes - 1); page != h.page {
-		*h = hugePager{page: page}
+	p := &h.huge
+	if page := uintptr(unsafe.Pointer(address)) &^ (osmem.HugePageBytes - 1); page != p.page {
+		*p = hugePager{page: page}
 	}
-	if h.filled < threshold && h.filled+size >= threshold {
-		osmem.MakeHuge(h.page)
+	if p.filled < threshold && p.filled+size >= threshold {
+		osmem.MakeHuge(p.page)
 	}
-	h.filled = min(h.filled+size, threshold)
+	p.filled = min(p.filled+size, threshold)
+}
+
+// askForHugePage asks if the next new frame starts a huge page. That is resident
+// whole, so room, which is what the budget has left, must cover it.
+func (f *frames) askForHugePage(room int64) {
+	startsPage := uintptr(unsafe.Pointer(&f.slabRest[0]))%osmem.HugePageBytes == 0 && len(f.slabRest) >= osmem.HugePageBytes
+	if startsPage && f.bytes(f.inUse()) >= hugeAfter && room >= 2*osmem.HugePageBytes {
+		osmem.MakeSlabHuge(f.slabRest[:osmem.HugePageBytes])
+	}
 }

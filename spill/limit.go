@@ -26,11 +26,7 @@ const leastOverdraftBytes = 16 << 20
 func (t *Table) SetLimit(l Limit) { t.limit = l }
 
 // RequireRoom fails if one more group would pass the limit.
-func (t *Table) RequireRoom() {
-	if t.pool != nil {
-		t.pool.requireRoom(t.limit)
-	}
-}
+func (t *Table) RequireRoom() { t.backend().requireRoom(t.limit) }
 
 func (p *pool) requireRoom(l Limit) {
 	const tableGrowthBytes = 16 << 10 // the table may need another chunk, which is smaller than this

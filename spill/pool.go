@@ -3,13 +3,12 @@ package spill
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"unsafe"
 
 	"github.com/fpbtree/fpbtree/internal/fault"
 )
 
-// pool is what a budgeted table shares with its clones.
+// pool is the backend of a table under a budget, which it shares with its clones.
 type pool struct {
 	budget int64
 	frames frames
@@ -42,9 +41,20 @@ func (p *pool) bookkeeping() int64 {
 func (p *pool) usedBytes() int64     { return p.bookkeeping() + p.frames.bytes(p.frames.inUse()) }
 func (p *pool) residentBytes() int64 { return p.usedBytes() + p.frames.bytes(len(p.frames.idle)) }
 
-// reserve returns the frame that the next take will use. Only reserve can
-// fail, so callers do it before they change anything.
-func (p *pool) reserve(l Limit) []byte {
+func (p *pool) reserve(l Limit) { p.nextFrame(l) }
+
+func (p *pool) create(g Group, class Class, _ int) (*byte, entry) {
+	e := entry{class: class}
+	address := p.take(g, &e)
+	return address, e
+}
+
+// grow has nothing to do, since every frame has the full size of a group.
+func (p *pool) grow(address *byte, e entry, _ int) (*byte, entry) { return address, e }
+
+// nextFrame returns the frame that the next take will use. It can fail and take
+// cannot, so callers call it before they change anything.
+func (p *pool) nextFrame(l Limit) []byte {
 	p.needsTrim = true
 	p.requireRoom(l)
 	frame, err := p.frames.next(p.budget - p.residentBytes())
@@ -54,7 +64,7 @@ func (p *pool) reserve(l Limit) []byte {
 	return frame
 }
 
-// take gives the reserved frame to the group that e describes.
+// take gives the next frame to the group that e describes.
 func (p *pool) take(g Group, e *entry) *byte {
 	number := p.frames.take(g, e.class)
 	e.home, e.location, e.heat, e.seal = inFrame, uint32(number), 0, seal{}
@@ -72,7 +82,7 @@ func (p *pool) makeWritable(g Group, address *byte, e entry, l Limit) (*byte, en
 	if e.home == inFile && !shared && errors.Is(p.err, errAtLimit) && p.allows(l, p.usedBytes()) {
 		l = Unlimited
 	}
-	frame := p.reserve(l)
+	frame := p.nextFrame(l)
 	if e.home == inFile {
 		// Verify the copy: the file could change between a check and a read.
 		copy(frame, p.file.read(extent(e.location)))
@@ -86,26 +96,6 @@ func (p *pool) makeWritable(g Group, address *byte, e entry, l Limit) (*byte, en
 		p.free(old)
 	}
 	return address, e
-}
-
-// holders counts the chunk versions in which g has e's bytes, up to two.
-func (p *pool) holders(g Group, e entry) int {
-	count := 0
-	for _, c := range p.versions[g/chunkGroups] {
-		if c.holds(int(g%chunkGroups), e) {
-			if count++; count == 2 {
-				break
-			}
-		}
-	}
-	return count
-}
-
-// holds reports whether the chunk's group i has the frame or extent that e names.
-func (c *chunk) holds(i int, e entry) bool { return i < len(c.entries) && c.entries[i].sameBytes(e) }
-
-func heldBy(versions []*chunk, i int, e entry) bool {
-	return slices.ContainsFunc(versions, func(c *chunk) bool { return c.holds(i, e) })
 }
 
 // release frees the frame or extent of a group that a table has let go, unless a
@@ -147,40 +137,4 @@ func (p *pool) countCold(class Class, extents int) {
 	if class == Routing {
 		p.coldRouting += extents
 	}
-}
-
-func (p *pool) addChunk(number int, c *chunk) {
-	if number == len(p.versions) {
-		p.versions = append(p.versions, nil)
-	}
-	p.versions[number] = append(p.versions[number], c)
-	c.tables = 1
-	p.recharge(c)
-}
-
-// recharge makes the budget count a chunk at its present size.
-func (p *pool) recharge(c *chunk) {
-	if size := c.overhead() + c.sideBytes; size != c.charged {
-		p.tableBytes += int64(size - c.charged)
-		c.charged, p.needsTrim = size, true
-	}
-}
-
-// dropChunk records that a table has let go of a chunk. With the last table, it
-// frees the groups that no other version of the chunk holds.
-func (p *pool) dropChunk(number int, c *chunk) {
-	if c.tables--; c.tables > 0 {
-		return
-	}
-	p.versions[number] = slices.DeleteFunc(p.versions[number], func(v *chunk) bool { return v == c })
-	p.tableBytes -= int64(c.charged)
-	p.needsTrim = true
-	for i, e := range c.entries {
-		p.release(Group(number*chunkGroups+i), e)
-	}
-}
-
-func (p *pool) close() error {
-	p.frames.close()
-	return p.file.close()
 }

@@ -38,7 +38,8 @@ func (f *file) shrink(freedBytes int64) (remapped bool) {
 		return false
 	}
 	_ = f.unmapFrom(extent(size / int64(f.extentBytes)))
-	if remapped = f.system.PinnedByMappings(); remapped {
+	remapped = f.system.PinnedByMappings()
+	if remapped {
 		for i := range f.segments {
 			_ = f.unmap(&f.segments[i])
 		}

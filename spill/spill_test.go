@@ -79,7 +79,7 @@ func TestClonesOnTheHeapNeverSeeEachOthersChanges(t *testing.T) {
 		v := versions[r.IntN(len(versions))]
 		groups, op := slices.Sorted(maps.Keys(v.model)), r.IntN(8)
 		if len(groups) == 0 || op < 2 || step < 300 {
-			v.model[v.table.Alloc(Data, 32)] = contents{}
+			v.model[v.table.Alloc(Class(r.IntN(2)), 32)] = contents{}
 			continue
 		}
 		g := groups[r.IntN(len(groups))]

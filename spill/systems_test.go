@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fpbtree/fpbtree/internal/fault"
-	"github.com/fpbtree/fpbtree/internal/osmem"
+	"github.com/fpbtree/fpbtree/spill/osmem"
 )
 
 // These tests imitate what other systems' manuals allow.
@@ -36,7 +36,8 @@ func usePager(t *testing.T) *lazyPager {
 }
 
 func (p *lazyPager) Commit(pages []byte) error {
-	if p.calls++; p.commitErr != nil {
+	p.calls++
+	if p.commitErr != nil {
 		return p.commitErr
 	}
 	p.charged[&pages[0]] = true

@@ -6,15 +6,14 @@
 //   - A Table maps one map's group numbers to their bytes.
 //   - A hot group is in memory: under a budget, in a frame. A cold one is in an
 //     extent of the file. To spill a group makes it cold; to promote it, hot.
-//   - A pool is the budget, frames and file that a Table shares with its
-//     clones. A Table without one keeps its groups on the Go heap.
+//   - A Table gets its memory from one of two backends: the Go heap, or a pool,
+//     which is the budget, frames and file that it shares with its clones.
 //
 // Nothing here locks. A Table that cannot read or allocate a group panics;
 // Table.Recover turns that, or a fault in the mapped file, into an error.
 package spill
 
 import (
-	"math/bits"
 	"slices"
 	"unsafe"
 
@@ -37,29 +36,24 @@ const (
 	Pending
 )
 
-// Side is Go data that belongs to a group. It stays in memory, and is copied
-// when a clone writes it.
-type Side interface {
-	Clone() Side
-	// Bytes returns the memory that the Side holds. Under a budget it must not vary.
-	Bytes() int
-}
-
-// Table is one map's groups. Its zero value is not usable.
+// Table is one map's groups. Its zero value is empty, and only for reading.
 type Table struct {
-	directory    []unsafe.Pointer // each chunk's addresses, to save a lookup one hop
-	chunks       []chunkRef
-	pool         *pool
-	groupBytes   int
-	firstNotFull int // no chunk before this one has a free number
-	limit        Limit
-	private      bool
-	huge         hugePager
-	allocator    Allocator
+	directory directory
+	// The backend is pool, or heap if that is nil. What runs for every key or
+	// every write looks at pool itself, and so makes no call.
+	pool          *pool
+	heap          heap
+	owner         owner
+	groupBytes    int
+	firstWithRoom [chunkKinds]int // no earlier chunk has a free number for that kind
+	limit         Limit
+	private       bool
 }
 
 // NewTable returns an empty table whose groups stay on the Go heap.
-func NewTable(groupBytes int) Table { return Table{groupBytes: groupBytes, private: true} }
+func NewTable(groupBytes int) Table {
+	return Table{groupBytes: groupBytes, heap: heap{groupBytes: groupBytes}, private: true}
+}
 
 // Address returns the bytes of a group for reading. They are valid until the
 // next change to the table or, under a budget, to any of its clones. Where
@@ -103,49 +97,38 @@ func (t *Table) Read(g Group, offset, length int) *byte {
 // Writable returns the bytes of a group for writing, after copying it if it is
 // shared and promoting it if it is cold. They are valid until Trim, Grow or Clone.
 func (t *Table) Writable(g Group) *byte {
-	ref, i := &t.chunks[g/chunkGroups], int(g%chunkGroups)
-	if !ref.owned || !ref.ownsBytes.has(i) {
-		return t.makeWritable(g)
+	if address := t.alreadyWritable(g); address != nil {
+		return address
+	}
+	return t.makeWritable(g)
+}
+
+func (t *Table) alreadyWritable(g Group) *byte {
+	c, i := t.directory.chunk(int(g/chunkGroups)), int(g%chunkGroups)
+	if c.owner != t.owner || !c.ownsBytes.has(i) {
+		return nil
 	}
 	if t.pool != nil {
-		ref.entries[i].heat = writtenHeat
+		c.entries[i].heat = writtenHeat
 	}
-	return ref.addresses[i]
+	return c.addresses[i]
 }
 
 func (t *Table) makeWritable(g Group) *byte {
 	c, i := t.own(g)
-	e := c.entries[i]
-	address := c.addresses[i]
-	if t.pool != nil {
-		address, e = t.pool.makeWritable(g, address, e, t.limit)
-	} else {
-		address = t.copyOnHeap(e.class, address, int(e.location), int(e.location))
-	}
+	address, e := t.backend().makeWritable(g, c.addresses[i], c.entries[i], t.limit)
 	c.ownsBytes.add(i)
 	c.set(i, address, e)
 	t.OwnSide(g)
 	return address
 }
 
-// Alloc returns a new writable group. On the heap it holds at least size bytes
-// and can Grow; under a budget it always has the full size of a group.
+// Alloc returns a new writable group. On the heap it holds at least size bytes,
+// which is positive, and can Grow; under a budget it has the full size of a group.
 func (t *Table) Alloc(class Class, size int) Group {
-	e := entry{class: class}
-	if t.pool != nil {
-		t.pool.reserve(t.limit)
-	}
-	g := t.newNumber()
-	var address *byte
-	if t.pool != nil {
-		address = t.pool.take(g, &e)
-	} else {
-		size = t.heapSize(size)
-		address, e.home, e.location = t.copyOnHeap(class, nil, 0, size), onHeap, uint32(size)
-		if size == t.groupBytes {
-			t.huge.add(address, size, int64(g)*int64(size))
-		}
-	}
+	t.backend().reserve(t.limit)
+	g := t.newNumber(kindFor(class))
+	address, e := t.backend().create(g, class, size)
 	c, i := t.own(g)
 	c.set(i, address, e)
 	c.ownsBytes.add(i)
@@ -157,22 +140,8 @@ func (t *Table) Alloc(class Class, size int) Group {
 func (t *Table) Grow(g Group, size int) {
 	address := t.Writable(g)
 	c, i := t.own(g)
-	if e := c.entries[i]; e.home == onHeap && int(e.location) < size {
-		size = t.heapSize(size)
-		address = t.copyOnHeap(e.class, address, int(e.location), size)
-		e.location = uint32(size)
-		c.set(i, address, e)
-	}
-}
-
-// heapSize rounds up to a power of two, which Go's allocator aligns to lines.
-func (t *Table) heapSize(size int) int { return min(1<<bits.Len(uint(size-1)), t.groupBytes) }
-
-func heapCopy(address *byte, length, size int) *byte {
-	from := unsafe.Slice(address, length)
-	frame := make([]byte, size)
-	copy(frame, from)
-	return &frame[0]
+	address, e := t.backend().grow(address, c.entries[i], size)
+	c.set(i, address, e)
 }
 
 // Free gives up a group, without reading it.
@@ -180,109 +149,33 @@ func (t *Table) Free(g Group) {
 	t.SetSide(g, nil)
 	old := *t.entry(g)
 	t.freeNumber(g)
-	if t.pool != nil {
-		t.pool.release(g, old)
-	}
-}
-
-// Note returns the word that the caller keeps for a group; at first 0. Like a
-// Side, it is read and written without touching the group's bytes.
-func (t *Table) Note(g Group) uint32 { return t.entry(g).note }
-
-// SetNote sets what Note returns.
-func (t *Table) SetNote(g Group, note uint32) {
-	c, i := t.own(g)
-	c.ownEntries()
-	c.entries[i].note = note
-}
-
-// Side returns a group's side data, or nil. Change it only if the group is
-// writable or OwnSide returned it.
-func (t *Table) Side(g Group) Side {
-	if sides := t.chunks[g/chunkGroups].sides; int(g%chunkGroups) < len(sides) {
-		return sides[g%chunkGroups]
-	}
-	return nil
-}
-
-// OwnSide returns a group's side data for writing.
-func (t *Table) OwnSide(g Group) Side {
-	c, i := t.own(g)
-	side := t.Side(g)
-	if side != nil && !c.ownsSide.has(i) {
-		side = side.Clone()
-		c.sides[i] = side
-	}
-	c.ownsSide.add(i)
-	return side
-}
-
-// SetSide attaches side data to a group.
-func (t *Table) SetSide(g Group, side Side) {
-	old := t.Side(g)
-	if old == nil && side == nil {
-		return
-	}
-	c, i := t.own(g)
-	if len(c.sides) <= i {
-		c.sides = append(c.sides, make([]Side, cap(c.entries)-len(c.sides))...)
-	}
-	c.sides[i] = side
-	c.ownsSide.add(i)
-	if t.pool != nil {
-		c.sideBytes += sideBytes(side) - sideBytes(old)
-		t.pool.recharge(c)
-	}
-}
-
-func sideBytes(side Side) int {
-	if side == nil {
-		return 0
-	}
-	return side.Bytes()
+	t.backend().release(g, old)
 }
 
 // Clone returns a table that shares all of t's groups. Whichever of the two
 // writes to a group first gets a copy of it.
 func (t *Table) Clone() Table {
-	for i := range t.chunks {
-		t.chunks[i].owned = false
-		if t.pool != nil {
-			t.chunks[i].tables++
-		}
-	}
-	t.private = false
+	t.owner, t.private = newOwner(), false
 	clone := *t
-	clone.chunks, clone.directory = slices.Clone(t.chunks), slices.Clone(t.directory)
-	if t.pool != nil {
-		t.pool.tables++
-	}
+	clone.owner, clone.directory = newOwner(), slices.Clone(t.directory)
+	t.backend().addTable(clone.directory)
 	return clone
 }
 
 // Clear frees every group.
 func (t *Table) Clear() {
-	if t.pool != nil {
-		for i, ref := range t.chunks {
-			t.pool.dropChunk(i, ref.chunk)
-		}
+	for number := range t.directory {
+		t.backend().dropChunk(number, t.directory.chunk(number))
 	}
-	t.chunks, t.directory, t.firstNotFull, t.private = nil, nil, 0, t.pool == nil
+	t.directory, t.firstWithRoom, t.private = nil, [chunkKinds]int{}, !t.Budgeted()
 }
 
 // Close frees every group and, with the last of the clones, the memory and the
 // file. It must be called once for each table under a budget. The table is then
-// empty and has no budget.
+// empty, and only for reading.
 func (t *Table) Close() error {
 	t.Clear()
-	p := t.pool
+	err := t.backend().dropTable()
 	t.pool = nil
-	if p == nil {
-		return nil
-	}
-	if p.tables--; p.tables > 0 {
-		p.trim()
-		return nil
-	}
-	return p.close()
+	return err
 }

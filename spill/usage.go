@@ -10,31 +10,24 @@ type Usage struct {
 
 // Usage returns what the table holds.
 func (t *Table) Usage() Usage {
-	var u Usage
-	for _, c := range t.chunks {
+	u := t.backend().usage(t.directory)
+	for number := range t.directory {
+		c := t.directory.chunk(number)
 		u.HotGroups += c.hot
 		u.ColdGroups += c.cold
-		if t.pool == nil {
-			u.MemoryBytes += c.heapBytes + int64(c.overhead())
-			for _, side := range c.sides {
-				u.MemoryBytes += int64(sideBytes(side))
-			}
-		}
-	}
-	if p := t.pool; p != nil {
-		u.MemoryBytes, u.FileBytes = p.residentBytes(), p.file.size
-		u.Spills, u.Promotions = p.spills, p.promotions
 	}
 	return u
 }
 
+func (p *pool) usage(directory) Usage {
+	return Usage{MemoryBytes: p.residentBytes(), FileBytes: p.file.size, Spills: p.spills, Promotions: p.promotions}
+}
+
 // Room returns the budget; what is left of it for Data and Blob groups, with all
 // Routing groups in memory; and the bytes of all groups, hot and cold, that share it.
-func (t *Table) Room() (budget, left, stored int64) {
-	p := t.pool
-	if p == nil {
-		return 0, 0, 0
-	}
+func (t *Table) Room() (budget, left, stored int64) { return t.backend().room() }
+
+func (p *pool) room() (budget, left, stored int64) {
 	left = p.budget - p.bookkeeping() - p.frames.bytes(p.frames.spillingLast()+p.coldRouting)
 	return p.budget, left, p.frames.bytes(p.frames.inUse() + p.file.extents.used)
 }

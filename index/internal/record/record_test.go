@@ -11,8 +11,8 @@ import (
 
 	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/internal/mem"
-	"github.com/fpbtree/fpbtree/internal/osmem"
 	"github.com/fpbtree/fpbtree/spill"
+	"github.com/fpbtree/fpbtree/spill/osmem"
 )
 
 var groupBytes = max(16<<10, os.Getpagesize())

@@ -7,9 +7,6 @@ import (
 	"os"
 )
 
-// HugePageBytes is the size of the huge pages that MakeHuge asks for.
-const HugePageBytes = 2 << 20
-
 // OffHeap reports whether frames should come from slabs. In a race build they
 // should not, since the detector sees only the Go heap.
 const OffHeap = canAlloc && !race

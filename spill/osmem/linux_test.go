@@ -30,26 +30,19 @@ func flagsAt(t *testing.T, address *byte) []string {
 	return nil
 }
 
-func TestSlabsGetHugePagesOnlyOnRequest(t *testing.T) {
-	probe, err := mapAnonymous(HugePageBytes)
+func requireHugePageAdvice(t *testing.T) {
+	probe, err := mapAnonymous(SlabBytes)
 	require.NoError(t, err)
 	if unix.Madvise(probe, unix.MADV_NOHUGEPAGE) != nil || !slices.Contains(flagsAt(t, &probe[0]), "nh") {
 		t.Skip("this kernel, or emulator, takes no advice on huge pages")
 	}
+}
+
+func TestKernelMakesNoHugePagesInSlabs(t *testing.T) {
+	requireHugePageAdvice(t)
 	slab, err := Pages.Reserve(SlabBytes)
 	require.NoError(t, err)
 	require.Contains(t, flagsAt(t, &slab[0]), "nh")
-	page := slab[-uintptr(unsafe.Pointer(&slab[0]))%HugePageBytes:][:HugePageBytes]
-	MakeSlabHuge(page)
-	require.Contains(t, flagsAt(t, &page[0]), "nh", "or the kernel would refill released frames")
-}
-
-func TestHugePagesCanBeTurnedOff(t *testing.T) {
-	t.Setenv("FPBTREE_HUGEPAGES", "")
-	require.True(t, allowsHugePages([]byte("always [madvise] never")))
-	require.False(t, allowsHugePages([]byte("always madvise [never]")))
-	t.Setenv("FPBTREE_HUGEPAGES", "off")
-	require.False(t, allowsHugePages([]byte("[always] madvise never")))
 }
 
 func TestOpenBSDIsNotMapped(t *testing.T) {

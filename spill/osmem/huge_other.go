@@ -2,9 +2,6 @@
 
 package osmem
 
-// Resident reports false, since only Linux is asked.
-func Resident([]byte) bool { return false }
-
 // MakeHuge is advice that only Linux takes.
 func MakeHuge(uintptr) {}
 

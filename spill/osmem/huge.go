@@ -1,0 +1,4 @@
+package osmem
+
+// HugePageBytes is the size of the huge pages that MakeHuge asks for.
+const HugePageBytes = 2 << 20
