@@ -14,7 +14,7 @@ import (
 )
 
 // maxKeyBytes is the most that an index.Map stores in a key.
-const maxKeyBytes = 32 << 10
+const maxKeyBytes = keyenc.MaxBytes
 
 // A keyHash names a key to ristretto.
 type keyHash uint64

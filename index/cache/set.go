@@ -86,7 +86,7 @@ func (c *Cache[K, V]) storableKey(k K) (key cacheKey, buffer *[]byte, err error)
 	}
 	key, buffer, err = c.keys.borrow(k)
 	if err == nil && len(key.encoded) > limit {
-		err = fmt.Errorf("a key of %d bytes is over the limit of %d: %w", len(key.encoded), limit, index.ErrTooLarge)
+		err = fmt.Errorf("a key of at least %d bytes is over the limit of %d: %w", len(key.encoded), limit, index.ErrTooLarge)
 	}
 	return key, buffer, err
 }

@@ -16,7 +16,7 @@ import (
 )
 
 // MaxKeyBytes is the length of the longest key, once encoded.
-const MaxKeyBytes = 32 << 10
+const MaxKeyBytes = keyenc.MaxBytes
 
 // HeldByPointer reports whether keys of that size, in a map with an Order, lie
 // outside the nodes, which then hold pointers to them.
@@ -167,7 +167,11 @@ func (c *keyCoder) prepareToStore(op *operation, key node.Key) {
 	if c.form == largeKey {
 		op.largeKey = c.Clone(op.largeKey)
 	} else if len(key.Bytes) > MaxKeyBytes {
-		fault.Fail(fmt.Errorf("key %w: %d bytes, and the limit is %d (32 KiB)", ErrTooLarge, len(key.Bytes), MaxKeyBytes))
+		size := fmt.Sprint(len(key.Bytes))
+		if c.form == plannedKey { // whose encoding stops just past the limit
+			size = "at least " + size
+		}
+		fault.Fail(fmt.Errorf("key %w: %s bytes, and the limit is %d (32 KiB)", ErrTooLarge, size, MaxKeyBytes))
 	}
 }
 

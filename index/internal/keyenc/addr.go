@@ -16,7 +16,7 @@ func appendAddr(dst []byte, a netip.Addr) []byte {
 		return append(append(dst, ipv4Len), ip[:]...)
 	case a.Is6():
 		ip := a.As16()
-		return appendText(append(append(dst, ipv6Len), ip[:]...), a.Zone())
+		return appendText(append(append(dst, ipv6Len), ip[:]...), clip(a.Zone()))
 	default:
 		return append(dst, zeroAddrLen)
 	}

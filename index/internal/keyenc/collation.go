@@ -8,19 +8,19 @@ import (
 	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
-// maxPooledText keeps one huge sought key from pinning huge buffers.
-const maxPooledText = 64 << 10
-
 // A collation orders strings by the rules of a language.
 type collation struct {
-	numeric   bool      // runs of digits sort by value
 	collators sync.Pool // of *collator, which one goroutine may use at a time
 }
 
 type collator struct {
+	locale
 	rules   *collate.Collator
 	sortKey collate.Buffer
 	text    []byte
+	// These hold the weights of a text that is collated in pieces, and the sort key made of them.
+	gathered levels
+	joined   []byte
 }
 
 func newCollation(languageTag string) (*collation, error) {
@@ -28,24 +28,38 @@ func newCollation(languageTag string) (*collation, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &collation{l.numeric, sync.Pool{New: func() any { return &collator{rules: l.newCollator()} }}}, nil
+	return &collation{sync.Pool{New: func() any { return &collator{locale: l, rules: collate.New(l.table, l.options)} }}}, nil
 }
 
 // append appends the sort key of s and then s itself, which breaks ties and is
-// what decoding returns.
+// what decoding returns. It may leave out what lies past MaxBytes.
 func (c *collation) append(dst []byte, s string) []byte {
 	w := c.collators.Get().(*collator)
+	var key []byte
+	if len(s) <= MaxBytes && !w.upperFirst {
+		key = w.key(s)
+	} else {
+		key = w.keyByLevels(s)
+	}
+	dst = appendText(dst, clip(mem.String(key)))
+	c.collators.Put(w)
+	return appendText(dst, clip(s))
+}
+
+// key returns x/text's sort key of s, which is valid until the next call.
+func (w *collator) key(s string) []byte {
+	w.sortKey.Reset()
+	return w.anotherKey(s)
+}
+
+// anotherKey is key, but leaves the earlier results valid.
+func (w *collator) anotherKey(s string) []byte {
 	// The collator keeps its input. Given s itself, it would force the strings
 	// of every key, collated or not, onto the heap.
-	if c.numeric {
+	if w.numeric {
 		w.text = appendSpellingNumbers(w.text[:0], s)
 	} else {
 		w.text = append(w.text[:0], s...)
 	}
-	w.sortKey.Reset()
-	dst = appendText(dst, mem.String(w.rules.Key(&w.sortKey, w.text)))
-	if len(s) <= maxPooledText {
-		c.collators.Put(w)
-	}
-	return appendText(dst, s)
+	return w.rules.Key(&w.sortKey, w.text)
 }

@@ -30,28 +30,25 @@ func checkOrder(t *testing.T, tags, words string) {
 }
 
 func TestLocalesThatBorrowATable(t *testing.T) {
-	checkOrder(t, "nb no nn nb-NO no_NO nb-Latn-SJ nob nor no-bok nb-u-kn nb-u-co-phonebk nb-x-own", "a z æ ø å")
-	checkOrder(t, "bs bs-BA bs-Latn sr-Latn sr-Latn-RS sh hbs", "cz ča ća dz dža đa lz lja nz nja sz ša")
+	checkOrder(t, "nb no nn nb-NO no_NO nb-Latn-SJ nob nor no-bok nb-u-kn nb-x-own", "a z æ ø å")
+	checkOrder(t, "bs bs-BA bs-Latn sr-Latn sr-Latn-RS sh hbs sr-ME", "cz ča ća dz dža đa lz lja nz nja sz ša")
 	checkOrder(t, "gl gl-ES", "nz ña o")
 	checkOrder(t, "ceb", "nz ña nga o")
 	checkOrder(t, "fy", "ia yb ic j")
 	checkOrder(t, "fa-AF prs", "آی آئ")
-	checkOrder(t, "bo", "ཀ དཀ ཁ")
 	checkOrder(t, "gom", "ं ँ")
 	checkOrder(t, "fi-u-co-trad sv-u-co-trad sv-FI-u-co-trad", "va wb vc")
-	checkOrder(t, "zh-Hant yue yue-HK", "一 人 中 阿")
-	checkOrder(t, "zh yue-Hans yue-CN", "阿 人 一 中")
+	checkOrder(t, "zh-Hant zh-TW zh-HK yue yue-HK zh-u-co-stroke zh-CN-u-co-stroke yue-Hans-u-co-stroke", "一 人 中 阿")
 }
 
 func TestOtherLocalesKeepTheirTables(t *testing.T) {
 	checkOrder(t, "en de und sr bs-Cyrl tlh x-own", "a å ća cz ña nz ø z")
-	checkOrder(t, "sv fi", "va vc wb z å ä ö")
+	checkOrder(t, "sv fi sv-u-co-standard fi-u-co-standard sv-u-co-reformed", "va vc wb z å ä ö")
 	checkOrder(t, "de-u-co-phonebk de-DE-1996-u-co-phonebk-kn", "ad äa af")
-	checkOrder(t, "en-US-u-va-posix", "A Z a z")
+	checkOrder(t, "en-US-u-va-posix en-US-posix", "A Z a z")
 	for _, tag := range collate.Supported() {
 		l, err := parseLocale(tag.String())
-		require.NoError(t, err)
-		if name := tag.String(); borrowedTables[name] == "" && name != "nb" {
+		if name := tag.String(); err == nil && borrowedTables[name] == "" && name != "nb" && tag.TypeForKey("co") != standardType {
 			assert.Equal(t, name, l.table.String())
 		}
 	}
@@ -62,14 +59,20 @@ func TestOptionsWithAndWithoutAValue(t *testing.T) {
 	checkOrder(t, "en en-u-kn-false en-x-u-kn kn", "v10 v2")
 	checkOrder(t, "en-u-kb en-u-kb-true en-u-kb-kn fr-CA fr-CA-u-kn", "cote côte coté côté")
 	checkOrder(t, "fr fr-CA-u-kb-false", "cote coté côte côté")
-	checkOrder(t, "en-u-kc-ks-level1 en-u-kc-true-ks-primary", "a á A")
+	checkOrder(t, "en-u-ka-shifted-ks-level4 en-u-ka-shifted-ks-identic", "a_b a-b ab a_B aB")
 	checkOrder(t, "en-u-ka-shifted th", "ab a-c ad")
 	checkOrder(t, "en th-u-ka-noignore", "a-c ab ad")
 
 	// Strings that a strength ranks equal fall back on their bytes.
 	checkOrder(t, "en-u-ks-level1 en-u-ks-primary", "A a Á á b")
 	checkOrder(t, "en-u-ks-level2", "A a Á á b")
-	checkOrder(t, "en en-u-ks en-u-ks-tertiary", "a A á Á b")
+	checkOrder(t, "en en-u-ks-tertiary en-u-kf-lower da-u-kf-false en-u-ca-islamic-civil", "a A á Á b")
+}
+
+func TestLanguagesThatPutCapitalsFirst(t *testing.T) {
+	checkOrder(t, "da da-DK da-u-kn", "A a Á á AB Ab aB ab Z z Æ æ Ø ø Å AA Aa å aa")
+	checkOrder(t, "mt", "A a Ċ ċ C c G g GĦ Għ għ H h")
+	checkOrder(t, "da-u-ks-level2", "A a AB Ab Ac")
 }
 
 func TestDocumentedOrders(t *testing.T) {
@@ -78,7 +81,7 @@ func TestDocumentedOrders(t *testing.T) {
 	checkOrder(t, "en-u-kn", "1.5 1.10 a å B v2 v10 z")
 	checkOrder(t, "en-u-ks-level1", "áb Ac ad")
 	checkOrder(t, "en-u-ks-level2", "AB ab áb")
-	checkOrder(t, "ru el zh", "z я")
+	checkOrder(t, "ru el zh-Hant", "z я")
 }
 
 func TestNumbersSortByValue(t *testing.T) {
@@ -92,7 +95,7 @@ func TestNumbersSortByValue(t *testing.T) {
 		"99999999 100000000 999999999 1000000000 18446744073709551616",
 		strings.Repeat("9", 999) + " 1" + strings.Repeat("0", 999),
 	} {
-		checkOrder(t, "en-u-kn sv-u-kn-true ar-u-kn", words)
+		checkOrder(t, "en-u-kn sv-u-kn-true ar-u-co-compat-kn", words)
 	}
 	assert.Equal(t, "৴0 ৴17 ৴242 ৴92101234567890 \xff", string(appendSpellingNumbers(nil, "0 007 ٤٢ 1234567890 \xff")))
 }

@@ -14,6 +14,8 @@ const (
 	kindBytes
 	kindWholeString // a string that is the whole key, and so needs no end mark
 	kindWholeBytes
+	kindIP // a net.IP, stored as the bytes of its longer form
+	kindWholeIP
 	kindCollated
 	kindArray // of bytes
 	kindBool
@@ -69,7 +71,7 @@ func prefixColumns(columns []column) ([]column, error) {
 		switch c.kind {
 		case kindCollated:
 			return nil, fmt.Errorf("its last string column, %s, is collated", c.name)
-		case kindString, kindBytes, kindWholeString, kindWholeBytes, kindList:
+		case kindString, kindBytes, kindWholeString, kindWholeBytes, kindIP, kindWholeIP, kindList:
 			c.open = true
 		case kindPointer, kindTuple:
 			open, err := prefixColumns(c.target)

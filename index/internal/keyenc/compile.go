@@ -41,6 +41,8 @@ func compile(t reflect.Type) (columns []column, leading []int, err error) {
 		k = kindWholeString
 	case k == kindBytes:
 		k = kindWholeBytes
+	case k == kindIP:
+		k = kindWholeIP
 	}
 	return []column{{kind: k, size: int(t.Size())}}, nil, nil
 }
@@ -51,6 +53,9 @@ func kindOf(t reflect.Type) (kind, bool) {
 	case reflect.String:
 		return kindString, true
 	case reflect.Slice:
+		if isIP(t) {
+			return kindIP, true
+		}
 		if t.Elem().Kind() == reflect.Uint8 {
 			return kindBytes, true
 		}
@@ -175,7 +180,7 @@ func (at place) fieldColumns(f reflect.StructField) ([]column, error) {
 	at.offset += int(f.Offset)
 	options, err := parseTag(f.Tag)
 	if err != nil {
-		return nil, fmt.Errorf("field %s: tag `%s`: %w", at.name, f.Tag, err)
+		return nil, fmt.Errorf("field %s: tag `%.200s`: %w", at.name, f.Tag, err)
 	}
 	at.direction ^= options.direction
 	at.collation = options.collation

@@ -26,6 +26,12 @@ func decodeColumns(src string, columns []column, base *byte) (rest string, ok bo
 			*mem.Cast[string](p), src, ok = src, "", true
 		case kindWholeBytes:
 			*mem.Cast[[]byte](p), src, ok = []byte(src), "", true
+		case kindIP:
+			var ip []byte
+			ip, src, ok = cutBytes(src, d)
+			*mem.Cast[[]byte](p) = nilIfEmpty(ip)
+		case kindWholeIP:
+			*mem.Cast[[]byte](p), src, ok = nilIfEmpty([]byte(src)), "", true
 		case kindCollated:
 			_, src, _ = cutEscaped(src, d) // the sort key
 			*mem.Cast[string](p), src, ok = cutString(src, d)

@@ -7,16 +7,32 @@ import (
 	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
-// appendColumns appends the columns of the value at base. It makes no indirect
-// call and recurs only through itself, so the compiler can see that neither dst
-// nor the value escapes.
-func appendColumns(dst []byte, columns []column, base *byte) []byte {
+// MaxBytes is the length of the longest encoding that a map stores. A longer one
+// is cut off after one more byte, which is enough to place it among those.
+const MaxBytes = 32 << 10
+
+// clip cuts off the part of a column that can only lie past the end of a key.
+func clip(s string) string { return s[:min(len(s), MaxBytes+1)] }
+
+// appendKey appends the columns of the key at k, or the start of them if they exceed MaxBytes.
+func appendKey(dst []byte, columns []column, k *byte) []byte {
+	end := len(dst) + MaxBytes + 1
+	dst = appendColumns(dst, columns, k, end)
+	return dst[:min(len(dst), end)]
+}
+
+// appendColumns appends the columns of the value at base. It leaves out what it
+// can of the bytes from dst[end] on, so those mean nothing.
+//
+// It makes no indirect call and recurs only through itself, so the compiler can
+// see that neither dst nor the value escapes.
+func appendColumns(dst []byte, columns []column, base *byte, end int) []byte {
 	for i := range columns {
 		c := &columns[i]
 		if c.kind == kindString && c.direction == ascending && !c.open {
 			// The commonest column skips the switch, and an empty one the call.
 			if s := *mem.Cast[string](mem.Add(base, c.offset)); s != "" {
-				dst = appendText(dst, s)
+				dst = appendText(dst, clip(s))
 			} else {
 				dst = append(dst, textEnd)
 			}
@@ -25,17 +41,23 @@ func appendColumns(dst []byte, columns []column, base *byte) []byte {
 		p, start := mem.Add(base, c.offset), len(dst)
 		switch c.kind {
 		case kindString:
-			dst = appendText(dst, *mem.Cast[string](p))
+			dst = appendText(dst, clip(*mem.Cast[string](p)))
 		case kindBytes:
-			dst = appendText(dst, mem.String(*mem.Cast[[]byte](p)))
+			dst = appendText(dst, clip(mem.String(*mem.Cast[[]byte](p))))
+		case kindIP:
+			var room [ipv6Len]byte
+			dst = appendText(dst, clip(mem.String(longIP(&room, *mem.Cast[[]byte](p)))))
 		case kindWholeString:
-			return append(dst, *mem.Cast[string](p)...)
+			return append(dst, clip(*mem.Cast[string](p))...)
 		case kindWholeBytes:
-			return append(dst, *mem.Cast[[]byte](p)...)
+			return append(dst, clip(mem.String(*mem.Cast[[]byte](p)))...)
+		case kindWholeIP:
+			var room [ipv6Len]byte
+			return append(dst, clip(mem.String(longIP(&room, *mem.Cast[[]byte](p))))...)
 		case kindCollated:
 			dst = c.collation.append(dst, *mem.Cast[string](p))
 		case kindArray:
-			dst = append(dst, mem.Slice[byte](p, c.size)...)
+			dst = append(dst, clip(mem.String(mem.Slice[byte](p, c.size)))...)
 		case kindBool, kindUint:
 			dst = appendUint(dst, load(p, c.size), c.size)
 		case kindInt:
@@ -48,20 +70,20 @@ func appendColumns(dst []byte, columns []column, base *byte) []byte {
 			dst = appendAddr(dst, *mem.Cast[netip.Addr](p))
 		case kindPointer:
 			if target := *mem.Cast[*byte](p); target != nil {
-				dst = appendColumns(append(dst, markPresent^byte(c.direction)), c.target, target)
+				dst = appendColumns(append(dst, markPresent^byte(c.direction)), c.target, target, end)
 				continue // the target's columns have directions of their own
 			}
 			dst = append(dst, markNull)
 		case kindTuple:
-			for n := range c.length {
-				dst = appendColumns(dst, c.target, mem.Add(p, n*c.stride))
+			for n := 0; n < c.length && len(dst) < end; n++ {
+				dst = appendColumns(dst, c.target, mem.Add(p, n*c.stride), end)
 			}
 			continue // as do the elements'
 		case kindList:
 			list := mem.Cast[sliceHeader](p)
-			for n := range list.length {
+			for n := 0; n < list.length && len(dst) < end; n++ {
 				dst = append(dst, markElement^byte(c.direction))
-				dst = appendColumns(dst, c.target, mem.Add(list.first, n*c.stride))
+				dst = appendColumns(dst, c.target, mem.Add(list.first, n*c.stride), end)
 			}
 			if !c.open {
 				dst = append(dst, markEnd^byte(c.direction))

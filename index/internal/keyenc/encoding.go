@@ -32,7 +32,7 @@ type Encoding struct {
 func ForType(t reflect.Type) (*Encoding, error) {
 	columns, leading, err := compile(t)
 	if err != nil {
-		return nil, fmt.Errorf("key type %v: %w", t, err)
+		return nil, fmt.Errorf("key type %.200v: %w", t, err)
 	}
 	e := &Encoding{keyType: t, columns: columns, leading: leading}
 	if e.prefix, err = prefixColumns(columns); err != nil {
@@ -42,14 +42,15 @@ func ForType(t reflect.Type) (*Encoding, error) {
 }
 
 // Verbatim reports whether a key is its own encoding: a string, []byte or
-// [N]byte, or a type defined from one.
+// [N]byte, or a type defined from one other than net.IP.
 func (e *Encoding) Verbatim() bool {
 	k, ok := kindOf(e.keyType)
 	return ok && (k == kindString || k == kindBytes || k == kindArray)
 }
 
-// Append appends the encoding of the key at k to dst.
-func (e *Encoding) Append(dst []byte, k *byte) []byte { return appendColumns(dst, e.columns, k) }
+// Append appends the encoding of the key at k to dst. It stops one byte past
+// [MaxBytes], so keys that are too long to store may share an encoding.
+func (e *Encoding) Append(dst []byte, k *byte) []byte { return appendKey(dst, e.columns, k) }
 
 // Decode fills the zero key at k from src. Strings in the key may share src's
 // memory; slices and pointers are fresh.
@@ -68,7 +69,10 @@ func (e *Encoding) AppendPrefix(dst []byte, k *byte) ([]byte, error) {
 	if e.prefixErr != nil {
 		return dst, e.prefixErr
 	}
-	return appendColumns(dst, e.prefix, k), nil
+	if endsInShortIP(e.prefix, k) {
+		return dst, errShortIPPrefix
+	}
+	return appendKey(dst, e.prefix, k), nil
 }
 
 // AppendLeading appends the bytes that begin exactly those keys whose first
@@ -84,12 +88,12 @@ func (e *Encoding) AppendLeading(dst []byte, k *byte, columns int) ([]byte, erro
 	case columns < 0 || columns > most:
 		return dst, fmt.Errorf("columns is %d; key type %v allows 0 to %d", columns, e.keyType, most)
 	case e.leading != nil:
-		return appendColumns(dst, e.columns[:e.leading[columns]], k), nil
+		return appendKey(dst, e.columns[:e.leading[columns]], k), nil
 	case len(e.columns) == 0: // an array that takes no bytes
 		return dst, nil
 	default:
 		tuple := e.columns[0]
 		tuple.length = columns
-		return appendColumns(dst, []column{tuple}, k), nil
+		return appendKey(dst, []column{tuple}, k), nil
 	}
 }

@@ -30,14 +30,16 @@ func appendSpellingNumbers(dst []byte, s string) []byte {
 			continue
 		}
 		dst = append(dst, numberMark...)
-		start := len(dst)
+		start, count := len(dst), 0
 		for ; unicode.IsDigit(r); r, size = utf8.DecodeRuneInString(s) {
-			if digit := asciiDigit(r); digit != '0' || len(dst) > start {
-				dst = append(dst, digit)
+			if count > MaxBytes {
+				count++ // the digit itself would lie past the end of any key
+			} else if digit := asciiDigit(r); digit != '0' || count > 0 {
+				dst, count = append(dst, digit), count+1
 			}
 			s = s[size:]
 		}
-		dst = insertCount(dst, start, len(dst)-start)
+		dst = insertCount(dst, start, count)
 	}
 	return dst
 }

@@ -6,9 +6,9 @@ func skipColumns(src string, columns []column) (rest string, ok bool) {
 	for i := range columns {
 		c := &columns[i]
 		switch d := c.direction; c.kind {
-		case kindString, kindBytes:
+		case kindString, kindBytes, kindIP:
 			_, src, ok = cutEscaped(src, d)
-		case kindWholeString, kindWholeBytes:
+		case kindWholeString, kindWholeBytes, kindWholeIP:
 			src, ok = "", true
 		case kindCollated:
 			_, src, _ = cutEscaped(src, d) // the sort key

@@ -37,7 +37,7 @@ func parseTag(tag reflect.StructTag) (tagOptions, error) {
 				return options, err
 			}
 		default:
-			return options, fmt.Errorf("option %q is unknown or repeated; the options are desc and collate=LANGUAGE", option)
+			return options, fmt.Errorf("option %.100q is unknown or repeated; the options are desc and collate=LANGUAGE", option)
 		}
 	}
 	return options, nil

@@ -3,10 +3,14 @@ package cache
 import (
 	"cmp"
 	"fmt"
+	"net"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/fpbtree/fpbtree/index"
 )
 
 type edition struct {
@@ -38,4 +42,13 @@ func TestKeyWithItsOwnOrderNeedsACodec(t *testing.T) {
 	c := open(t, Config[edition, int]{MaxCost: 1 << 20, KeyCodec: editionCodec{}})
 	require.NoError(t, c.Load("testdata/v1/own-order.cache"))
 	requireKeys(t, c.Keys(), edition{1, "alpha"}, edition{1, "beta"}, edition{1, ""}, edition{2, "rc"}, edition{2, ""})
+}
+
+func TestBothFormsOfAnIPAreOneCacheKey(t *testing.T) {
+	checkSameKey(t, net.IP{10, 0, 0, 1}, net.ParseIP("10.0.0.1"))
+}
+
+func TestOverlongListIsNoCacheKey(t *testing.T) {
+	c := open(t, Config[[]string, int]{MaxCost: 1 << 20})
+	checkUnstorable(t, c, slices.Repeat([]string{strings.Repeat("m", 1<<20)}, 8192), index.ErrTooLarge)
 }
