@@ -10,6 +10,8 @@ import (
 var (
 	// ErrFull means that neither the budget nor the file has room.
 	ErrFull = errors.New("no room to spill")
+	// ErrTooLarge means that a key or a value is over its size limit.
+	ErrTooLarge = errors.New("too large")
 	// ErrCorrupt means that stored bytes cannot be read, or are not as written.
 	ErrCorrupt = errors.New("data is unreadable or corrupt")
 )

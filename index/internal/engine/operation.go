@@ -15,7 +15,7 @@ import (
 // The causes of failure that the engine adds to those of package spill.
 var (
 	ErrClosed   = errors.New("map is closed")
-	ErrTooLarge = errors.New("too large")
+	ErrTooLarge = fault.ErrTooLarge
 )
 
 // operation is what one call holds, and must give back however it ends:

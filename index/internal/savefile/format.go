@@ -21,7 +21,9 @@ var ErrFormat = errors.New("wrong file format")
 
 const (
 	magic   = "\x89FPBT\r\n\x1a"
-	version = 1
+	version = 2
+	// namelessVersion differs only in its descriptions: see valueenc.Style.
+	namelessVersion = 1
 
 	// headBytes is the length of the three numbers that start the header's
 	// second section, a block or the end.
@@ -33,6 +35,7 @@ const (
 	maxBlockEntries     = 4096
 	// maxBlockBytes limits the keys and values of a block together.
 	maxBlockBytes = 1 << 30
+	maxEntryBytes = maxBlockBytes - fullBlockBytes
 )
 
 type flags uint32

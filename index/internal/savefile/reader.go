@@ -8,6 +8,7 @@ import (
 	"reflect"
 
 	"github.com/fpbtree/fpbtree/index/internal/valueenc"
+	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
@@ -56,8 +57,9 @@ func (r *reader) readHeader() error {
 	if err != nil {
 		return err
 	}
-	if saved := binary.LittleEndian.Uint32(start[len(magic):]); saved != version {
-		return fmt.Errorf("%w: it has version %d, and this program reads version %d", ErrFormat, saved, version)
+	saved := binary.LittleEndian.Uint32(start[len(magic):])
+	if saved < 1 || saved > version {
+		return fmt.Errorf("%w: it has version %d, and this program reads versions 1 to %d", ErrFormat, saved, version)
 	}
 	h, err := r.sections.nextHead()
 	if err != nil {
@@ -74,6 +76,7 @@ func (r *reader) readHeader() error {
 		r.layout.dropKeyCodec()
 		r.keys.column = r.layout.keys
 	}
+	r.layout.describe(saved)
 	return r.layout.accept(flags(h.first), string(descriptions[:h.keyBytes]), string(descriptions[h.keyBytes:]))
 }
 
@@ -164,7 +167,7 @@ func (c *columnReader) decode(n int, last bool) (*byte, error) {
 	case errors.Is(err, valueenc.ErrOverflow):
 		return nil, fmt.Errorf("%w: in the %ss from offset %d, %w", ErrFormat, c.noun, offset, err)
 	case err != nil:
-		return nil, corrupt(offset, "decoding the %ss from there: %w", c.noun, err)
+		return nil, corrupt(offset, "decoding the %ss from there: %w", c.noun, fault.Brief(err))
 	case last && len(c.rest) > 0:
 		return nil, corrupt(c.end-int64(len(c.rest)), "%d bytes follow a block's last %s", len(c.rest), c.noun)
 	}

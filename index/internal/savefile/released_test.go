@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -21,21 +22,23 @@ import (
 
 var addFiles = flag.Bool("add-files", false, "write the files that testdata lacks")
 
-// checkReleased loads a file that a release wrote. Such a file is never changed
-// or removed: users have others like it.
+// checkReleased loads the file that each version of the format has for these entries.
+// Such a file is never changed or removed: users have others like it.
 func checkReleased[K, V any](t *testing.T, name string, schema Schema, want entries[K, V]) {
 	t.Run(name, func(t *testing.T) {
-		path, written := filepath.Join("testdata", "v1", name+".fpb"), want.file(t, schema, 1)
-		if _, err := os.Stat(path); *addFiles && errors.Is(err, fs.ErrNotExist) {
-			require.NoError(t, os.WriteFile(path, written, 0o644))
+		pathFor := func(version int) string { return filepath.Join("testdata", "v"+strconv.Itoa(version), name+".fpb") }
+		written := want.file(t, schema, 1)
+		if _, err := os.Stat(pathFor(version)); *addFiles && errors.Is(err, fs.ErrNotExist) {
+			require.NoError(t, os.WriteFile(pathFor(version), written, 0o644))
 		}
-		var got entries[K, V]
-		require.NoError(t, Load(path, schema, got.take))
-		require.Equal(t, want, got)
-
-		released, err := os.ReadFile(path)
+		for kept := 1; kept <= version; kept++ {
+			var got entries[K, V]
+			require.NoError(t, Load(pathFor(kept), schema, got.take))
+			require.Equal(t, want, got)
+		}
+		newest, err := os.ReadFile(pathFor(version))
 		require.NoError(t, err)
-		require.Equal(t, released, written, "every processor writes the same bytes")
+		require.Equal(t, newest, written, "every processor writes the same bytes")
 	})
 }
 

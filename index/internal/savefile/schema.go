@@ -57,20 +57,29 @@ func (s Schema) compile() (layout, error) {
 func (l *layout) compileColumn(c *column, codec valueenc.Encoding) (err error) {
 	if codec != nil {
 		l.flags |= c.codecFlag
-		c.plan, c.description = valueenc.PlanWith(c.t, codec), valueenc.Outline(c.t)
-	} else if c.plan, err = valueenc.PlanFor(c.t); err == nil {
-		c.description = valueenc.Describe(c.t)
-	} else {
+		c.plan = valueenc.PlanWith(c.t, codec)
+	} else if c.plan, err = valueenc.PlanFor(c.t); err != nil {
 		settings := "Options"
 		if l.hasExpiries() {
 			settings = "Config"
 		}
 		return fmt.Errorf("%s type %v: %w, so %s.%s is needed", c.noun, c.t, err, settings, c.codecName)
 	}
+	c.describe(l.flags, version)
 	if len(c.description) > maxDescriptionBytes {
 		return fmt.Errorf("%s type %v takes %d bytes to describe, and the limit is 1 MiB", c.noun, c.t, len(c.description))
 	}
 	return nil
+}
+
+// describe sets the descriptions that the types have in that version of the format.
+func (l *layout) describe(version uint32) {
+	l.keys.describe(l.flags, version)
+	l.values.describe(l.flags, version)
+}
+
+func (c *column) describe(f flags, version uint32) {
+	c.description = valueenc.Describe(c.t, valueenc.Style{Outline: f&c.codecFlag != 0, Nameless: version == namelessVersion})
 }
 
 func (l *layout) hasExpiries() bool { return l.flags&expiriesFlag != 0 }

@@ -6,6 +6,7 @@ import (
 	"hash/crc32"
 	"io"
 
+	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
@@ -86,15 +87,12 @@ func (w *Writer) nextRun() int {
 
 // add puts n entries of b, from start on, in the open block.
 func (w *Writer) add(b Batch, start, n int) (err error) {
-	before := w.blockBytes()
-	if w.keyBytes, err = w.keys.append(w.keyBytes, b.Keys, start, n); err != nil {
+	end := w.blockBytes() + maxEntryBytes
+	if w.keyBytes, err = w.keys.append(w.keyBytes, b.Keys, start, n, maxEntryBytes); err != nil {
 		return err
 	}
-	if w.valueBytes, err = w.values.append(w.valueBytes, b.Values, start, n); err != nil {
+	if w.valueBytes, err = w.values.append(w.valueBytes, b.Values, start, n, end-w.blockBytes()); err != nil {
 		return err
-	}
-	if added, limit := w.blockBytes()-before, maxBlockBytes-fullBlockBytes; added > limit {
-		return fmt.Errorf("an entry is too large to save: %d bytes, and the limit is %d", added, limit)
 	}
 	if w.hasExpiries() {
 		for _, expiry := range b.Expiries[start : start+n] {
@@ -105,10 +103,10 @@ func (w *Writer) add(b Batch, start, n int) (err error) {
 	return nil
 }
 
-func (c *column) append(dst []byte, array *byte, start, n int) ([]byte, error) {
-	dst, err := c.plan.AppendArray(dst, mem.Add(array, start*c.plan.Size()), n)
+func (c *column) append(dst []byte, array *byte, start, n, most int) ([]byte, error) {
+	dst, err := c.plan.AppendArray(dst, mem.Add(array, start*c.plan.Size()), n, most)
 	if err != nil {
-		return nil, fmt.Errorf("encoding a %s: %w", c.noun, err)
+		return nil, fmt.Errorf("encoding a %s: %w", c.noun, fault.Brief(err))
 	}
 	return dst, nil
 }

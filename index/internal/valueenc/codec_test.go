@@ -129,7 +129,7 @@ func TestMarshalingValues(t *testing.T) {
 func TestMarshalingErrorsAreReturned(t *testing.T) {
 	_, err := codecFor[byteSet](t).Append(nil, nil)
 	assert.ErrorIs(t, err, errEmpty)
-	_, err = codecFor[byteSet](t).Decode(nil)
+	_, err = codecFor[byteSet](t).Decode([]byte{0})
 	assert.ErrorIs(t, err, errEmpty)
 
 	pointers := codecFor[*byteSet](t)

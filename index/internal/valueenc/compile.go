@@ -19,7 +19,7 @@ type position struct {
 
 func (at position) compile(t reflect.Type) (*Plan, error) {
 	if methods, receiver := marshalingOf(t); methods != nil {
-		return PlanWith(t, marshaled{receiver, methods, at.onHeap}), nil
+		return PlanWith(t, newMarshaled(receiver, methods, at.onHeap)), nil
 	}
 	if slices.Contains(at.within, t) {
 		return nil, at.refuse(t, "recursive")
@@ -42,6 +42,8 @@ func (at position) compile(t reflect.Type) (*Plan, error) {
 		return wordPlan[uint](), nil
 	case reflect.Int8 <= kind && kind <= reflect.Float64:
 		return numberPlan(size), nil
+	case isLock(t):
+		return at.compileLock(t)
 	case isHandle(t):
 		return nil, at.refuse(t, "a unique.Handle, whose copy would not equal it")
 	case kind == reflect.Struct:

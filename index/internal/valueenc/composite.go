@@ -36,9 +36,9 @@ func (c structCoder) with(offset int, field *Plan) structCoder {
 	return append(c, fieldCoder{offset, field.coder})
 }
 
-func (c structCoder) append(dst []byte, v *byte) (_ []byte, err error) {
+func (c structCoder) append(dst []byte, v *byte, r room) (_ []byte, err error) {
 	for i := 0; i < len(c) && err == nil; i++ {
-		dst, err = c[i].coder.append(dst, mem.Add(v, c[i].offset))
+		dst, err = c[i].coder.append(dst, mem.Add(v, c[i].offset), r)
 	}
 	return dst, err
 }
@@ -55,8 +55,8 @@ type arrayCoder struct {
 	n    int
 }
 
-func (c *arrayCoder) append(dst []byte, v *byte) ([]byte, error) {
-	return c.elem.AppendArray(dst, v, c.n)
+func (c *arrayCoder) append(dst []byte, v *byte, r room) ([]byte, error) {
+	return c.elem.appendArray(dst, v, c.n, r)
 }
 
 func (c *arrayCoder) cut(src []byte, v *byte) ([]byte, error) { return c.elem.CutArray(src, v, c.n) }
@@ -67,12 +67,12 @@ type pointerCoder struct {
 	target     *Plan
 }
 
-func (c *pointerCoder) append(dst []byte, v *byte) ([]byte, error) {
+func (c *pointerCoder) append(dst []byte, v *byte, r room) ([]byte, error) {
 	target := *mem.Cast[*byte](v)
 	if target == nil {
 		return append(dst, 0), nil
 	}
-	return c.target.coder.append(append(dst, 1), target)
+	return c.target.coder.append(append(dst, 1), target, r)
 }
 
 func (c *pointerCoder) cut(src []byte, v *byte) ([]byte, error) {
@@ -114,7 +114,7 @@ type sliceCoder struct {
 	elem *Plan
 }
 
-func (c *sliceCoder) append(dst []byte, v *byte) ([]byte, error) {
+func (c *sliceCoder) append(dst []byte, v *byte, r room) ([]byte, error) {
 	header := *mem.Cast[[]byte](v)
 	switch {
 	case header == nil:
@@ -122,7 +122,7 @@ func (c *sliceCoder) append(dst []byte, v *byte) ([]byte, error) {
 	case len(header) == 0:
 		return appendCount(dst, 0), nil
 	}
-	return c.elem.AppendArray(appendCount(dst, len(header)), &header[0], len(header))
+	return c.elem.appendArray(appendCount(dst, len(header)), &header[0], len(header), r)
 }
 
 func (c *sliceCoder) cut(src []byte, v *byte) ([]byte, error) {
@@ -134,8 +134,23 @@ func (c *sliceCoder) cut(src []byte, v *byte) ([]byte, error) {
 		*mem.Cast[[]byte](v) = []byte{}
 		return src, nil
 	}
+	if c.elem.outgrows(n, len(src)) {
+		if err := c.rehearse(src, n); err != nil {
+			return nil, err
+		}
+	}
 	slice := mem.ValueAt(c.t, v)
 	slice.Grow(n) // unlike reflect.MakeSlice, it allocates no header
 	slice.SetLen(n)
 	return c.elem.CutArray(src, mem.Elements(slice), n)
+}
+
+// rehearse decodes n elements into one variable, to learn whether they are real.
+func (c *sliceCoder) rehearse(src []byte, n int) (err error) {
+	elem := reflect.New(c.t.Elem()).Elem()
+	for i := 0; i < n && err == nil; i++ {
+		elem.SetZero()
+		src, err = c.elem.coder.cut(src, mem.AddressOf(elem))
+	}
+	return err
 }

@@ -7,28 +7,44 @@ import (
 	"strings"
 )
 
-// Describe returns what decides the encoding of the plain type t, written much
-// as Go would write it: "struct{N int; At []time}". Tags and the names of types
-// are left out.
-func Describe(t reflect.Type) string { return describer{}.describe(t) }
+// A Style says how much a description tells.
+type Style struct {
+	// Outline lists only the fields of the outermost struct. It suits a type with a
+	// codec, whose inner parts may be private to other packages and change with them.
+	Outline bool
+	// Nameless leaves out the names of standardTypes, as version 1 of the format does.
+	Nameless bool
+}
 
-// Outline describes any type, but lists only the fields of the outermost
-// struct. It suits a type with a codec, whose inner parts may be private to
-// other packages and change with them.
-func Outline(t reflect.Type) string { return describer{outline: true}.describe(t) }
+// Describe returns what decides the encoding of t, written much as Go would
+// write it: "struct{N int; At []time}". Tags and the names of types are left out.
+func Describe(t reflect.Type, style Style) string { return describer{Style: style}.describe(t) }
+
+// standardTypes marshal themselves, and may take each other's bytes without an
+// error. Their names never change, so a description can tell them apart. The
+// list is part of the file format.
+var standardTypes = []string{
+	"crypto/sha3.SHA3", "crypto/sha3.SHAKE", "crypto/x509.OID",
+	"math/big.Float", "math/big.Int", "math/big.Rat", "math/rand/v2.ChaCha8", "math/rand/v2.PCG",
+	"net/netip.Addr", "net/netip.AddrPort", "net/netip.Prefix", "net/url.URL",
+}
 
 type describer struct {
-	outline, inStruct bool
-	within            []reflect.Type
+	Style
+	inStruct bool
+	within   []reflect.Type
 }
 
 func (d describer) describe(t reflect.Type) string {
-	switch methods, _ := marshalingOf(t); {
+	switch methods, receiver := marshalingOf(t); {
 	case methods != nil:
+		if name := receiver.PkgPath() + "." + receiver.Name(); !d.Nameless && slices.Contains(standardTypes, name) {
+			return methods.name + "(" + name + ")"
+		}
 		return methods.name
 	case isTime(t):
 		return "time"
-	case t.Kind() == reflect.Struct && d.outline && d.inStruct:
+	case t.Kind() == reflect.Struct && d.Outline && d.inStruct:
 		return "struct"
 	case slices.Contains(d.within, t):
 		return "recursive"

@@ -17,11 +17,13 @@ func TestDescriptions(t *testing.T) {
 		Inner struct{ Sums map[netip.Addr]big.Int }
 		_     [0]func()
 	}
-	assert.Equal(t, "struct{ID [2]uint8; at []*time; Inner struct{Sums map[binary]gob}; _ [0]}", Describe(reflect.TypeOf(row{at: nil})))
-	assert.Equal(t, "*struct{ID [2]uint8; at []*time; Inner struct; _ [0]}", Outline(reflect.TypeFor[*row]()))
+	assert.Equal(t, "struct{ID [2]uint8; at []*time; Inner struct{Sums map[binary]gob}; _ [0]}", Describe(reflect.TypeOf(row{at: nil}), Style{Nameless: true}))
+	assert.Equal(t, "map[binary(net/netip.Addr)]*gob(math/big.Rat)", Describe(reflect.TypeFor[map[netip.Addr]*big.Rat](), Style{}))
+	assert.Equal(t, "binary", Describe(reflect.TypeFor[keeper](), Style{}))
+	assert.Equal(t, "*struct{ID [2]uint8; at []*time; Inner struct; _ [0]}", Describe(reflect.TypeFor[*row](), Style{Outline: true}))
 
 	type nest []nest
-	assert.Equal(t, "map[interface][]recursive", Outline(reflect.TypeFor[map[any]nest]()))
+	assert.Equal(t, "map[interface][]recursive", Describe(reflect.TypeFor[map[any]nest](), Style{Outline: true}))
 }
 
 func TestDifferingField(t *testing.T) {

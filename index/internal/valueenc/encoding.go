@@ -10,9 +10,13 @@ package valueenc
 import (
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/fpbtree/fpbtree/internal/mem"
 )
+
+// MaxSpilledBytes is where the encodings of [ForType] stop, with fault.ErrTooLarge.
+const MaxSpilledBytes = 64 << 20
 
 // An Encoding converts between the values of one type and their bytes.
 type Encoding interface {
@@ -34,14 +38,21 @@ func ForType(t reflect.Type) (Encoding, error) {
 	case t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8:
 		return wholeBytes{}, nil
 	}
-	if methods, receiver := marshalingOf(t); methods != nil {
-		return marshaled{t: receiver, methods: methods}, nil
-	}
 	plan, err := PlanFor(t)
 	if err != nil {
 		return nil, fmt.Errorf("value type %v: %w", t, err)
 	}
-	return plan, nil
+	return spilled{plan}, nil
+}
+
+// spilled is a plan, for the values of a map or a cache that is in use.
+type spilled struct{ *Plan }
+
+func (e spilled) Append(dst []byte, v *byte) ([]byte, error) {
+	r := roomFor(dst, MaxSpilledBytes)
+	r.spilling = true
+	out, err := e.coder.append(dst, v, r)
+	return r.result(dst, out, err)
 }
 
 // ownBytes stores a pointer-free value as it lies in memory.
@@ -66,7 +77,7 @@ func (e ownBytes) Decode(src []byte, v *byte) error {
 type wholeString struct{}
 
 func (wholeString) Append(dst []byte, v *byte) ([]byte, error) {
-	return append(dst, *mem.Cast[string](v)...), nil
+	return appendWhole(dst, mem.StringBytes(*mem.Cast[string](v)))
 }
 
 func (wholeString) Decode(src []byte, v *byte) error {
@@ -74,16 +85,39 @@ func (wholeString) Decode(src []byte, v *byte) error {
 	return nil
 }
 
-// wholeBytes stores a slice of bytes without its length.
+// wholeBytes stores a slice of bytes without its length. A nil slice is one
+// nilMark, so a slice of nothing but such marks gets one more.
 type wholeBytes struct{}
 
+const nilMark = 0xC1 // no UTF-8 text has it
+
 func (wholeBytes) Append(dst []byte, v *byte) ([]byte, error) {
-	return append(dst, *mem.Cast[[]byte](v)...), nil
+	b := *mem.Cast[[]byte](v)
+	if b == nil || onlyMarks(b) {
+		dst = append(dst, nilMark)
+	}
+	return appendWhole(dst, b)
 }
 
 func (wholeBytes) Decode(src []byte, v *byte) error {
-	*mem.Cast[[]byte](v) = copyOf(src)
+	switch {
+	case !onlyMarks(src):
+		*mem.Cast[[]byte](v) = copyOf(src)
+	case len(src) > 1:
+		*mem.Cast[[]byte](v) = copyOf(src[1:])
+	}
 	return nil
+}
+
+func onlyMarks(b []byte) bool {
+	return len(b) > 0 && !slices.ContainsFunc(b, func(c byte) bool { return c != nilMark })
+}
+
+func appendWhole(dst, b []byte) ([]byte, error) {
+	if len(b) > MaxSpilledBytes {
+		return dst, tooLarge(MaxSpilledBytes)
+	}
+	return append(dst, b...), nil
 }
 
 // copyOf differs from bytes.Clone in never returning nil.

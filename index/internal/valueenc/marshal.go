@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/fpbtree/fpbtree/index/internal/method"
+	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
@@ -91,6 +92,12 @@ type marshaled struct {
 	// onHeap lets the methods have the value itself, which may hold a lock or a
 	// pointer to itself. Otherwise they get a copy.
 	onHeap bool
+	// nested means that t is an index.Map.
+	nested bool
+}
+
+func newMarshaled(t reflect.Type, methods *marshaling, onHeap bool) marshaled {
+	return marshaled{t, methods, onHeap, isNestedMap(t)}
 }
 
 func (e marshaled) receiver(v *byte) reflect.Value {
@@ -103,7 +110,7 @@ func (e marshaled) receiver(v *byte) reflect.Value {
 func (e marshaled) Append(dst []byte, v *byte) ([]byte, error) {
 	data, err := e.methods.encode(e.receiver(v).Addr().Interface())
 	if err != nil {
-		return dst, fmt.Errorf("(*%v).%s: %w", e.t, e.methods.encodeName, err)
+		return dst, fmt.Errorf("(*%v).%s: %w", e.t, e.methods.encodeName, fault.Brief(err))
 	}
 	return append(dst, data...), nil
 }
@@ -117,7 +124,7 @@ func (e marshaled) Decode(src []byte, v *byte) error {
 	// src may be read-only or about to be reused, and many of these methods keep
 	// their argument although they should not.
 	if err := e.methods.decode(receiver.Addr().Interface(), copyOf(src)); err != nil {
-		return fmt.Errorf("(*%v).%s: %w", e.t, e.methods.decodeName, err)
+		return fmt.Errorf("(*%v).%s: %w", e.t, e.methods.decodeName, fault.Brief(err))
 	}
 	if !e.onHeap {
 		mem.ValueAt(e.t, v).Set(receiver)

@@ -13,7 +13,7 @@ import (
 
 // checkBorrows checks that Defined is stored as Base is, and returns the copy of v.
 func checkBorrows[Defined, Base any](t *testing.T, v Defined, base Base) Defined {
-	assert.Equal(t, Describe(reflect.TypeFor[Base]()), Describe(reflect.TypeFor[Defined]()))
+	assert.Equal(t, Describe(reflect.TypeFor[Base](), Style{}), Describe(reflect.TypeFor[Defined](), Style{}))
 	want, err := planned[Base](t).Append(nil, base)
 	require.NoError(t, err)
 	got, err := planned[Defined](t).Append(nil, v)

@@ -16,7 +16,7 @@ var errShort = errors.New("the bytes end in the middle of a value")
 
 // A coder is the encoding of one kind of type. Its bytes say where they end.
 type coder interface {
-	append(dst []byte, v *byte) ([]byte, error)
+	append(dst []byte, v *byte, r room) ([]byte, error)
 	// cut fills the zero value at v from the start of src.
 	cut(src []byte, v *byte) (rest []byte, err error)
 }
@@ -55,15 +55,6 @@ func PlanWith(t reflect.Type, encoding Encoding) *Plan {
 	return &Plan{coder: framed{encoding}, size: int(t.Size()), minBytes: 1}
 }
 
-// Append appends the bytes of the value at v. On an error it appends nothing.
-func (p *Plan) Append(dst []byte, v *byte) ([]byte, error) {
-	out, err := p.coder.append(dst, v)
-	if err != nil {
-		return dst, err
-	}
-	return out, nil
-}
-
 // Decode fills the zero value at v from all of src.
 func (p *Plan) Decode(src []byte, v *byte) error {
 	rest, err := p.coder.cut(src, v)
@@ -84,13 +75,34 @@ func (p *Plan) Fits(count, bytes int) bool {
 	return p.minBytes == 0 || int64(count) <= int64(bytes)/p.minBytes
 }
 
-// AppendArray appends the bytes of the n values that start at first.
-func (p *Plan) AppendArray(dst []byte, first *byte, n int) (_ []byte, err error) {
+// outgrows reports whether count values take so much more memory than their
+// bytes that a damaged count could exhaust it.
+func (p *Plan) outgrows(count, bytes int) bool {
+	const growth = 64
+	return p.size > 0 && int64(count) > (smallBytes+growth*int64(bytes))/int64(p.size)
+}
+
+// AppendArray appends the bytes of the n values that start at first. It stops
+// with fault.ErrTooLarge as soon as it knows that they are more than most.
+func (p *Plan) AppendArray(dst []byte, first *byte, n, most int) ([]byte, error) {
+	r := roomFor(dst, most)
+	out, err := p.appendArray(dst, first, n, r)
+	return r.result(dst, out, err)
+}
+
+func (p *Plan) appendArray(dst []byte, first *byte, n int, r room) (_ []byte, err error) {
 	if p.verbatim {
-		return append(dst, mem.Slice[byte](first, n*p.size)...), nil
+		return verbatim(n*p.size).append(dst, first, r)
 	}
 	for i := 0; i < n && err == nil; i++ {
-		dst, err = p.coder.append(dst, mem.Add(first, i*p.size))
+		v := mem.Add(first, i*p.size)
+		if r.needsMeasuring(dst) {
+			if p.measure(v, n-i, r.left(dst)) < 0 {
+				return dst, errNoRoom
+			}
+			r.measured = true
+		}
+		dst, err = p.coder.append(dst, v, r)
 	}
 	return dst, err
 }

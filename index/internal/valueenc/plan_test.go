@@ -22,7 +22,7 @@ import (
 func planned[V any](t require.TestingT) Codec[V] {
 	plan, err := PlanFor(reflect.TypeFor[V]())
 	require.NoError(t, err)
-	return encodingCodec[V]{plan}
+	return encodingCodec[V]{spilled{plan}}
 }
 
 type everyKind struct {
@@ -125,7 +125,7 @@ func TestMethodsNeverSeeTheCallersAddress(t *testing.T) {
 	v := struct{ Array [1]located }{}
 	plan, err := PlanFor(reflect.TypeOf(v))
 	require.NoError(t, err)
-	encoded, err := plan.Append(nil, mem.Cast[byte](&v))
+	encoded, err := plan.AppendArray(nil, mem.Cast[byte](&v), 1, 100)
 	require.NoError(t, err)
 	assert.NotSame(t, &v.Array[0], locatedAt)
 	require.NoError(t, plan.Decode(encoded, mem.Cast[byte](&v)))
@@ -160,14 +160,14 @@ func TestCountsAreNotTrusted(t *testing.T) {
 
 // These coders serve other processors, and are tried here on every one.
 func TestWordsAndByteOrders(t *testing.T) {
-	minusTwo := encodingCodec[int32]{&Plan{coder: widened[int32]{}}}
+	minusTwo := encodingCodec[int32]{spilled{&Plan{coder: widened[int32]{}}}}
 	assert.Equal(t, "\xfe\xff\xff\xff\xff\xff\xff\xff", checkRoundTrip[int32](t, minusTwo, -2))
 	_, err := minusTwo.Decode(binary.LittleEndian.AppendUint64(nil, 1<<31))
 	assert.ErrorIs(t, err, ErrOverflow)
 	_, err = narrow[uint32](1 << 32)
 	assert.ErrorIs(t, err, ErrOverflow)
 
-	swapped := encodingCodec[[3]byte]{&Plan{coder: reversed(3)}}
+	swapped := encodingCodec[[3]byte]{spilled{&Plan{coder: reversed(3)}}}
 	assert.Equal(t, "cba", checkRoundTrip[[3]byte](t, swapped, [3]byte{'a', 'b', 'c'}))
 }
 

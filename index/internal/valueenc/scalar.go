@@ -14,7 +14,10 @@ import (
 // verbatim copies that many bytes of memory.
 type verbatim int
 
-func (size verbatim) append(dst []byte, v *byte) ([]byte, error) {
+func (size verbatim) append(dst []byte, v *byte, r room) ([]byte, error) {
+	if !r.fits(dst, int(size)) {
+		return dst, errNoRoom
+	}
 	return append(dst, mem.Slice[byte](v, int(size))...), nil
 }
 
@@ -28,8 +31,8 @@ func (size verbatim) cut(src []byte, v *byte) ([]byte, error) {
 // reversed stores a number of that many bytes on a big-endian processor.
 type reversed int
 
-func (size reversed) append(dst []byte, v *byte) ([]byte, error) {
-	out, err := verbatim(size).append(dst, v)
+func (size reversed) append(dst []byte, v *byte, r room) ([]byte, error) {
+	out, err := verbatim(size).append(dst, v, r)
 	slices.Reverse(out[len(dst):])
 	return out, err
 }
@@ -53,7 +56,7 @@ func wordPlan[T constraints.Integer]() *Plan {
 // widened stores a narrower integer in wordBytes.
 type widened[T constraints.Integer] struct{}
 
-func (widened[T]) append(dst []byte, v *byte) ([]byte, error) {
+func (widened[T]) append(dst []byte, v *byte, _ room) ([]byte, error) {
 	return binary.LittleEndian.AppendUint64(dst, uint64(*mem.Cast[T](v))), nil
 }
 
@@ -75,7 +78,7 @@ func narrow[T constraints.Integer](wide uint64) (T, error) {
 
 type boolCoder struct{}
 
-func (boolCoder) append(dst []byte, v *byte) ([]byte, error) { return append(dst, *v), nil }
+func (boolCoder) append(dst []byte, v *byte, _ room) ([]byte, error) { return append(dst, *v), nil }
 
 func (boolCoder) cut(src []byte, v *byte) (rest []byte, err error) {
 	*mem.Cast[bool](v), rest, err = cutBool(src)
@@ -94,8 +97,12 @@ func cutBool(src []byte) (b bool, rest []byte, err error) {
 
 type stringCoder struct{}
 
-func (stringCoder) append(dst []byte, v *byte) ([]byte, error) {
-	return appendString(dst, *mem.Cast[string](v)), nil
+func (stringCoder) append(dst []byte, v *byte, r room) ([]byte, error) {
+	s := *mem.Cast[string](v)
+	if !r.fits(dst, len(s)) {
+		return dst, errNoRoom
+	}
+	return appendString(dst, s), nil
 }
 
 func (stringCoder) cut(src []byte, v *byte) ([]byte, error) {
@@ -135,9 +142,9 @@ func cutUvarint(src []byte) (n uint64, rest []byte, err error) {
 // where they end.
 type framed struct{ encoding Encoding }
 
-func (c framed) append(dst []byte, v *byte) ([]byte, error) {
+func (c framed) append(dst []byte, v *byte, r room) ([]byte, error) {
 	// The encoding gets only dst's spare room, so it cannot harm other values.
-	encoded, err := c.encoding.Append(dst[len(dst):], v)
+	encoded, err := appendWithin(c.encoding, dst[len(dst):], v, r.after(len(dst)))
 	if err != nil {
 		return dst, err
 	}

@@ -23,7 +23,7 @@ const (
 	minTimeBytes = instantBytes + 1
 )
 
-func (timeCoder) append(dst []byte, v *byte) ([]byte, error) {
+func (timeCoder) append(dst []byte, v *byte, _ room) ([]byte, error) {
 	t := *mem.Cast[time.Time](v)
 	dst = binary.LittleEndian.AppendUint64(dst, uint64(t.Unix()))
 	dst = binary.LittleEndian.AppendUint32(dst, uint32(t.Nanosecond()))
