@@ -104,10 +104,10 @@ func ExampleMap_MarshalJSON() {
 		Name  string
 		Stock index.Map[string, int] // named, not embedded
 	}
-	shop := &Shop{Name: "corner"}
+	shop := Shop{Name: "corner"}
 	shop.Stock.Set("pear", 3)
 	shop.Stock.Set("apple", 5)
-	text, err := json.Marshal(shop) // a pointer
+	text, err := json.Marshal(shop)
 	fmt.Println(string(text), err)
 	// Output: {"Name":"corner","Stock":{"apple":5,"pear":3}} <nil>
 }

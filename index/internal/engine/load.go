@@ -1,10 +1,13 @@
 package engine
 
 import (
+	"fmt"
 	"io"
 
+	"github.com/fpbtree/fpbtree/index/internal/maptext"
 	"github.com/fpbtree/fpbtree/index/internal/savefile"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
+	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/spill"
 )
@@ -38,30 +41,105 @@ func (e *Engine) UnmarshalBinary(data []byte) error {
 // replace loads into an emptied clone, which shares the budget, and takes that
 // clone's entries only once all has gone well.
 func (e *Engine) replace(name string, from source) (err error) {
-	fresh, err := e.privateClone(name)
+	fresh, err := e.emptiedClone(name)
 	if err != nil {
 		return err
 	}
 	defer fresh.discard()
-	fresh.Clear(&Bounds{})
-	if err := from(e.schema.fileSchema(), func(b savefile.Batch) error { return fresh.putAll(name, b) }); err != nil {
+	if err := from(e.schema.fileSchema(), func(b savefile.Batch) error { return fresh.putDistinct(name, b) }); err != nil {
 		return failed(name, err)
 	}
 	op := operation{name: name}
 	defer e.end(&op, &err)
 	e.write(&op, spill.Strict)
-	e.entries.Swap(&fresh.entries)
-	if e.member != nil {
-		e.member.table, fresh.member.table = &e.entries.Tree.Table, &fresh.entries.Tree.Table
-	}
+	e.swapEntries(fresh)
 	return nil
 }
 
-// putAll is Load of each entry of a batch, up to the first error.
-func (e *Engine) putAll(name string, b savefile.Batch) (err error) {
+func (e *Engine) emptiedClone(name string) (*Engine, error) {
+	clone, err := e.privateClone(name)
+	if err == nil {
+		clone.Clear(&Bounds{})
+	}
+	return clone, err
+}
+
+func (e *Engine) swapEntries(clone *Engine) {
+	e.entries.Swap(&clone.entries)
+	if e.member != nil {
+		e.member.table, clone.member.table = &e.entries.Tree.Table, &clone.entries.Tree.Table
+	}
+}
+
+// add sets all the entries of a batch, whose keys must be distinct, or none.
+func (e *Engine) add(name string, b savefile.Batch) error {
+	if done, err := e.addIfEmpty(name, b); done || err != nil {
+		return err
+	}
+	return e.putOrUndo(name, b)
+}
+
+// addIfEmpty tries the entries in a map of their own. If e is empty, it takes that map.
+func (e *Engine) addIfEmpty(name string, b savefile.Batch) (done bool, err error) {
+	fresh, err := e.emptiedClone(name)
+	if err != nil {
+		return false, err
+	}
+	defer fresh.discard()
+	if err := fresh.putDistinct(name, b); err != nil {
+		return false, err
+	}
+	fresh.Get(name, b.Keys, nil, &err) // or a lone key would get in without being compared
+	if err != nil {
+		return false, err
+	}
 	op := operation{name: name}
 	defer e.end(&op, &err)
 	e.write(&op, spill.Strict)
+	if e.entries.Len() > 0 {
+		return false, nil
+	}
+	e.swapEntries(fresh)
+	return true, nil
+}
+
+// putOrUndo sets the entries in one write, so that undoing it loses no other writer's.
+func (e *Engine) putOrUndo(name string, b savefile.Batch) (err error) {
+	before, cloned, done := new(Engine), false, false
+	defer func() {
+		if cloned {
+			before.discard() // takes the lock, so it comes after the operation
+		}
+	}()
+	op := operation{name: name}
+	defer e.end(&op, &err)
+	e.write(&op, spill.Strict)
+	e.copyInto(before)
+	cloned = true
+	defer func() {
+		if !done {
+			e.swapEntries(before)
+		}
+	}()
+	e.putEach(&op, b, func(*byte) {})
+	done = true
+	return nil
+}
+
+// putDistinct sets the entries of a batch, and fails at a key that is already there.
+func (e *Engine) putDistinct(name string, b savefile.Batch) (err error) {
+	op := operation{name: name}
+	defer e.end(&op, &err)
+	e.write(&op, spill.Strict)
+	e.putEach(&op, b, func(k *byte) {
+		fault.Fail(fmt.Errorf("%w: key %s is the same as an earlier one in this map's order, so an entry would be lost",
+			savefile.ErrFormat, maptext.Quote(e.schema.keys.Reflect, k)))
+	})
+	return nil
+}
+
+// putEach sets the entries of a batch, and reports each key whose value it has replaced.
+func (e *Engine) putEach(op *operation, b savefile.Batch, replaced func(k *byte)) {
 	keys, values := &e.schema.keys, &e.schema.values
 	plain := keys.isNumber() && values.kind == tree.Inline
 	for i := range b.Len {
@@ -79,7 +157,8 @@ func (e *Engine) putAll(name string, b savefile.Batch) (err error) {
 		if e.member != nil {
 			e.entries.Tree.Table.SetLimit(spill.Strict)
 		}
-		e.encodeAndPut(&op, k, v, nil)
+		if e.encodeAndPut(op, k, v, nil) {
+			replaced(k)
+		}
 	}
-	return nil
 }

@@ -3,28 +3,36 @@ package engine
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/fpbtree/fpbtree/index/internal/atomicfile"
 	"github.com/fpbtree/fpbtree/index/internal/savefile"
+	"github.com/fpbtree/fpbtree/index/internal/valueenc"
 	"github.com/fpbtree/fpbtree/internal/fault"
 )
 
 // withSnapshot calls use with a map that has e's entries as they are now, and
 // that does not change: e itself, unless writers may go on meanwhile.
-func (e *Engine) withSnapshot(name string, use func(*Engine) error) (err error) {
-	if !e.concurrent {
-		if err = e.checkUsable(name); err != nil {
+func (e *Engine) withSnapshot(name string, use func(*Engine) error) error {
+	walk, err := e.beginWalk()
+	if err != nil {
+		return failed(name, err)
+	}
+	defer walk.end()
+	snapshot := e
+	if e.concurrent {
+		if snapshot, err = e.privateClone(name); err != nil {
 			return err
 		}
-		return failed(name, use(e))
-	}
-	snapshot, err := e.privateClone(name)
-	if err != nil {
+		defer snapshot.discard()
+	} else if err = e.checkUsable(name); err != nil {
 		return err
 	}
-	defer snapshot.discard()
-	return failed(name, use(snapshot))
+	if err = use(snapshot); errors.Is(err, errCycle) {
+		err = errCycle // without a word from each lap
+	}
+	return failed(name, err)
 }
 
 // eachBatch calls visit with arrays of the entries, in order, until it returns
@@ -76,7 +84,28 @@ func (e *Engine) Write(name string, to io.Writer) (written int64, err error) {
 	return written, err
 }
 
-// Save is Write a file, atomically.
+var _ valueenc.NestedMap = (*Engine)(nil)
+
+// WriteNested is Write, for a map in another's key or value. It will be decoded
+// into a zero Map, so it must need none of its options to hold its entries.
+func (e *Engine) WriteNested(to io.Writer, spilling bool) error {
+	var lost string
+	switch s := e.schema; {
+	case e.entries.Tree.Order() != nil && s.ownOrder == nil:
+		lost = "comparison function"
+	case s.keys.codec != nil || s.values.codec != nil:
+		lost = "codec"
+	case spilling && e.member != nil: // it may also share the lock that the caller holds
+		lost = "MemoryBudget"
+	default:
+		_, err := e.Write("MarshalBinary", to)
+		return errors.Unwrap(err)
+	}
+	return fmt.Errorf("a map inside a key or value would come back without its %s: "+
+		"store it by a codec, or in a type whose UnmarshalBinary makes the map", lost)
+}
+
+// Save is Write a file, atomically. It takes its snapshot only once it is its turn.
 func (e *Engine) Save(path string) error {
 	return failed("Save", atomicfile.Save(path, func(w io.Writer) error {
 		_, err := e.Write("Save", w)

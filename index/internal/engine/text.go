@@ -1,7 +1,10 @@
 package engine
 
 import (
+	"bytes"
 	"cmp"
+	"fmt"
+	"runtime"
 
 	"github.com/fpbtree/fpbtree/index/internal/maptext"
 	"github.com/fpbtree/fpbtree/index/internal/savefile"
@@ -27,37 +30,70 @@ func (e *Engine) textEntries(name string, err *error) maptext.Entries {
 
 // String prints the map as fmt prints a built-in one, or says why it cannot be read.
 func (e *Engine) String() (text string) {
-	if err := e.withSnapshot("String", func(s *Engine) (err error) {
-		text = maptext.String(s.schema.textTypes(), s.Len(), s.textEntries("String", &err))
+	// fmt carries no errors, so a cycle that an inner call has found shows only in its text.
+	cyclesBefore := cyclesFound.Load()
+	acyclic := func(entry []byte) bool {
+		return cyclesFound.Load() == cyclesBefore || !bytes.Contains(entry, []byte(errCycle.Error()))
+	}
+	err := e.withSnapshot("String", func(s *Engine) (err error) {
+		var whole bool
+		if text, whole = maptext.String(s.schema.textTypes(), s.Len(), s.textEntries("String", &err), acyclic); !whole {
+			return errCycle
+		}
 		return err
-	}); err != nil {
+	})
+	if err != nil {
 		return "<" + err.Error() + ">"
 	}
 	return text
 }
 
 // MarshalJSON returns the entries as JSON.
-func (e *Engine) MarshalJSON() ([]byte, error) {
-	var data []byte
-	if err := e.withSnapshot("MarshalJSON", func(s *Engine) (err error) {
-		var unreadable error
-		data, err = maptext.MarshalJSON(s.schema.textTypes(), s.textEntries("MarshalJSON", &unreadable))
-		return cmp.Or(unreadable, err)
-	}); err != nil {
+func (e *Engine) MarshalJSON() (data []byte, err error) {
+	const name = "MarshalJSON"
+	err = e.withSnapshot(name, func(s *Engine) (err error) {
+		var unreadable, unfindable error
+		data, err = maptext.MarshalJSON(s.schema.textTypes(), s.textEntries(name, &unreadable), func(k *byte) (found bool) {
+			unfindable = withDecodedKeys(func() (err error) {
+				found = s.Get(name, k, nil, &err)
+				return err
+			})
+			return found
+		})
+		return cmp.Or(unreadable, unfindable, err)
+	})
+	if err != nil {
 		return nil, err
 	}
 	return data, nil
 }
 
-// UnmarshalJSON adds the entries of a JSON object or array of pairs.
+// UnmarshalJSON adds all the entries of a JSON object or array of pairs, or none.
 func (e *Engine) UnmarshalJSON(data []byte) error {
 	const name = "UnmarshalJSON"
 	if err := e.checkUsable(name); err != nil {
 		return err
 	}
 	keys, values, count, err := maptext.UnmarshalJSON(e.schema.textTypes(), data)
-	if err != nil {
+	if err != nil || count == 0 {
 		return failed(name, err)
 	}
-	return e.putAll(name, savefile.Batch{Len: count, Keys: keys, Values: values})
+	return failed(name, withDecodedKeys(func() error {
+		return e.add(name, savefile.Batch{Len: count, Keys: keys, Values: values})
+	}))
+}
+
+// withDecodedKeys runs f, and returns a nil dereference or the like as an error. JSON
+// can make keys that a comparison function or a codec never expected, such as nil.
+func withDecodedKeys(f func() error) (err error) {
+	defer func() {
+		switch panicked := recover().(type) {
+		case nil:
+		case runtime.Error:
+			err = fmt.Errorf("a key, as JSON decodes it, cannot be compared or encoded: %w", panicked)
+		default:
+			panic(panicked)
+		}
+	}()
+	return f()
 }

@@ -94,7 +94,9 @@ func (c *valueCoder) decode(op *operation, t *tree.Tree, cell *tree.Cell, v *byt
 	case reflect.String:
 		*mem.Cast[string](v) = mem.String(t.AppendCell(nil, cell))
 	case reflect.Slice:
-		*mem.Cast[[]byte](v) = t.AppendCell([]byte{}, cell)
+		if !cell.IsNil() {
+			*mem.Cast[[]byte](v) = t.AppendCell([]byte{}, cell)
+		}
 	default:
 		b := op.arena()
 		failOn(c.encoding.Decode(b.lend(t.AppendCell(b.free(), cell)), mem.Lend(v)))
@@ -109,6 +111,9 @@ func (c *valueCoder) newCell(op *operation, t *tree.Tree, v *byte) tree.Cell {
 		encoded = mem.StringBytes(*mem.Cast[string](v))
 	case reflect.Slice:
 		encoded = *mem.Cast[[]byte](v)
+		if encoded == nil {
+			return tree.NilCell()
+		}
 	default:
 		b := op.arena()
 		encoded = b.lend(orFail(c.encoding.Append(b.free(), mem.Lend(v))))

@@ -20,23 +20,29 @@ type Entries = iter.Seq2[*byte, *byte]
 const maxPrinted = 100
 
 // String prints a map of length entries as fmt prints a built-in one. After 100
-// entries it says how many more there are.
-func String(types Types, length int, entries Entries) string {
+// entries it says how many more there are. It gives up, and returns false, once
+// the text of an entry is not sound.
+func String(types Types, length int, entries Entries, sound func(entry []byte) bool) (string, bool) {
 	text, printed := []byte("map["), 0
 	for k, v := range entries {
 		if printed > 0 {
 			text = append(text, ' ')
 		}
+		start := len(text)
 		text = append(appendElement(text, types.Key, k), ':')
 		text = appendElement(text, types.Value, v)
-		if printed++; printed == maxPrinted {
+		if !sound(text[start:]) {
+			return "", false
+		}
+		printed++
+		if printed == maxPrinted {
 			break
 		}
 	}
 	if printed == maxPrinted && length > printed {
 		text = fmt.Appendf(text, " ... %d more", length-printed)
 	}
-	return string(append(text, ']'))
+	return string(append(text, ']')), true
 }
 
 // appendElement prints the t at p as a slice's element, because fmt follows a

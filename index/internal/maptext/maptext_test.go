@@ -33,6 +33,13 @@ func entriesOf[K, V any](keys []K, values []V) Entries {
 	}
 }
 
+func always[T any](T) bool { return true }
+
+func printed[K, V any](keys []K, values []V) string {
+	text, _ := String(typesOf[K, V](), len(keys), entriesOf(keys, values), always)
+	return text
+}
+
 func unmarshal[K, V any](text string) ([]K, []V, error) {
 	keys, values, n, err := UnmarshalJSON(typesOf[K, V](), []byte(text))
 	return mem.Slice[K](keys, n), mem.Slice[V](values, n), err
@@ -40,7 +47,7 @@ func unmarshal[K, V any](text string) ([]K, []V, error) {
 
 // roundTrip returns the JSON of the entries, having checked that it decodes to them.
 func roundTrip[K, V any](t require.TestingT, keys []K, values []V) string {
-	text, err := MarshalJSON(typesOf[K, V](), entriesOf(keys, values))
+	text, err := MarshalJSON(typesOf[K, V](), entriesOf(keys, values), always)
 	require.NoError(t, err)
 	gotKeys, gotValues, err := unmarshal[K, V](string(text))
 	require.NoError(t, err)
@@ -71,20 +78,20 @@ func TestTextEqualsThatOfABuiltInMap(t *testing.T) {
 		got, err := json.Marshal(json.RawMessage(roundTrip(t, keys, values)))
 		require.NoError(t, err)
 		require.Equal(t, string(want), string(got))
-		require.Equal(t, fmt.Sprint(model), String(typesOf[string, value](), len(keys), entriesOf(keys, values)))
+		require.Equal(t, fmt.Sprint(model), printed(keys, values))
 	})
 }
 
 func TestStringPrintsElementsAsFmtDoes(t *testing.T) {
 	model := map[string]any{"bytes": []byte("a"), "nil": nil, "pointer": &struct{ A int }{}, "stringer": time.Second}
 	keys, values := sorted(model)
-	assert.Equal(t, fmt.Sprint(model), String(typesOf[string, any](), len(keys), entriesOf(keys, values)))
+	assert.Equal(t, fmt.Sprint(model), printed(keys, values))
 }
 
 func TestStringStopsAfterAHundred(t *testing.T) {
 	hundred := "map[0:false" + strings.Repeat(" 0:false", 99)
 	for n, want := range map[int]string{100: hundred + "]", 101: hundred + " ... 1 more]", 350: hundred + " ... 250 more]"} {
-		assert.Equal(t, want, String(typesOf[byte, bool](), n, entriesOf(make([]byte, n), make([]bool, n))))
+		assert.Equal(t, want, printed(make([]byte, n), make([]bool, n)))
 	}
 }
 
@@ -102,16 +109,16 @@ func TestKeysDecideTheForm(t *testing.T) {
 	assert.Equal(t, `[["::1",1]]`, roundTrip(t, []net.IP{net.IPv6loopback}, []int{1}))
 	assert.Equal(t, `[]`, roundTrip[any, int](t, nil, nil))
 
-	_, err := MarshalJSON(typesOf[string, float64](), entriesOf([]string{"k"}, []float64{math.NaN()}))
-	assert.EqualError(t, err, "key k: json: unsupported value: NaN")
+	_, err := MarshalJSON(typesOf[string, float64](), entriesOf([]string{"k"}, []float64{math.NaN()}), always)
+	assert.EqualError(t, err, `key "k": json: unsupported value: NaN`)
 }
 
 func TestDecodingTakesEitherForm(t *testing.T) {
 	for _, text := range []string{` {"2": [1], "1": null, "2": [3]} `, `[[2,[1]],[1,null],[2,[3]]]`} {
 		keys, values, err := unmarshal[int, []int](text)
 		require.NoError(t, err)
-		assert.Equal(t, []int{2, 1, 2}, keys)
-		assert.Equal(t, [][]int{{1}, nil, {3}}, values)
+		assert.Equal(t, []int{2, 1}, keys)
+		assert.Equal(t, [][]int{{3}, nil}, values)
 	}
 	for _, text := range []string{`null`, ` null `, `{}`, `[]`} {
 		keys, _, err := unmarshal[float64, int](text)
@@ -131,6 +138,7 @@ func TestBadJSONGivesNoEntries(t *testing.T) {
 		`[[1,1],[2]]`:              "entry 1: not a [key, value]: it has 1 elements",
 		`[[1,1],[2,2,2]]`:          "it has 3 elements",
 		`[[1,1],null]`:             "it has 0 elements",
+		`[[1,1],[null,2]]`:         "key cannot be null",
 		`[[1,1],2]`:                "not a [key, value]",
 		`[[1,1],["two",2]]`:        "cannot unmarshal string",
 		`[[1,1],[2,0.5]]`:          "cannot unmarshal number",

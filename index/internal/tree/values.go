@@ -31,6 +31,12 @@ type Cell struct {
 
 const inRecord = 0xFF
 
+// NilCell is an empty value that differs from the one that NewCell makes.
+func NilCell() Cell { return Cell{bytes: [31]byte{1}} }
+
+// IsNil reports whether c is NilCell.
+func (c *Cell) IsNil() bool { return c.length == 0 && c.bytes[0] == 1 }
+
 func (c *Cell) ref() *record.Ref {
 	if int(c.length) <= len(c.bytes) {
 		return nil
