@@ -209,8 +209,12 @@ func TestMapThatHoldsItselfIsAnError(t *testing.T) {
 	}
 
 	budgeted := opened(t, index.Options[int, *town]{MemoryBudget: leastBudget, Concurrent: true, CopyValues: true})
-	_, _, err := budgeted.TrySet(1, &town{budgeted})
-	require.ErrorContains(t, err, "without its MemoryBudget")
+	between := index.New[int, *town]()
+	between.Set(1, &town{budgeted})
+	for _, inner := range []*index.Map[int, *town]{budgeted, between} {
+		_, _, err := budgeted.TrySet(1, &town{inner})
+		require.ErrorContains(t, err, "without its MemoryBudget")
+	}
 }
 
 func TestSharedAndDeepMapsAreNoCycle(t *testing.T) {

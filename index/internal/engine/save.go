@@ -69,8 +69,12 @@ func failed(name string, cause error) error {
 
 // Write writes the entries in the saved-map format.
 func (e *Engine) Write(name string, to io.Writer) (written int64, err error) {
+	return e.writeFile(name, to, e.schema.fileSchema())
+}
+
+func (e *Engine) writeFile(name string, to io.Writer, schema savefile.Schema) (written int64, err error) {
 	err = e.withSnapshot(name, func(s *Engine) error {
-		w, err := savefile.NewWriter(to, s.schema.fileSchema())
+		w, err := savefile.NewWriter(to, schema)
 		if err != nil {
 			return err
 		}
@@ -98,7 +102,9 @@ func (e *Engine) WriteNested(to io.Writer, spilling bool) error {
 	case spilling && e.member != nil: // it may also share the lock that the caller holds
 		lost = "MemoryBudget"
 	default:
-		_, err := e.Write("MarshalBinary", to)
+		schema := s.fileSchema()
+		schema.Spilling = spilling
+		_, err := e.writeFile("MarshalBinary", to, schema)
 		return errors.Unwrap(err)
 	}
 	return fmt.Errorf("a map inside a key or value would come back without its %s: "+

@@ -15,6 +15,8 @@ type Schema struct {
 	KeyCodec, ValueCodec valueenc.Encoding
 	// Expiries marks a cache's file, which has an expiry for each entry.
 	Expiries bool
+	// Spilling marks the file of a map that is part of a value in a spill file.
+	Spilling bool
 }
 
 // A column is the keys or the values of a file.

@@ -37,6 +37,9 @@ func NewWriter(to io.Writer, schema Schema) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
+	if schema.Spilling {
+		l.keys.plan, l.values.plan = l.keys.plan.ForSpilling(), l.values.plan.ForSpilling()
+	}
 	w := &Writer{layout: l, to: to}
 	w.addSection([]byte(magic), binary.LittleEndian.AppendUint32(nil, version))
 	w.addHead(uint32(l.flags), len(l.keys.description), len(l.values.description))

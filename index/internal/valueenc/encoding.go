@@ -42,15 +42,14 @@ func ForType(t reflect.Type) (Encoding, error) {
 	if err != nil {
 		return nil, fmt.Errorf("value type %v: %w", t, err)
 	}
-	return spilled{plan}, nil
+	return spilled{plan.ForSpilling()}, nil
 }
 
 // spilled is a plan, for the values of a map or a cache that is in use.
 type spilled struct{ *Plan }
 
 func (e spilled) Append(dst []byte, v *byte) ([]byte, error) {
-	r := roomFor(dst, MaxSpilledBytes)
-	r.spilling = true
+	r := e.roomFor(dst, MaxSpilledBytes)
 	out, err := e.coder.append(dst, v, r)
 	return r.result(dst, out, err)
 }

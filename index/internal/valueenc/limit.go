@@ -28,7 +28,9 @@ type room struct {
 	spilling bool
 }
 
-func roomFor(dst []byte, most int) room { return room{end: len(dst) + min(most, math.MaxInt-len(dst))} }
+func (p *Plan) roomFor(dst []byte, most int) room {
+	return room{end: len(dst) + min(most, math.MaxInt-len(dst)), spilling: p.spilling}
+}
 
 func (r room) left(dst []byte) int64          { return int64(r.end - len(dst)) }
 func (r room) fits(dst []byte, n int) bool    { return n <= r.end-len(dst) }

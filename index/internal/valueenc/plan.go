@@ -34,6 +34,8 @@ type Plan struct {
 	// verbatim means that the encoding is the value's memory, and that any
 	// bytes are a valid value.
 	verbatim bool
+	// spilling is that of the room in which the plan starts.
+	spilling bool
 }
 
 var plans sync.Map // reflect.Type to *Plan
@@ -53,6 +55,12 @@ func PlanFor(t reflect.Type) (*Plan, error) {
 // PlanWith returns a plan that stores each t as what encoding makes of it.
 func PlanWith(t reflect.Type, encoding Encoding) *Plan {
 	return &Plan{coder: framed{encoding}, size: int(t.Size()), minBytes: 1}
+}
+
+// ForSpilling returns the plan for bytes that go to a spill file, even as part of another value.
+func (p Plan) ForSpilling() *Plan {
+	p.spilling = true
+	return &p
 }
 
 // Decode fills the zero value at v from all of src.
@@ -85,7 +93,7 @@ func (p *Plan) outgrows(count, bytes int) bool {
 // AppendArray appends the bytes of the n values that start at first. It stops
 // with fault.ErrTooLarge as soon as it knows that they are more than most.
 func (p *Plan) AppendArray(dst []byte, first *byte, n, most int) ([]byte, error) {
-	r := roomFor(dst, most)
+	r := p.roomFor(dst, most)
 	out, err := p.appendArray(dst, first, n, r)
 	return r.result(dst, out, err)
 }
