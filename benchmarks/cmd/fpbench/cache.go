@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"slices"
@@ -17,6 +18,7 @@ var cacheCommand = command{
 	examples: []string{
 		"cache",
 		"cache -keys trace.txt.gz -capacity 5k",
+		"cache -window 1000 -capacity 2000",
 		"cache -keys access.csv -columns url",
 		"cache -workloads hit,invalidate",
 		"cache -workloads set,load,heap",
@@ -55,18 +57,22 @@ var generatedWorkloads = map[cacheWorkload]func(context.Context, replay.Config) 
 
 func setUpCache(flags *flag.FlagSet) action {
 	shared, size, file := measuringFlags(flags, 3), scaleFlag(flags), keyfile.Flags(flags)
-	var capacity count
+	var capacity, window count
 	var asked []cacheWorkload
-	flags.Var(&capacity, "capacity", "`number` of entries that the replay's caches hold (default a tenth of the distinct keys)")
-	listFlag(flags, "workloads", "all, or a `list` from:"+wrapped(cacheWorkloads)+"(default replay, of -keys or else of a Zipf trace)", &asked)
+	flags.Var(&capacity, "capacity", "`number` of entries that the replay's caches hold (default a tenth of the distinct keys, or twice -window)")
+	flags.Var(&window, "window", "replay reads of a moving window of this `number` of keys")
+	listFlag(flags, "workloads", "all, or a `list` from:"+wrapped(cacheWorkloads)+"(default replay, of -keys or -window or else of a Zipf trace)", &asked)
 
 	return func(ctx context.Context, env *environment) error {
 		workloads, err := pick("-workloads", asked, cacheWorkloads, []cacheWorkload{replayTrace})
 		if err != nil {
 			return err
 		}
-		if (file.Path != "" || capacity > 0) && !slices.Contains(workloads, replayTrace) {
-			return usagef("-keys and -capacity are for the replay: add it to -workloads")
+		if (file.Path != "" || capacity > 0 || window > 0) && !slices.Contains(workloads, replayTrace) {
+			return usagef("-keys, -window and -capacity are for the replay: add it to -workloads")
+		}
+		if file.Path != "" && window > 0 {
+			return usagef("-keys and -window each give the replay its trace: choose one")
 		}
 		trace, err := loadKeyFile(file, env)
 		if err != nil {
@@ -83,7 +89,7 @@ func setUpCache(flags *flag.FlagSet) action {
 			}
 			config := replay.Config{Runner: runner, Scale: float64(*size), Seed: shared.seed, Dir: dir}
 			for _, workload := range workloads {
-				section, err := workload.run(ctx, config, trace, int(capacity))
+				section, err := workload.run(ctx, config, trace, int(capacity), int(window))
 				if err != nil {
 					return result, err
 				}
@@ -94,10 +100,12 @@ func setUpCache(flags *flag.FlagSet) action {
 	}
 }
 
-func (w cacheWorkload) run(ctx context.Context, config replay.Config, trace *keyfile.Keys, capacity int) (report.Section, error) {
+func (w cacheWorkload) run(ctx context.Context, config replay.Config, trace *keyfile.Keys, capacity, window int) (report.Section, error) {
 	switch {
 	case w != replayTrace:
 		return generatedWorkloads[w](ctx, config)
+	case window > 0:
+		return replay.Trace(ctx, config, replay.MovingWindowTrace(config, window), cmp.Or(capacity, 2*window))
 	case trace == nil:
 		return replay.Trace(ctx, config, replay.ZipfTrace(config), capacity)
 	case len(trace.Columns) == 1 && trace.Columns[0].Type == keyfile.Uint:

@@ -13,6 +13,13 @@ func TestCacheReplaysAFile(t *testing.T) {
 	}
 }
 
+func TestCacheReplaysAMovingWindow(t *testing.T) {
+	got := fpbench(t, "", "cache -window 50 -scale 0.002 -rounds 1")
+	assert.Contains(t, got.stdout, "caches of 100 entries", got.stderr)
+	assert.Contains(t, got.stdout, "hit-ratio/every-100")
+	assert.Contains(t, fpbench(t, "1\n", "cache -window 50 -keys -").stderr, "choose one")
+}
+
 func TestCacheRunsEveryWorkload(t *testing.T) {
 	got := fpbench(t, "", "cache -workloads all -scale 0.0002 -rounds 1")
 	assert.Zero(t, got.status, got.stderr)

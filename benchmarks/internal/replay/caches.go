@@ -4,6 +4,7 @@ package replay
 
 import (
 	"github.com/dgraph-io/ristretto/v2"
+	"github.com/maypok86/otter/v2"
 
 	"github.com/fpbtree/fpbtree/benchmarks/internal/measure"
 	"github.com/fpbtree/fpbtree/index/cache"
@@ -63,6 +64,9 @@ func open[K Key](name string, entries int, dir string) (store[K], error) {
 	case bare:
 		c, err := newRistretto[K, uint64](entries)
 		return bareStore[K]{c}, err
+	case otterV2:
+		c, err := otter.New(&otter.Options[K, uint64]{MaximumSize: entries})
+		return otterStore[K]{c}, err
 	case withDisk:
 		config.Disk = cache.Disk{Dir: dir, MaxBytes: ampleDisk}
 	}
@@ -73,7 +77,8 @@ func open[K Key](name string, entries int, dir string) (store[K], error) {
 func fill(n int, set func(i int) bool, wait func()) {
 	const burst = 1000
 	for i := range n {
-		if set(i); i%burst == burst-1 {
+		set(i)
+		if i%burst == burst-1 {
 			wait()
 		}
 	}

@@ -18,7 +18,8 @@ func Loads(ctx context.Context, config Config) (report.Section, error) {
 		sample = measure.Time(len(keys), func() (answer measure.Answer) {
 			for _, key := range keys {
 				var value uint64
-				if value, err = loading.load(ctx, key); err != nil {
+				value, err = loading.load(ctx, key)
+				if err != nil {
 					break
 				}
 				answer = answer.With(value)

@@ -30,7 +30,7 @@ func openPeer(name string, entries int) (store[string], error) {
 		c, err := otter.New(&otter.Options[string, uint64]{
 			MaximumSize: entries, ExpiryCalculator: otter.ExpiryWriting[string, uint64](ttl),
 		})
-		return otterStore{c}, err
+		return loadingOtter{otterStore[string]{c}}, err
 	default:
 		c, err := cache.New(cache.Config[string, uint64]{MaxCost: int64(entries)})
 		return expiring{c}, err
@@ -56,22 +56,24 @@ type expiringBare struct{ bareStore[string] }
 
 func (e expiringBare) Set(key string, value uint64) bool { return e.SetWithTTL(key, value, 1, ttl) }
 
-type otterStore struct{ cache *otter.Cache[string, uint64] }
+type otterStore[K Key] struct{ cache *otter.Cache[K, uint64] }
 
-func (o otterStore) Get(key string) (uint64, bool) { return o.cache.GetIfPresent(key) }
-func (o otterStore) Wait()                         { o.cache.CleanUp() }
+func (o otterStore[K]) Get(key K) (uint64, bool) { return o.cache.GetIfPresent(key) }
+func (o otterStore[K]) Wait()                    { o.cache.CleanUp() }
 
-func (o otterStore) Set(key string, value uint64) bool {
+func (o otterStore[K]) Set(key K, value uint64) bool {
 	o.cache.Set(key, value)
 	return true
 }
 
-func (o otterStore) Close() error {
+func (o otterStore[K]) Close() error {
 	o.cache.StopAllGoroutines()
 	return nil
 }
 
-func (o otterStore) load(ctx context.Context, key string) (uint64, error) {
+type loadingOtter struct{ otterStore[string] }
+
+func (o loadingOtter) load(ctx context.Context, key string) (uint64, error) {
 	return o.cache.Get(ctx, key, otter.LoaderFunc[string, uint64](func(_ context.Context, key string) (uint64, error) {
 		return uint64(len(key)), nil
 	}))

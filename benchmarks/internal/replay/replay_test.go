@@ -34,13 +34,24 @@ func TestADiskKeepsWhatMemoryCannot(t *testing.T) {
 	require.Less(t, ratios[1].Median(), ratios[2].Median())
 }
 
+func TestTheCacheKeepsAMovingWindow(t *testing.T) {
+	config := small(t)
+	config.Scale, config.Runner.Rounds = 0.02, 1
+	section, err := Trace(t.Context(), config, MovingWindowTrace(config, 100), 200)
+	require.NoError(t, err)
+	for _, row := range section.Rows[:3] {
+		require.Equal(t, otterV2, row.Series[3].Name)
+		require.InDelta(t, 85, row.Series[0].Median(), 6, "%s: LRU gets 90%%", row.Name)
+	}
+}
+
 // forgetful hits with one value whatever the key.
 type forgetful struct{ store[uint64] }
 
 func (forgetful) Get(uint64) (uint64, bool) { return 1, true }
 
 func TestAWrongValueStopsTheReplay(t *testing.T) {
-	hits, err := play(t.Context(), forgetful{}, []access[uint64]{{7, 1}, {8, 2}}, true)
+	hits, err := play(t.Context(), forgetful{}, []access[uint64]{{7, 1}, {8, 2}}, settled)
 	require.ErrorIs(t, err, measure.ErrDisagree)
 	require.Equal(t, 1, hits)
 }

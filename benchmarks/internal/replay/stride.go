@@ -26,13 +26,14 @@ func Strides(ctx context.Context, config Config) (report.Section, error) {
 				if err != nil {
 					return measure.Sample{}, err
 				}
-				hits, err := play(ctx, c, trace, true)
+				hits, err := play(ctx, c, trace, settled)
 				return measure.Sample{Value: 100 * float64(hits) / float64(len(trace))}, errors.Join(err, c.Close())
 			}}
 		}
 		row := report.Row{Name: "stride/" + name, Unit: hitRatio}
 		var err error
-		if row.Series, err = config.Runner.Run(ctx, row.Name, []measure.Trial{trial("apart", sharedBits), trial("dense", 0)}); err != nil {
+		row.Series, err = config.Runner.Run(ctx, row.Name, []measure.Trial{trial("apart", sharedBits), trial("dense", 0)})
+		if err != nil {
 			return section, err
 		}
 		section.Rows = append(section.Rows, row)

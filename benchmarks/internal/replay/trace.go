@@ -33,6 +33,26 @@ func zipfRanks(config Config) []uint64 {
 	return trace
 }
 
+// MovingWindowTrace returns accesses at random to a window of so many keys, which
+// moves on by one key every ten accesses. Only what is recent is worth keeping.
+func MovingWindowTrace(config Config, window int) []uint64 {
+	const accessesPerKey = 10
+	trace, rng := make([]uint64, config.scaled(max(1_000_000, 100*window))), keygen.NewRand(config.Seed, 0)
+	for i := range trace {
+		trace[i] = uint64(i/accessesPerKey + rng.IntN(window))
+	}
+	return trace
+}
+
+// A pace says when a replay waits for the cache to admit or reject what was set.
+type pace string
+
+const (
+	settled  pace = "settled"   // after each Set
+	every100 pace = "every-100" // after every 100 accesses
+	flatOut  pace = "flat-out"  // never
+)
+
 // An access carries the value that its key has, so that every hit can be checked.
 type access[K Key] struct {
 	key   K
@@ -54,8 +74,8 @@ func Trace[K Key](ctx context.Context, config Config, keys []K, capacity int) (r
 		capacity = max(distinct/10, 1)
 	}
 	section := report.Section{Title: fmt.Sprintf("Replay of %d accesses to %d keys, through caches of %d entries", len(trace), distinct, capacity)}
-	names := []string{ordered, bare, withDisk}
-	for _, pace := range []string{"settled", "flat-out"} {
+	names := []string{ordered, bare, withDisk, otterV2}
+	for _, pace := range []pace{settled, every100, flatOut} {
 		ratios, trials := make([]measure.Series, len(names)), make([]measure.Trial, len(names))
 		for i, name := range names {
 			ratios[i].Name = name
@@ -66,30 +86,30 @@ func Trace[K Key](ctx context.Context, config Config, keys []K, capacity int) (r
 				}
 				var hits int
 				sample := measure.Time(len(trace), func() measure.Answer {
-					hits, err = play(ctx, c, trace, pace == "settled")
+					hits, err = play(ctx, c, trace, pace)
 					return 0
 				})
 				ratios[i].Values = append(ratios[i].Values, 100*float64(hits)/float64(len(trace)))
 				return sample, errors.Join(err, c.Close())
 			}}
 		}
-		times, err := config.Runner.Run(ctx, "replay/"+pace, trials)
+		times, err := config.Runner.Run(ctx, "replay/"+string(pace), trials)
 		if err != nil {
 			return section, err
 		}
-		section.Rows = append(section.Rows, report.Row{Name: "hit-ratio/" + pace, Unit: hitRatio, Series: ratios})
-		if pace == "flat-out" {
-			section.Rows = append(section.Rows, report.Row{Name: "access/" + pace, Unit: report.NsPerOp, Series: times})
+		section.Rows = append(section.Rows, report.Row{Name: "hit-ratio/" + string(pace), Unit: hitRatio, Series: ratios})
+		if pace == flatOut {
+			section.Rows = append(section.Rows, report.Row{Name: "access/" + string(pace), Unit: report.NsPerOp, Series: times})
 		}
-		section.Notes = append(section.Notes, fmt.Sprintf("%s: the cache's hit ratio is %+.2f points from ristretto's; with a disk, %.0f accesses miss, and %d are first accesses.",
-			pace, ratios[0].Median()-ratios[1].Median(), (1-ratios[2].Median()/100)*float64(len(trace)), distinct))
+		section.Notes = append(section.Notes, fmt.Sprintf("%s: the cache's hit ratio is %+.2f points from ristretto's and %+.2f from otter's; with a disk, %.0f accesses miss, and %d are first accesses.",
+			pace, ratios[0].Median()-ratios[1].Median(), ratios[0].Median()-ratios[3].Median(), (1-ratios[2].Median()/100)*float64(len(trace)), distinct))
 	}
-	section.Notes = append(section.Notes, "A settled replay waits for each Set to be admitted or rejected, as if requests came with pauses. Flat out, it never waits.")
+	section.Notes = append(section.Notes, "A settled replay waits for each Set to be admitted or rejected, every-100 waits after every 100 accesses, and flat-out never waits.")
 	return section, nil
 }
 
-func play[K Key](ctx context.Context, c store[K], trace []access[K], settle bool) (hits int, err error) {
-	for _, a := range trace {
+func play[K Key](ctx context.Context, c store[K], trace []access[K], pace pace) (hits int, err error) {
+	for i, a := range trace {
 		switch value, hit := c.Get(a.key); {
 		case hit && value != a.value:
 			return hits, fmt.Errorf("%w: key %v has value %d, but Get returned %d", measure.ErrDisagree, a.key, a.value, value)
@@ -98,9 +118,13 @@ func play[K Key](ctx context.Context, c store[K], trace []access[K], settle bool
 		case ctx.Err() != nil:
 			return hits, ctx.Err()
 		default:
-			if c.Set(a.key, a.value); settle {
+			c.Set(a.key, a.value)
+			if pace == settled {
 				c.Wait()
 			}
+		}
+		if pace == every100 && i%100 == 99 {
+			c.Wait()
 		}
 	}
 	return hits, nil
