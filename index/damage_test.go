@@ -120,12 +120,14 @@ func TestTruncatedFileIsAnError(t *testing.T) {
 
 func TestAlteredBytesAreCaughtByAWrite(t *testing.T) {
 	d := spilled(t, 70_000, Tuning{}, numberEntry)
-	for offset := int64(0); offset < d.Stats().SpillBytes; offset += int64(d.Stats().NodeBytes) {
-		_, err := d.file.WriteAt([]byte{0xEE}, offset+int64(d.Stats().NodeBytes)*3/4)
-		require.NoError(t, err)
+	contents := contentsOf(t, d.file, d.Stats().SpillBytes)
+	for offset := 7; offset < len(contents); offset += 64 { // a write verifies only the lines that it reads
+		contents[offset] ^= 1
 	}
+	_, err := d.file.WriteAt(contents, 0)
+	require.NoError(t, err)
 	require.ErrorIs(t, d.Check(), ErrCorrupt)
-	_, _, err := d.TrySet(5000, 1)
+	_, _, err = d.TrySet(5000, 1)
 	require.ErrorIs(t, err, ErrCorrupt)
 	require.ErrorIs(t, Try(func() { d.Delete(25_000) }), ErrCorrupt)
 	require.ErrorIs(t, d.TryUpdate(15_000, func(uint64, bool) (uint64, bool) { panic("called with an altered value") }), ErrCorrupt)

@@ -70,7 +70,7 @@ func (l *Layout) Empty(n Node) {
 	if l.shape.Kind == Held {
 		l.shape.HeldKeys.Clear(n.at(0), l.capacity)
 	}
-	*l.trailer(n) = trailer{tag: l.shape.Tag}
+	*l.trailer(n) = trailer{}
 }
 
 // Write overwrites n with the run's entries [from, to), which must fit.

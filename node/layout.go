@@ -23,13 +23,9 @@
 // A slotted key is long if it exceeds Shape.InlineBytes; the node then holds its
 // first bytes and a reference to the rest. A node's load is the bytes that its
 // entries take, out of the Layout's Room.
-//
-// The trailer comes last and ends in a non-zero tag, so a node that a
-// truncated file has cut short never passes for a whole one.
 package node
 
 import (
-	"errors"
 	"math/bits"
 	"unsafe"
 
@@ -59,9 +55,6 @@ type Key struct {
 // slotted key that is too long for a node. Its meaning is the caller's.
 const RefBytes = 16
 
-// ErrMalformed is what a read panics with on bytes that are not a node.
-var ErrMalformed = errors.New("malformed node")
-
 // Node is a view of one node's bytes. Its Layout gives them meaning.
 type Node struct{ p unsafe.Pointer }
 
@@ -82,10 +75,9 @@ type trailer struct {
 	prefixBytes uint16
 	liveBytes   uint16 // of the tails of the present keys
 	usedBytes   uint16 // below the trailer: the prefix and all tails, removed ones too
-	// Seal sets these two.
-	checksum [4]byte
-	stamp    [3]byte
-	tag      uint8
+	run         uint16 // in a hot node, the tree's to use
+	_           [2]byte
+	checksum    [4]byte // see Shape.SealBytes
 }
 
 const (
@@ -102,8 +94,8 @@ type Shape struct {
 	// InlineBytes is how much of a slotted key a node holds. A longer key is
 	// stored as that many bytes and then RefBytes.
 	InlineBytes int
-	// Tag tells this layout's nodes from others. It is not 0.
-	Tag                                       uint8
+	// SealBytes at the end of a node are kept free for checksums.
+	SealBytes                                 int
 	NoInterpolation, NoPrefixSkip, NoPrefetch bool
 
 	// WholeKeys makes a slotted leaf store each key whole in place of its tail.
@@ -123,7 +115,7 @@ func (s Shape) BytesFor(keys int) int {
 	if s.Kind == Slotted {
 		return keys*(headBytes+slotBytes+s.InlineBytes+RefBytes) + payloads + trailerBytes
 	}
-	return align8(keys*s.keyBytes()) + payloads + trailerBytes
+	return align8(keys*s.keyBytes()) + payloads + trailerBytes + s.sealOverhang()
 }
 
 func (s Shape) extraPayloads() int {
@@ -149,7 +141,8 @@ func align8(n int) int { return (n + 7) &^ 7 }
 // Layout reads and edits the nodes of one shape and size. It never changes.
 type Layout struct {
 	shape         Shape
-	size          int
+	size          int // up to the end of the trailer
+	stride        int // with the checksums that follow it
 	extraPayloads int // 1 in an inner node, and 0 in a leaf
 	keyBytes      int // of a word, a head or a held key
 	entryBytes    int // of an entry, not counting its tail
@@ -167,7 +160,7 @@ type Layout struct {
 
 // NewLayout returns the layout of nodes of size bytes, a multiple of 8.
 func NewLayout(s Shape, size int) Layout {
-	l := Layout{shape: s, size: size, extraPayloads: s.extraPayloads(), keyBytes: s.keyBytes()}
+	l := Layout{shape: s, size: size - s.sealOverhang(), stride: size, extraPayloads: s.extraPayloads(), keyBytes: s.keyBytes()}
 	l.entryBytes = l.keyBytes + s.PayloadBytes
 	if s.Kind == Slotted {
 		l.entryBytes += slotBytes
@@ -194,7 +187,7 @@ func NewLayout(s Shape, size int) Layout {
 }
 
 // Size returns the bytes in a node.
-func (l *Layout) Size() int { return l.size }
+func (l *Layout) Size() int { return l.stride }
 
 // Room returns the bytes that a node has for entries: the load of a full node.
 func (l *Layout) Room() int { return l.room }
@@ -219,13 +212,6 @@ func (l *Layout) trailer(n Node) *trailer { return (*trailer)(unsafe.Add(n.p, l.
 
 // Len returns the number of keys in n.
 func (l *Layout) Len(n Node) int { return int(l.trailer(n).count) }
-
-// Sound reports whether n's trailer is that of a node of this layout with count keys.
-// Reading a sound node stays within it, whatever its other bytes are.
-func (l *Layout) Sound(n Node, count int) bool {
-	t := l.trailer(n)
-	return t.tag == l.shape.Tag && int(t.count) == count && l.Load(n, count) <= l.room && int(t.prefixBytes) <= l.room
-}
 
 // Word returns the word, or the head, in a slot.
 func (l *Layout) Word(n Node, slot int) int64 {

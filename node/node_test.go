@@ -29,7 +29,7 @@ func TestWordSearchEqualsBinarySearch(t *testing.T) {
 		if rapid.Bool().Draw(t, "narrow") {
 			kind, words = Word32, rapid.Int64Range(math.MinInt32, math.MaxInt32)
 		}
-		l := NewLayout(Shape{Kind: kind, PayloadBytes: 3, Inner: rapid.Bool().Draw(t, "inner"), Tag: 1}, 4096)
+		l := NewLayout(Shape{Kind: kind, PayloadBytes: 3, Inner: rapid.Bool().Draw(t, "inner")}, 4096)
 		count := rapid.IntRange(0, 300).Draw(t, "count")
 		keys := slices.Compact(slices.Sorted(slices.Values(rapid.SliceOfN(words, count, count).Draw(t, "keys"))))
 		n := emptyNode(&l)
@@ -58,7 +58,7 @@ func FuzzSlotted(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, list []byte, options uint8) {
 		const inline = 40
-		l := NewLayout(Shape{Kind: Slotted, PayloadBytes: 1 + int(options%8), NoPrefixSkip: options&16 != 0, WholeKeys: options&32 != 0, InlineBytes: inline, Tag: 1}, 512)
+		l := NewLayout(Shape{Kind: Slotted, PayloadBytes: 1 + int(options%8), NoPrefixSkip: options&16 != 0, WholeKeys: options&32 != 0, InlineBytes: inline}, 512)
 		n := emptyNode(&l)
 		var (
 			model      [][]byte
@@ -82,24 +82,11 @@ func FuzzSlotted(f *testing.F) {
 				*l.Payload(n, slot) = byte(len(key))
 				model = slices.Insert(model, slot, key)
 			}
-			require.True(t, l.Sound(n, len(model)))
+			require.Equal(t, len(model), l.Len(n))
 			for slot, key := range model {
 				require.Equal(t, string(key), string(l.AppendKey(nil, n, slot)))
 				require.Equal(t, byte(len(key)), *l.Payload(n, slot))
 			}
 		}
 	})
-}
-
-func TestSealCoversEveryByteBeforeIt(t *testing.T) {
-	l := NewLayout(Shape{Kind: Word64, PayloadBytes: 8, Tag: 1}, 128)
-	n := emptyNode(&l)
-	l.Insert(n, 0, Key{Word: 5}, l.Room())
-	l.Seal(n, 0x7123456)
-	require.True(t, l.Intact(n) && l.Sound(n, 1) && l.HasStamp(n, 0x7123456) && !l.HasStamp(n, 0x7023456))
-	for i := range l.Size() {
-		*n.at(i) ^= 1
-		require.False(t, l.Intact(n) && l.Sound(n, 1) && l.HasStamp(n, 0x7123456), "byte %d", i)
-		*n.at(i) ^= 1
-	}
 }

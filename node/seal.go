@@ -1,37 +1,32 @@
 package node
 
-import (
-	"encoding/binary"
-	"hash/crc32"
-	"unsafe"
-)
+// A node that goes to a file is sealed: its last Shape.SealBytes are overwritten
+// with checksums. The trailer has room for one, and any more come after it. These
+// methods say which bytes a read of a node of words relies on, so that it can
+// verify those alone.
 
-// A node that is written to a file is sealed first. Its stamp tells it from a
-// node that lay there before, and its checksum covers it alone, so a reader can
-// trust one node without reading its whole group.
+// sealOverhang returns how many bytes follow the trailer.
+func (s Shape) sealOverhang() int { return align8(max(s.SealBytes-len(trailer{}.checksum), 0)) }
 
-const stampMask = 1<<24 - 1
+// KeyBytes returns where in a node the words [from, to) lie.
+func (l *Layout) KeyBytes(from, to int) (start, end int) { return from * l.keyBytes, to * l.keyBytes }
 
-var castagnoli = crc32.MakeTable(crc32.Castagnoli)
-
-// Seal gives n a stamp, of which the low 24 bits count, and a checksum.
-func (l *Layout) Seal(n Node, stamp uint32) {
-	t := l.trailer(n)
-	t.stamp = [3]byte{byte(stamp), byte(stamp >> 8), byte(stamp >> 16)}
-	binary.LittleEndian.PutUint32(t.checksum[:], l.checksum(n))
+// PayloadBytes returns where in a node of words the payloads [from, to) lie.
+func (l *Layout) PayloadBytes(from, to int) (start, end int) {
+	return l.payloadsAt + from*l.shape.PayloadBytes, l.payloadsAt + to*l.shape.PayloadBytes
 }
 
-// HasStamp reports whether n was sealed with that stamp.
-func (l *Layout) HasStamp(n Node, stamp uint32) bool {
-	stampAndTag := (*[4]byte)(unsafe.Pointer(&l.trailer(n).stamp))
-	return (binary.LittleEndian.Uint32(stampAndTag[:])^stamp)&stampMask == 0
+// Brackets reports whether slot is where word belongs among the count words of n. It
+// reads only the words on either side, so with those verified it proves a search.
+func (l *Layout) Brackets(n Node, count, slot int, word int64) bool {
+	return (slot == 0 || l.Word(n, slot-1) < word) && (slot == count || word <= l.Word(n, slot))
 }
 
-// Intact reports whether n's entries are as they were when it was sealed.
-func (l *Layout) Intact(n Node) bool {
-	return binary.LittleEndian.Uint32(l.trailer(n).checksum[:]) == l.checksum(n)
-}
-
-func (l *Layout) checksum(n Node) uint32 {
-	return crc32.Checksum(n.bytes(0, l.size-trailerBytes+int(unsafe.Offsetof(trailer{}.checksum))), castagnoli)
+// LikelySlots returns the slots around the one in which a search expects word, or all of them.
+func (l *Layout) LikelySlots(h Hint, word int64, k Knots) (from, to int) {
+	if !h.interpolates() {
+		return 0, h.Len()
+	}
+	guess := k.interpolate(word, h.Len())
+	return max(guess-window/4, 0), min(guess+window/4, h.Len())
 }

@@ -171,7 +171,7 @@ func (n Node) prefetch(offset, length int) { simd.Prefetch(unsafe.Slice(n.at(off
 
 // PrefetchSearch requests the lines that a search for word will read first.
 func (l *Layout) PrefetchSearch(n Node, h Hint, word int64, k Knots) {
-	// Slotted nodes have no capacity, and the hint may come from a damaged file.
+	// Slotted nodes have no capacity.
 	if h.Len() > l.capacity || !h.interpolates() || l.shape.NoPrefetch {
 		l.Prefetch(n)
 		return

@@ -76,11 +76,7 @@ func (s slotted) setHead(slot int, head int64) { *(*int64)(unsafe.Add(s.p, slot*
 func (l *Layout) tail(s slotted, slot int) []byte {
 	e := s.slot(slot)
 	length := tailLen(l.keyLen(e), s.prefixLen)
-	start := s.top - e.depth() - length
-	if start < 0 {
-		panic(ErrMalformed)
-	}
-	return s.bytes(start, length)
+	return s.bytes(s.top-e.depth()-length, length)
 }
 
 // headWithTail returns a key's head if the key has a tail. Unlike headOf, it is
@@ -172,12 +168,7 @@ func (l *Layout) AppendKeys(keys []byte, ends []int, n Node, from, to int) ([]by
 	ends = slices.Grow(ends, to-from)[:first+to-from]
 	added, end, tailAt := ends[first:], at, s.prefixLen+headKeyBytes
 	for i := range added {
-		entry := s.slot(from + i)
-		length := l.keyLen(entry)
-		if length < s.prefixLen || entry.depth()+max(length-tailAt, 0) > s.top {
-			panic(ErrMalformed)
-		}
-		end += length
+		end += l.keyLen(s.slot(from + i))
 		added[i] = end
 	}
 	keys = slices.Grow(keys, end-at+headBytes+2*blockBytes)

@@ -10,7 +10,10 @@ import (
 // extent of the pool has an owner.
 func (t *Table) Check() {
 	for g := range Group(len(t.directory) * chunkGroups) {
-		t.Verify(g)
+		if t.IsCold(g) {
+			e := t.entry(g)
+			e.verifyGroup(g, t.pool.file.read(extent(e.location)))
+		}
 	}
 	t.backend().check()
 }

@@ -5,14 +5,6 @@ import "github.com/fpbtree/fpbtree/spill/osmem"
 // IsCold reports whether a group is in the file.
 func (t *Table) IsCold(g Group) bool { return t.has(g) && t.entry(g).home == inFile }
 
-// Verify fails if a group is cold and its checksum is wrong.
-func (t *Table) Verify(g Group) {
-	if t.IsCold(g) {
-		e := t.entry(g)
-		verify(g, t.pool.file.read(extent(e.location)), e.sum)
-	}
-}
-
 // Advise asks the OS to read a cold group, without waiting for it.
 func (t *Table) Advise(g Group) {
 	if bytes := t.mapped(g); bytes != nil {

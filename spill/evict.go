@@ -44,7 +44,7 @@ func (p *pool) evictDownTo(target int64) error {
 		}
 		victim := p.victim()
 		f, bytes := p.frames.all[victim], p.frames.view(victim)
-		sealed := p.seal(f, bytes)
+		sealed := p.seal(victim, bytes)
 		if err := p.file.write(to, bytes); err != nil {
 			p.file.extents.free(to)
 			return err
@@ -65,7 +65,7 @@ func (p *pool) victim() frameNumber {
 			p.clockHand = 0
 		}
 		f := p.frames.all[p.clockHand]
-		if f.inUse && (f.class == Data || f.class == Blob || !othersHaveEnough) && p.cool(f.group, frameNumber(p.clockHand)) {
+		if f.inUse && (f.class == Data || !othersHaveEnough) && p.cool(f.group, frameNumber(p.clockHand)) {
 			return frameNumber(p.clockHand)
 		}
 	}

@@ -74,7 +74,7 @@ func fill(table *Table, count int) []Group {
 }
 
 func bytesOf(table *Table, g Group) []byte {
-	return unsafe.Slice(table.Read(g, 0, testGroupBytes), testGroupBytes)
+	return unsafe.Slice(table.Read(g), testGroupBytes)
 }
 
 func requireIntact(t *testing.T, table *Table, groups []Group) {

@@ -20,7 +20,6 @@ type pool struct {
 
 	coldRouting int // how many Routing groups are in the file
 
-	sealer    func(g Group, class Class, bytes []byte, stamp uint32)
 	lastStamp uint32
 
 	clockHand    int // the frame that was last considered for spilling
@@ -67,7 +66,7 @@ func (p *pool) nextFrame(l Limit) []byte {
 // take gives the next frame to the group that e describes.
 func (p *pool) take(g Group, e *entry) *byte {
 	number := p.frames.take(g, e.class)
-	e.home, e.location, e.heat, e.seal = inFrame, uint32(number), 0, seal{}
+	e.home, e.location, e.heat, e.stamp = inFrame, uint32(number), 0, 0
 	return p.frames.all[number].address
 }
 
@@ -86,7 +85,7 @@ func (p *pool) makeWritable(g Group, address *byte, e entry, l Limit) (*byte, en
 	if e.home == inFile {
 		// Verify the copy: the file could change between a check and a read.
 		copy(frame, p.file.read(extent(e.location)))
-		verify(g, frame, e.sum)
+		e.verifyGroup(g, frame)
 		p.promotions++
 	} else {
 		copy(frame, unsafe.Slice(address, len(frame)))

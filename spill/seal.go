@@ -1,47 +1,171 @@
 package spill
 
 import (
-	"hash/crc32"
+	"encoding/binary"
 	"math"
+	"math/bits"
+	"unsafe"
 
 	"github.com/fpbtree/fpbtree/internal/fault"
+	"github.com/fpbtree/fpbtree/simd"
 )
 
-// SetSealer makes the table and all its clones call seal on each group, just
-// before it is written to the file. Without a budget it does nothing.
+// A group is sealed as it spills, so that a reader can verify just what it reads.
+// It is divided into equal units, such as nodes, and each unit into blocks. A
+// unit ends in a checksum for each block, which is thus likely in the same page:
 //
-// A disk can lose a write, and leave an older group that looks sound. So each
-// write gets a stamp that is not 0, and does not recur within 2³²−1 writes. seal
-// may store it in the bytes, for a reader to compare with Stamp. It must change
-// nothing else that a reader relies on, and must not use the table.
-func (t *Table) SetSealer(seal func(g Group, class Class, bytes []byte, stamp uint32)) {
+//	group: | unit | unit | … | unused |
+//	unit:  | block | block | … | sum | sum | … |
+//
+// A sum is the CRC-32C of its block, seeded with the block's offset in the group
+// and with the stamp: a number that tells one spill from another, and that only
+// the table keeps. So one check catches altered bytes, zeros, a page that kept
+// its former contents, and a page in the wrong place.
+
+// SumBytes is the size of one block's checksum.
+const SumBytes = 4
+
+// Blocks is a set of a unit's blocks: a bit for each.
+type Blocks uint32
+
+// AllBlocks is the whole of any unit.
+const AllBlocks Blocks = math.MaxUint32
+
+const (
+	maxBlocks = 32
+	// oneBlock is the shift of a block that is larger than any unit.
+	oneBlock = 24
+)
+
+// Division says how a group is cut into units and blocks: it is the bytes of a
+// unit, and in its low 8 bits the logarithm of those of a block.
+type Division uint32
+
+// WholeUnits returns the division into units of one block each.
+func WholeUnits(unitBytes int) Division { return Division(unitBytes<<8 | oneBlock) }
+
+// FineUnits returns the division into units whose blocks are as short as they can be.
+func FineUnits(unitBytes int) Division {
+	blockBytes := max((unitBytes+maxBlocks-1)/maxBlocks, simd.ChecksumStep)
+	return Division(unitBytes<<8 | bits.Len(uint(blockBytes-1)))
+}
+
+func (d Division) unitBytes() int { return int(d >> 8) }
+func (d Division) shift() uint    { return uint(d) % 32 }
+func (d Division) blocks() int    { return (d.unitBytes()-1)>>d.shift() + 1 }
+
+// Reserved returns how many bytes at the end of each unit its checksums overwrite.
+func (d Division) Reserved() int { return d.blocks() * SumBytes }
+
+// Covering returns the blocks that hold the bytes [from, to) of a unit.
+func (d Division) Covering(from, to int) Blocks {
+	if from >= to {
+		return 0
+	}
+	return Blocks(uint64(2)<<(uint(to-1)>>d.shift()%maxBlocks) - 1<<(uint(from)>>d.shift()%maxBlocks))
+}
+
+// Prefetch asks the processor for the bytes from the first of some blocks to the last.
+func (d Division) Prefetch(unit *byte, blocks Blocks) {
+	from, to := bits.TrailingZeros32(uint32(blocks))<<d.shift(), min(bits.Len32(uint32(blocks))<<d.shift(), d.unitBytes())
+	if blocks != 0 {
+		simd.Prefetch(unsafe.Slice((*byte)(unsafe.Add(unsafe.Pointer(unit), from)), to-from))
+	}
+}
+
+// PrefetchSums asks the processor for a unit's checksums.
+func (d Division) PrefetchSums(unit *byte) {
+	simd.Prefetch(unsafe.Slice((*byte)(unsafe.Add(unsafe.Pointer(unit), d.unitBytes()-d.Reserved())), d.Reserved()))
+}
+
+// seal is how a group is sealed. The stamp of a hot one is 0.
+type seal struct {
+	stamp    uint32
+	division Division
+}
+
+// Divide says how a new group is to be sealed. Unless it is called, the group is one
+// unit of one block. Without a budget it does nothing.
+func (t *Table) Divide(g Group, d Division) {
 	if t.pool != nil {
-		t.pool.sealer = seal
+		c, i := t.own(g)
+		c.entries[i].division = d
 	}
 }
 
-// Stamp returns the stamp with which a cold group was sealed, and 0 for a hot
-// one. g must be in the table, as it is if Read has accepted it.
-func (t *Table) Stamp(g Group) uint32 { return t.entry(g).stamp }
+// Verify fails if a group is cold, and one of these blocks of a unit is not as it
+// was sealed. The unit lies at that offset in the group, and was read at that address.
+func (t *Table) Verify(g Group, offset int, unit *byte, blocks Blocks) {
+	if s := t.entry(g).seal; s.stamp != 0 {
+		s.verify(g, offset, unsafe.Slice(unit, s.division.unitBytes()), blocks)
+	}
+}
 
-// seal is the stamp and checksum with which a group was spilled. A hot group's is zero.
-type seal struct{ stamp, sum uint32 }
+func (s seal) verify(g Group, offset int, unit []byte, blocks Blocks) {
+	var computed [maxBlocks]uint32
+	stored := unit[len(unit)-s.division.Reserved():]
+	for left := uint64(blocks) & (1<<s.division.blocks() - 1); left != 0; {
+		first := bits.TrailingZeros64(left)
+		run := computed[:bits.TrailingZeros64(^(left >> first))]
+		s.compute(run, first, offset, unit)
+		for i, sum := range run {
+			if sum != binary.LittleEndian.Uint32(stored[(first+i)*SumBytes:]) {
+				fault.Corrupt("wrong checksum near byte %d of group %d", offset+(first+i)<<s.division.shift(), g)
+			}
+		}
+		left &= math.MaxUint64 << (first + len(run))
+	}
+}
 
-// seal stamps a frame that is about to be spilled, and takes its checksum.
-func (p *pool) seal(f frame, bytes []byte) seal {
+// compute stores the checksums of a unit's blocks, from the first on, in sums.
+func (s seal) compute(sums []uint32, first, offset int, unit []byte) {
+	// An odd factor keeps stamps distinct, and those of neighbouring spills further apart than any two offsets.
+	const stampSpread = 0x9E3779B1
+	shift, data := s.division.shift(), unit[:len(unit)-s.division.Reserved()]
+	start := min(first<<shift, len(data))
+	seed, data := s.stamp*stampSpread+uint32(offset+start), data[start:]
+	full := min(len(sums), len(data)>>shift)
+	if full > 0 {
+		simd.Checksums(sums[:full], seed, data, 1<<shift)
+	}
+	for i := full; i < len(sums); i++ { // the sums themselves cut the last block short
+		start = min(i<<shift, len(data))
+		sums[i] = simd.Checksum(seed+uint32(start), data[start:])
+	}
+}
+
+// verifyGroup verifies all the bytes of a group.
+func (s seal) verifyGroup(g Group, bytes []byte) {
+	for offset, size := 0, s.division.unitBytes(); offset+size <= len(bytes); offset += size {
+		s.verify(g, offset, bytes[offset:][:size], AllBlocks)
+	}
+}
+
+// seal writes the checksums into a frame that is about to be spilled. Its stamp does
+// not recur within 2³²−1 spills.
+func (p *pool) seal(f frameNumber, bytes []byte) seal {
 	p.lastStamp = p.lastStamp%math.MaxUint32 + 1
-	if p.sealer != nil {
-		p.sealer(f.group, f.class, bytes, p.lastStamp)
+	s := seal{p.lastStamp, p.divisionOf(f)}
+	var computed [maxBlocks]uint32
+	sums := computed[:s.division.blocks()]
+	for offset, size := 0, s.division.unitBytes(); offset+size <= len(bytes); offset += size {
+		unit := bytes[offset:][:size]
+		s.compute(sums, 0, offset, unit)
+		for i, sum := range sums {
+			binary.LittleEndian.PutUint32(unit[size-(len(sums)-i)*SumBytes:], sum)
+		}
 	}
-	return seal{p.lastStamp, checksum(bytes)}
+	return s
 }
 
-var castagnoli = crc32.MakeTable(crc32.Castagnoli)
-
-func checksum(bytes []byte) uint32 { return crc32.Checksum(bytes, castagnoli) }
-
-func verify(g Group, bytes []byte, sum uint32) {
-	if checksum(bytes) != sum {
-		fault.Corrupt("wrong checksum on cold group %d", g)
+// divisionOf returns the division of the group in a frame.
+func (p *pool) divisionOf(f frameNumber) Division {
+	g, held := p.frames.all[f].group, entry{home: inFrame, location: uint32(f)}
+	i := int(g % chunkGroups)
+	for _, c := range p.versions[g/chunkGroups] {
+		if c.holds(i, held) && c.entries[i].division != 0 {
+			return c.entries[i].division
+		}
 	}
+	return WholeUnits(p.frames.size)
 }

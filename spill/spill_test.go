@@ -28,15 +28,15 @@ func TestOffsetsPastFourGiB(t *testing.T) {
 	var groups []Group
 	for i := range 40 {
 		g := table.Alloc(Data, groupBytes)
-		unsafe.Slice(table.Address(g), groupBytes)[groupBytes-1] = byte(i)
+		unsafe.Slice(table.Address(g), groupBytes)[groupBytes-SumBytes-1] = byte(i)
 		groups = append(groups, g)
 		table.Trim()
 	}
 	require.Greater(t, table.Usage().FileBytes, int64(5<<30))
 	require.True(t, table.IsCold(groups[0]))
 	for i, g := range groups {
-		require.Equal(t, byte(i), unsafe.Slice(table.Read(g, 0, groupBytes), groupBytes)[groupBytes-1])
-		require.Equal(t, byte(i), unsafe.Slice(table.Writable(g), groupBytes)[groupBytes-1])
+		require.Equal(t, byte(i), unsafe.Slice(table.Read(g), groupBytes)[groupBytes-SumBytes-1])
+		require.Equal(t, byte(i), unsafe.Slice(table.Writable(g), groupBytes)[groupBytes-SumBytes-1])
 	}
 	require.NoError(t, table.Close())
 }
@@ -61,7 +61,7 @@ func TestWrittenAndRoutingGroupsStayHot(t *testing.T) {
 func TestOtherPanicsPass(t *testing.T) {
 	table := NewTable(4096)
 	require.PanicsWithValue(t, "other", func() { _ = table.Attempt(func() { panic("other") }) })
-	require.ErrorIs(t, table.Attempt(func() { table.Read(7, 0, 1) }), fault.ErrCorrupt)
+	require.ErrorIs(t, table.Attempt(func() { fault.Corrupt("one of its own") }), fault.ErrCorrupt)
 }
 
 func TestClonesOnTheHeapNeverSeeEachOthersChanges(t *testing.T) {

@@ -16,8 +16,6 @@ package spill
 import (
 	"slices"
 	"unsafe"
-
-	"github.com/fpbtree/fpbtree/internal/fault"
 )
 
 // Group is the number of a group in a Table.
@@ -27,12 +25,10 @@ type Group uint32
 type Class uint8
 
 // Data groups spill before Routing groups, which every search passes through.
-// Blob groups spill as Data groups do; the class lets a sealer tell the two apart.
 // Pending groups hold writes that wait for cold groups, and spill as Routing groups do.
 const (
 	Data Class = iota
 	Routing
-	Blob
 	Pending
 )
 
@@ -78,20 +74,12 @@ func (t *Table) RoutingIsHot() bool {
 	return t.pool == nil || t.pool.coldRouting == 0 && !t.pool.file.unmapped
 }
 
-// Read is Address for a number that may have come from a damaged file. It
-// also checks that the group holds length bytes at offset.
-func (t *Table) Read(g Group, offset, length int) *byte {
-	if !t.has(g) || offset < 0 || offset+length > t.groupBytes {
-		fault.Corrupt("reference to bytes %d to %d of group %d", offset, offset+length, g)
-	}
+// Read is Address for a group that may be cold. Verify its bytes before relying on them.
+func (t *Table) Read(g Group) *byte {
 	if address := t.Address(g); address != nil {
 		return address
 	}
-	e := t.entry(g)
-	if e.home != inFile {
-		fault.Corrupt("reference to the free group %d", g)
-	}
-	return &t.pool.file.read(extent(e.location))[0]
+	return &t.pool.file.read(extent(t.entry(g).location))[0]
 }
 
 // Writable returns the bytes of a group for writing, after copying it if it is

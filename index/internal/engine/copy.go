@@ -30,9 +30,7 @@ func (r *Reader) nextBatchSize() int {
 func (r *Reader) copyBatch(e *Engine, last *byte, err *error) (more bool) {
 	op := operation{name: r.Scan.Name}
 	defer e.end(&op, err)
-	if !r.noteLastKey(last) { // or a loop that writes could go round for ever
-		fault.Corrupt("keys out of order")
-	}
+	r.noteLastKey(last)
 	scanning := r.scanning
 	r.scanning = false // until all has gone well
 	e.read(&op)
@@ -71,9 +69,6 @@ func (r *Reader) pause() {
 func (r *Reader) copySlices(op *operation, end *tree.Gap, most int) {
 	m, keys := r.memory, &r.schema.keys
 	for more := true; more && m.used < most && r.entries.Next(&r.scan, end, most-m.used, &r.slice); more = r.scan.Merges() {
-		if r.scan.Main.Verifies {
-			r.slice.VerifyRecords()
-		}
 		at := m.add(r.slice.Len(), r.Scan.Direction)
 		r.copyValues(op, at)
 		if keys.liesInLeaf() {

@@ -2,13 +2,11 @@ package engine
 
 import (
 	"errors"
-	"fmt"
 	"runtime"
 	"runtime/debug"
 
 	"github.com/fpbtree/fpbtree/index/internal/rwlock"
 	"github.com/fpbtree/fpbtree/internal/fault"
-	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/spill"
 )
 
@@ -161,9 +159,6 @@ func (e *Engine) finishWrite(op *operation) {
 
 // cause returns the error behind one of the map's own panics, or nil.
 func (e *Engine) cause(panicked any) error {
-	if panicked == any(node.ErrMalformed) {
-		return fmt.Errorf("%w: %w", fault.ErrCorrupt, node.ErrMalformed)
-	}
 	if _, isFault := panicked.(runtime.Error); isFault && e.member != nil {
 		return e.entries.Tree.Table.Recover(panicked)
 	}

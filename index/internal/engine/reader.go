@@ -129,16 +129,13 @@ func (r *Reader) resume(e *Engine, scanning bool) {
 	r.entries.Start(&r.scan, from, r.Scan.Direction)
 }
 
-// noteLastKey moves from past what has been taken, and drops the batch. It
-// reports whether that was progress, as it is unless the file has been altered.
-func (r *Reader) noteLastKey(last *byte) (progress bool) {
+// noteLastKey moves from past what has been taken, and drops the batch.
+func (r *Reader) noteLastKey(last *byte) {
 	if r.Len == 0 {
-		return true
+		return
 	}
-	progress = true
 	if r.Next != r.firstToTake {
 		key := r.lastKey(last)
-		progress = !r.fromKey || !r.schema.geometry.Budgeted() || r.entries.Tree.CompareKeys(key, r.from.Key) == int(r.Scan.Direction)
 		if r.schema.keys.isSlotted() {
 			m := r.borrowMemory()
 			m.fromKey = append(m.fromKey[:0], key.Bytes...)
@@ -148,7 +145,6 @@ func (r *Reader) noteLastKey(last *byte) (progress bool) {
 	}
 	r.scanning = r.scanning && r.usedUp()
 	r.dropBatch()
-	return progress
 }
 
 // lastKey returns the tree's key for the one that was last taken. The caller may

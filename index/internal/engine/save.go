@@ -36,10 +36,9 @@ func (e *Engine) withSnapshot(name string, use func(*Engine) error) error {
 }
 
 // eachBatch calls visit with arrays of the entries, in order, until it returns
-// false. It verifies what it reads from the spill file.
+// false.
 func (e *Engine) eachBatch(name string, visit func(savefile.Batch) bool) (err error) {
 	r := Reader{Scan: Scan{Name: name, Direction: Forward, Keys: true, Values: true}}
-	r.scan.Main.Verifies = true
 	defer r.release()
 	keys := &e.schema.keys
 	last := keys.Allocate(1)

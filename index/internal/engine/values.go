@@ -81,14 +81,6 @@ func (c *valueCoder) load(op *operation, t *tree.Tree, e tree.Entry, v *byte) {
 	}
 }
 
-// loadVerified is load of an entry in a hot leaf, for a write to act on.
-func (c *valueCoder) loadVerified(op *operation, t *tree.Tree, e tree.Entry, v *byte) {
-	if c.kind == tree.Encoded {
-		t.VerifyValue(e)
-	}
-	c.load(op, t, e, v)
-}
-
 func (c *valueCoder) decode(op *operation, t *tree.Tree, cell *tree.Cell, v *byte) {
 	switch c.text {
 	case reflect.String:

@@ -76,7 +76,7 @@ func (e *Engine) put(op *operation, key node.Key, v, old *byte) (replaced bool) 
 		var place pending.Place
 		present := t.Locate(&place, key)
 		if replaced = present.Payload != nil; replaced && old != nil {
-			values.loadVerified(op, &t.Tree, present, old)
+			values.load(op, &t.Tree, present, old)
 		}
 		entry, isNew = t.Write(&place, key, fill)
 	}
@@ -107,7 +107,7 @@ func (e *Engine) Update(name string, k, v *byte, change func(found bool) (keep b
 	entry := t.Locate(&place, key)
 	found := entry.Payload != nil
 	if found {
-		values.loadVerified(&op, &t.Tree, entry, v)
+		values.load(&op, &t.Tree, entry, v)
 	}
 	if keep := e.callBack(&op, change, found); !keep {
 		if err == nil && e.member != nil {
@@ -174,7 +174,7 @@ func (e *Engine) deleteInOperation(k, old *byte) bool {
 	if entry.Payload == nil {
 		return false
 	}
-	e.schema.values.loadVerified(&op, &e.entries.Tree, entry, old)
+	e.schema.values.load(&op, &e.entries.Tree, entry, old)
 	e.entries.Remove(&place, key)
 	return true
 }

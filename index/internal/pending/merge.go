@@ -56,7 +56,7 @@ func (e *Entries) startMerge(s *Scan, from *tree.Gap, d tree.Direction) {
 	m := s.merge
 	m.rest, m.unchanged, m.meets, m.treeEnded, m.begun = tree.Slice{}, 0, false, false, false
 	for kind := range changeKinds {
-		m.streams[kind].rest, m.streams[kind].scan.Verifies = tree.Slice{}, s.Main.Verifies
+		m.streams[kind].rest = tree.Slice{}
 		e.buffer.trees[kind].Start(&m.streams[kind].scan, from, d)
 	}
 }
@@ -112,7 +112,7 @@ func (e *Entries) nextMerged(s *Scan, end *tree.Gap, most int, next *tree.Slice)
 	for {
 		if m.unchanged == 0 && !m.meets && !m.treeEnded {
 			if m.rest.Len() == 0 {
-				m.treeEnded = !e.Tree.Next(&s.Main, end, tree.WholeLeaf, &m.rest)
+				m.treeEnded = !e.Tree.NextUnverified(&s.Main, end, tree.WholeLeaf, &m.rest)
 			}
 			m.unchanged = m.rest.Len()
 			if m.unchanged > 0 && m.next != notPending {
@@ -155,11 +155,12 @@ func (e *Entries) beginMerge(m *merge, end *tree.Gap, d tree.Direction) {
 // advanceStream reads a stream's next key, and chooses the stream whose key comes first.
 func (e *Entries) advanceStream(m *merge, kind changeKind, end *tree.Gap, d tree.Direction) {
 	s := &m.streams[kind]
-	if s.rest.Len() > 0 || e.buffer.trees[kind].Next(&s.scan, end, tree.WholeLeaf, &s.rest) {
+	if s.rest.Len() > 0 || e.buffer.trees[kind].NextUnverified(&s.scan, end, tree.WholeLeaf, &s.rest) {
 		first := 0
 		if d == tree.Backward {
 			first = s.rest.Len() - 1
 		}
+		s.rest.Verify(first, first+1)
 		if e.Tree.HasWords() {
 			s.key = node.Key{Word: s.rest.Word(first), Bytes: s.key.Bytes[:0]}
 		} else {

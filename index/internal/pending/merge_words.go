@@ -22,10 +22,12 @@ func (e *Entries) CopyMerged(s *Scan, end *tree.Gap, words, payloads []int64) (c
 	e.beginMerge(m, end, tree.Forward)
 	for copied < len(words) {
 		if m.rest.Len() == 0 && !m.treeEnded {
-			m.treeEnded = !e.Tree.Next(&s.Main, end, tree.WholeLeaf, &m.rest)
+			m.treeEnded = !e.Tree.NextUnverified(&s.Main, end, tree.WholeLeaf, &m.rest)
 		}
 		to, room := wordArrays{mem.First(words), mem.First(payloads)}.from(copied), len(words)-copied
+		m.rest.Verify(0, m.rest.Len())
 		if kind := m.next; kind != notPending {
+			m.streams[kind].rest.Verify(0, m.streams[kind].rest.Len())
 			copied += m.copyRun(to, room)
 			e.advanceStream(m, kind, end, tree.Forward)
 			continue

@@ -16,9 +16,9 @@ func (e *Entries) Rank(key node.Key) (rank int, found bool) {
 }
 
 func (e *Entries) rankGap(g *tree.Gap) int {
-	rank := e.Tree.RankGap(g, false)
+	rank := e.Tree.RankGap(g)
 	if b := e.buffer; e.hasPending() {
-		rank += b.trees[inserted].RankGap(g, false) - b.trees[deleted].RankGap(g, false)
+		rank += b.trees[inserted].RankGap(g) - b.trees[deleted].RankGap(g)
 	}
 	return rank
 }
@@ -75,8 +75,8 @@ func (e *Entries) anchorOf(rank int) (best anchor) {
 		guess = min(max(guess, lo+1), hi-1)
 		s := e.Tree.Nth(guess)
 		at := tree.Gap{Key: s.Key(nil, 0), Set: true}
-		a := anchor{key: at.Key, treeRank: guess, insertedBefore: b.trees[inserted].RankGap(&at, false)}
-		a.rank = guess + a.insertedBefore - b.trees[deleted].RankGap(&at, false)
+		a := anchor{key: at.Key, treeRank: guess, insertedBefore: b.trees[inserted].RankGap(&at)}
+		a.rank = guess + a.insertedBefore - b.trees[deleted].RankGap(&at)
 		if a.rank <= rank {
 			lo, best = guess, a
 		} else {

@@ -29,16 +29,14 @@ func (e *Entries) Locate(at *Place, key node.Key) tree.Entry {
 
 func (e *Entries) locateAmongPending(at *Place, key node.Key, inTree tree.Entry) tree.Entry {
 	t, b := &e.Tree, e.buffer
-	cold := t.VerifyPath(&at.path)
 	for kind, last := kindsFor(at.inTree); kind <= last; kind++ {
 		change := b.trees[kind].SeekToWrite(&at.paths[kind], key)
-		b.trees[kind].VerifyPath(&at.paths[kind])
 		if change.Payload != nil {
 			at.pending = kind
 			return kind.applied(inTree, change)
 		}
 	}
-	if !cold {
+	if !t.LeafIsCold(&at.path) {
 		return inTree
 	}
 	if b.coldRun.continues(at.path.LeafGroup()) {
@@ -46,7 +44,6 @@ func (e *Entries) locateAmongPending(at *Place, key node.Key, inTree tree.Entry)
 		if b.len() > 0 {
 			_ = t.Table.Attempt(func() { e.flushGroupOf(key) }) // or else they wait for the next flush
 			inTree = t.SeekToWrite(&at.path, key)
-			t.VerifyPath(&at.path)
 		}
 		return inTree
 	}
@@ -126,12 +123,12 @@ func (e *Entries) OwnFirst(p *tree.Path, d tree.Direction) tree.Slice {
 // DeleteBetween removes the entries between two gaps, and returns how many.
 func (e *Entries) DeleteBetween(lo, hi *tree.Gap) int {
 	t, b := &e.Tree, e.buffer
-	from, to := t.RanksBetween(lo, hi, true)
+	from, to := t.RanksBetween(lo, hi)
 	count := to - from
 	var changes [changeKinds]struct{ from, to int }
 	if b != nil {
 		for kind := range changeKinds {
-			changes[kind].from, changes[kind].to = b.trees[kind].RanksBetween(lo, hi, true)
+			changes[kind].from, changes[kind].to = b.trees[kind].RanksBetween(lo, hi)
 		}
 		count += changes[inserted].to - changes[inserted].from - (changes[deleted].to - changes[deleted].from)
 	}

@@ -9,16 +9,18 @@ import (
 	"github.com/fpbtree/fpbtree/spill"
 )
 
+const maxCells = 256
+
 // cellsPerGroup defines the size classes, smallest cell first.
 var cellsPerGroup = [...]int{
-	256, 224, 192, 160, 128, 112, 96, 80, 64, 56, 48, 40, 32, 28, 24, 20, 16, 14, 12, 10, 8, 7, 6, 5, 4, 3, 2, 1,
+	maxCells, 224, 192, 160, 128, 112, 96, 80, 64, 56, 48, 40, 32, 28, 24, 20, 16, 14, 12, 10, 8, 7, 6, 5, 4, 3, 2, 1,
 }
 
 // sizeClass is an index into cellsPerGroup.
 type sizeClass uint8
 
 // classHolding maps a number of cells to the first class with no more to a group.
-var classHolding = func() (classes [1<<cellBits + 1]sizeClass) {
+var classHolding = func() (classes [maxCells + 1]sizeClass) {
 	for class, cells := range cellsPerGroup {
 		for fewer := cells; fewer < len(classes) && (class == 0 || fewer < cellsPerGroup[class-1]); fewer++ {
 			classes[fewer] = sizeClass(class)
@@ -29,7 +31,7 @@ var classHolding = func() (classes [1<<cellBits + 1]sizeClass) {
 
 // classFor returns the class of the smallest cell that holds a piece of that length.
 func (h *Heap) classFor(length int) sizeClass {
-	return classHolding[min(uint32(h.groupBytes)/uint32(length+trailerBytes), 1<<cellBits)]
+	return classHolding[min(uint32(h.groupBytes)/uint32(length+spill.SumBytes), maxCells)]
 }
 
 func (h *Heap) cellBytes(class sizeClass) int {
@@ -70,8 +72,6 @@ func (*cellGroup) Bytes() int { return mem.Size[cellGroup]() }
 
 func (c *cellGroup) freeCells() int { return cellsPerGroup[c.class] - int(c.used) }
 
-func (c *cellGroup) has(cell int) bool { return c.taken[cell/64]&(1<<(cell%64)) != 0 }
-
 func (c *cellGroup) firstFree() int {
 	word := 0
 	for ^c.taken[word] == 0 {
@@ -109,7 +109,8 @@ func (h *Heap) groupToFill(class sizeClass, evenCold bool) spill.Group {
 		}
 		groups.filling = 0
 	}
-	g := h.table.Alloc(spill.Blob, h.groupBytes)
+	g := h.table.Alloc(spill.Data, h.groupBytes)
+	h.table.Divide(g, spill.WholeUnits(h.cellBytes(class)))
 	h.table.SetSide(g, &cellGroup{class: class})
 	groups.filling = link(g + 1)
 	h.index.groups++
@@ -120,7 +121,8 @@ func (h *Heap) groupToFill(class sizeClass, evenCold bool) spill.Group {
 func (h *Heap) takeCell(g spill.Group, cell int) {
 	c := h.cellGroup(g)
 	c.taken[cell/64] |= 1 << (cell % 64)
-	if c.used++; c.freeCells() == 0 {
+	c.used++
+	if c.freeCells() == 0 {
 		h.index.classes[c.class].filling = 0
 	}
 }

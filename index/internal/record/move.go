@@ -21,9 +21,7 @@ func (h *Heap) Sparse(r *Ref) bool {
 	if at.length%h.chainBytes() == 0 {
 		return false
 	}
-	h.expectGroup(at.cells)
-	c, ok := h.table.Side(at.cells).(*cellGroup)
-	return ok && c.sparse && c.has(at.cell)
+	return h.table.Side(at.cells).(*cellGroup).sparse
 }
 
 // Move puts the cell of a Sparse record in a fuller group, rewrites r, and
@@ -32,11 +30,9 @@ func (h *Heap) Sparse(r *Ref) bool {
 func (h *Heap) Move(r *Ref) (bytes int) {
 	at := r.location()
 	old := location{cells: at.cells, cell: at.cell, length: at.length % h.chainBytes()}
-	old.tag = at.tag + tag(at.length/h.chainBytes())
 	class := h.classFor(old.length)
 	unread := old
-	p := h.nextPiece(&unread)
-	h.verifyPiece(p)
+	data := h.read(h.nextPiece(&unread))
 	// Filling the sparse groups, even cold ones, keeps repacking from needing
 	// room. The record's own is among them, so no new group is made.
 	g := h.groupToFill(class, true)
@@ -45,7 +41,7 @@ func (h *Heap) Move(r *Ref) (bytes int) {
 	}
 	// The piece is written before its cell is taken, since reading it may fault.
 	at.cells, at.cell = g, h.cellGroup(g).firstFree()
-	h.writePiece(g, at.cell*h.cellBytes(class), p.data(), old.tag)
+	h.writePiece(g, at.cell*h.cellBytes(class), data)
 	h.takeCell(g, at.cell)
 	h.freeCell(old.cells, old.cell)
 	*r = at.ref()

@@ -23,7 +23,6 @@ func (h *Heap) Advise(a *ReadAhead, r *Ref) (length int) {
 	}
 	rest := at.length
 	for g := at.chain; rest >= h.chainBytes(); rest -= h.chainBytes() {
-		h.expectGroup(g)
 		h.adviseGroup(a, g)
 		g = spill.Group(h.table.Note(g))
 	}

@@ -6,17 +6,15 @@
 // a group of equal cells, for the remainder.
 //
 //	chain: | piece | → | piece |    cell group: | piece | free | piece | … |
-//	piece: | bytes | checksum 4 | tag 4 |
 //
-// Every read compares the tag with the record's Ref, and so notices a truncated
-// file or a write that the disk lost. Only Verify computes the checksum.
+// Each cell, and each group of a chain, is sealed as one unit, and every read of
+// a cold piece verifies that unit.
 //
 // Chain links and cell bitmaps are kept in the table, so freeing a record
 // touches none of its bytes.
 package record
 
 import (
-	"math/rand/v2"
 	"slices"
 
 	"github.com/fpbtree/fpbtree/node"
@@ -58,8 +56,7 @@ func (h *Heap) Len() int { return h.live }
 // Put stores a record; if it fails, nothing is left behind. With spilling, the
 // table is trimmed as it goes, so the record may be larger than the budget.
 func (h *Heap) Put(data []byte, spilling bool) Ref {
-	// A counter would give the same tags in two clones, which share a file.
-	written := location{tag: tag(rand.Uint32())}
+	var written location
 	h.live++
 	defer func() {
 		if written.length < len(data) {
@@ -72,16 +69,16 @@ func (h *Heap) Put(data []byte, spilling bool) Ref {
 		g := h.groupToFill(class, h.table.Err() != nil) // a file that is full has no room for a new group
 		written.cells, written.cell, written.length = g, h.cellGroup(g).firstFree(), rest
 		h.takeCell(g, written.cell)
-		h.writePiece(g, written.cell*h.cellBytes(class), data[len(data)-rest:], written.tag)
+		h.writePiece(g, written.cell*h.cellBytes(class), data[len(data)-rest:])
 	}
 	for written.length < len(data) {
 		if spilling {
 			h.table.Trim()
 		}
-		g := h.table.Alloc(spill.Blob, h.groupBytes)
+		g := h.table.Alloc(spill.Data, h.groupBytes)
 		h.table.SetNote(g, uint32(written.chain))
-		written.chain, written.length, written.tag = g, written.length+h.chainBytes(), written.tag-1
-		h.writePiece(g, 0, data[len(data)-written.length:][:h.chainBytes()], written.tag)
+		written.chain, written.length = g, written.length+h.chainBytes()
+		h.writePiece(g, 0, data[len(data)-written.length:][:h.chainBytes()])
 	}
 	return written.ref()
 }
@@ -106,7 +103,7 @@ func (h *Heap) Append(dst []byte, r *Ref) []byte {
 	at := h.locateWhole(r)
 	dst = slices.Grow(dst, at.length)
 	for at.length > 0 {
-		dst = append(dst, h.nextPiece(&at).data()...)
+		dst = append(dst, h.read(h.nextPiece(&at))...)
 	}
 	return dst
 }
@@ -115,10 +112,11 @@ func (h *Heap) Append(dst []byte, r *Ref) []byte {
 // at the first skip bytes of either.
 func (h *Heap) Compare(r *Ref, key []byte, skip int) (order, shared int) {
 	for at := r.location(); at.length > 0; {
-		data := h.nextPiece(&at).data()
+		data := h.read(h.nextPiece(&at))
 		against := key[shared:min(shared+len(data), len(key))]
 		order, same := node.Compare(data, against, max(skip-shared, 0))
-		if shared += same; order != 0 {
+		shared += same
+		if order != 0 {
 			return order, shared
 		}
 	}
@@ -127,18 +125,7 @@ func (h *Heap) Compare(r *Ref, key []byte, skip int) (order, shared int) {
 
 // EachGroup calls visit with each group that holds part of a record.
 func (h *Heap) EachGroup(r *Ref, visit func(spill.Group)) {
-	for at := h.locateWhole(r); at.length > 0; {
+	for at := r.location(); at.length > 0; {
 		visit(h.nextPiece(&at).group)
-	}
-}
-
-// Verify fails if a cold piece of a record has been altered. A write calls it
-// on each record that it is about to rely on.
-func (h *Heap) Verify(r *Ref) {
-	if !h.table.HasCold() {
-		return
-	}
-	for at := h.locateWhole(r); at.length > 0; {
-		h.verifyPiece(h.nextPiece(&at))
 	}
 }

@@ -75,7 +75,6 @@ func requireRecords(t *testing.T, h *Heap, model []modelled) {
 	pieces := map[spill.Group]int{}
 	for _, m := range model {
 		require.True(t, bytes.Equal(m.data, h.Append(nil, &m.ref)))
-		h.Verify(&m.ref)
 		order, shared := h.Compare(&m.ref, m.data, 0)
 		require.Equal(t, [2]int{0, len(m.data)}, [2]int{order, shared})
 		h.EachGroup(&m.ref, func(g spill.Group) { pieces[g]++ })
@@ -130,7 +129,7 @@ func TestEachLengthGetsTheSmallestCell(t *testing.T) {
 	for _, h := range []Heap{{groupBytes: 4096}, {groupBytes: 28 << 10}} {
 		for length := 1; length < h.chainBytes(); length++ {
 			class := h.classFor(length)
-			if h.cellBytes(class) < length+trailerBytes || class > 0 && h.cellBytes(class-1) >= length+trailerBytes {
+			if h.cellBytes(class) < length+spill.SumBytes || class > 0 && h.cellBytes(class-1) >= length+spill.SumBytes {
 				require.Failf(t, "wrong class", "%d bytes in groups of %d", length, h.groupBytes)
 			}
 		}
@@ -155,24 +154,24 @@ func TestOverwritesFillNewGroups(t *testing.T) {
 }
 
 func TestLostWriteIsNeverAnOldValue(t *testing.T) {
-	for _, length := range []int{300, groupBytes - trailerBytes, 3*groupBytes + 300} {
+	for _, length := range []int{300, groupBytes - spill.SumBytes, 3*groupBytes + 300} {
 		h, file := openHeap(t)
 		old := h.Put(bytes.Repeat([]byte("o"), length), true)
 		spillAll(h)
-		file.stale = bytes.Clone(mem.Slice[byte](h.table.Read(0, 0, groupBytes), groupBytes))
+		file.stale = bytes.Clone(mem.Slice[byte](h.table.Read(0), groupBytes))
 		h.Free(&old)
 		ref := h.Put(bytes.Repeat([]byte("n"), length), true)
 		spillAll(h)
 		for _, read := range []func(){
-			func() { h.Append(nil, &ref) }, func() { h.Compare(&ref, []byte("n"), 0) }, func() { h.Verify(&ref) },
+			func() { h.Append(nil, &ref) }, func() { h.Compare(&ref, []byte("n"), 0) },
 		} {
 			require.ErrorIs(t, h.table.Attempt(read), fault.ErrCorrupt, length)
 		}
-		require.Equal(t, byte('o'), *h.table.Read(0, 0, 1), "the old record lies just where the new one should")
+		require.Equal(t, byte('o'), *h.table.Read(0), "the old record lies just where the new one should")
 	}
 }
 
-func TestVerifyAndMoveLookOnlyAtTheirRecord(t *testing.T) {
+func TestReadAndMoveLookOnlyAtTheirRecord(t *testing.T) {
 	h, file := openHeap(t)
 	r := rand.New(rand.NewPCG(3, 3))
 	var model []modelled
@@ -191,9 +190,8 @@ func TestVerifyAndMoveLookOnlyAtTheirRecord(t *testing.T) {
 		}
 	}
 	altered, neighbour := &model[0].ref, &model[1].ref
-	require.ErrorIs(t, h.table.Attempt(func() { h.Verify(altered) }), fault.ErrCorrupt)
+	require.ErrorIs(t, h.table.Attempt(func() { h.Append(nil, altered) }), fault.ErrCorrupt)
 	require.ErrorIs(t, h.table.Attempt(func() { h.Move(altered) }), fault.ErrCorrupt)
-	h.Verify(neighbour)
 	require.True(t, h.Sparse(neighbour))
 	require.Positive(t, h.Move(neighbour))
 	require.Equal(t, model[1].data, h.Append(nil, neighbour))

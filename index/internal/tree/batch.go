@@ -33,7 +33,7 @@ func (t *Tree) FindBatch(keys []node.Key, found []Entry) {
 			d := &descents[i]
 			_, found[i] = t.search(d, level, keys[i])
 			if level > 0 {
-				below.PrefetchSearch(t.locate(d.at, below), d.at.hint, keys[i].Word, d.knots)
+				below.PrefetchSearch(t.locate(d.at), d.at.hint, keys[i].Word, d.knots)
 			}
 		}
 	}

@@ -71,12 +71,8 @@ func expect(holds bool, flaw string, g spill.Group) {
 // subtree checks a node and all below it, and returns its number of entries.
 func (c *checker) subtree(at child, level int) int {
 	l := c.layout(level)
-	n, keys := c.locate(at, l), at.hint.Len()
-	if c.lone {
-		expect(l.Sound(n, keys), "damaged leaf", at.group)
-	} else {
-		c.expectSound(n, at, l)
-	}
+	n, keys := c.visit(at), at.hint.Len()
+	expect(l.Len(n) == keys && l.Load(n, keys) <= l.Room(), "wrong number of keys", at.group)
 	c.eachKeyRecord(l, n, 0, keys, c.record)
 	if level == 0 {
 		expect(keys > 0, "empty leaf", at.group)

@@ -1,7 +1,6 @@
 package tree
 
 import (
-	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/spill"
@@ -11,8 +10,7 @@ import (
 // has the same keys, shares the owner's records, and its leaves spill last.
 // Clearing the owner frees its groups too, and it must then be made anew.
 
-// companionGeometry returns the geometry of g's companions. Their nodes have the
-// sizes of g's, so one rule seals them all.
+// companionGeometry returns the geometry of g's companions.
 func (g *Geometry) companionGeometry(hasValues bool) *Geometry {
 	c := *g
 	c.leafClass = spill.Pending
@@ -48,7 +46,6 @@ func (t *Tree) Own(p *Path) { t.own(p) }
 func (t *Tree) OwnSlice(scan *Scan, s *Slice) (rank int) {
 	t.own(&scan.path)
 	s.Resume()
-	t.eachKeyRecord(t.layout(0), s.leaf, s.from, s.to, t.records.Verify)
 	scan.path[0].slot = int32(s.from)
 	return t.Rank(&scan.path)
 }
@@ -85,7 +82,7 @@ func (t *Tree) GroupBounds(key node.Key) (lo, hi Gap) {
 	t.seekParent(&p, key)
 	for level := t.height - 1; level > 0; level-- {
 		l := t.layout(level)
-		n, slot := t.visit(p[level].child, l), int(p[level].slot)
+		n, slot := t.visit(p[level].child), int(p[level].slot)
 		children := childRange{slot, slot + 1}
 		if level == 1 {
 			children = siblings{children: t.childrenOf(n)}.groupOf(slot)
@@ -96,9 +93,6 @@ func (t *Tree) GroupBounds(key node.Key) (lo, hi Gap) {
 		if children.to <= p[level].hint.Len() {
 			hi = Gap{Key: t.keyAt(nil, l, n, children.to-1), After: true, Set: true}
 		}
-	}
-	if at := (Gap{Key: key, Set: true}); lo.Set && t.Before(&at, &lo) || hi.Set && t.Before(&hi, &at) {
-		fault.Corrupt("separators out of order above group %d", p[1].group)
 	}
 	return lo, hi
 }

@@ -1,16 +1,14 @@
 package tree
 
 // OwnFirst leads p to the first entry in that direction of a tree that has
-// one, and returns it, verified.
+// one, and returns it.
 func (t *Tree) OwnFirst(p *Path, d Direction) Slice {
 	t.seekEdge(p, d)
 	t.own(p)
 	if d == Backward {
 		p[0].slot--
 	}
-	first := t.At(p)
-	first.VerifyRecords()
-	return first
+	return t.At(p)
 }
 
 // mergeCheckKeys is how many keys an underfull leaf loses between attempts to merge it.

@@ -77,6 +77,8 @@ type Geometry struct {
 	underfullLoad, underfullKeys, mostKeys int
 	sharing                                sharing
 	leafClass                              spill.Class
+	// divisions say how leaf groups and inner groups are sealed.
+	divisions [2]spill.Division
 	// These are the geometries of a budgeted tree's companions, with and without values.
 	entriesCompanion, keysCompanion *Geometry
 	// memory allocates nodes whose keys have pointers, and is nil for others.
@@ -88,12 +90,12 @@ func fullGeometry(spec Spec) *Geometry {
 	g := &Geometry{spec: spec, payloadBytes: spec.Values.payloadBytes(spec.ValueType), sharing: wordSharing}
 	wholeLines := func(bytes int) int { return (bytes + spec.LineBytes - 1) / spec.LineBytes * spec.LineBytes }
 	leaf := node.Shape{
-		Kind: spec.Keys, PayloadBytes: g.payloadBytes, InlineBytes: minInlineBytes, Tag: 'L', HeldKeys: spec.HeldKeys,
+		Kind: spec.Keys, PayloadBytes: g.payloadBytes, InlineBytes: minInlineBytes, HeldKeys: spec.HeldKeys,
 		NoInterpolation: spec.NoInterpolation, NoPrefixSkip: spec.NoPrefixSkip, NoPrefetch: spec.NoPrefetch,
 	}
 	parent, upper := leaf, leaf
-	parent.Inner, parent.PayloadBytes, parent.Tag = true, mem.Size[child](), 'P'
-	upper.Inner, upper.PayloadBytes, upper.Tag = true, mem.Size[branch](), 'U'
+	parent.Inner, parent.PayloadBytes = true, mem.Size[child]()
+	upper.Inner, upper.PayloadBytes = true, mem.Size[branch]()
 
 	// A leaf parent splits between groups, so it must hold several; but its
 	// size, and so the leaves in a group, has a limit.
@@ -156,6 +158,8 @@ func fullGeometry(spec Spec) *Geometry {
 
 // layOut works out all that follows from the shapes and the sizes of nodes.
 func (g *Geometry) layOut(leafBytes, innerBytes int) {
+	g.divisions = [...]spill.Division{g.divide(&g.shapes[0], leafBytes), g.divide(&g.shapes[2], innerBytes)}
+	g.shapes[1].SealBytes = g.shapes[2].SealBytes // they share groups
 	leaf, parent, upper := g.shapes[0], g.shapes[1], node.NewLayout(g.shapes[2], innerBytes)
 	if g.held() { // leaf parents share groups with upper nodes, so their keys must lie in the same places
 		parent.KeyLimit = upper.MostKeys(upper.Room())

@@ -121,7 +121,7 @@ func (t *Tree) mergeNodes(p *Path, level, slot int) bool {
 	l, above := t.layout(level), t.layout(level+1)
 	parent := t.node(p[level+1].child)
 	left, right := *childOf(above, parent, slot), *childOf(above, parent, slot+1)
-	if load := l.Load(t.visit(left, l), left.hint.Len()) + l.Load(t.visit(right, l), right.hint.Len()); load*100 > l.Room()*mergeFill {
+	if load := l.Load(t.visit(left), left.hint.Len()) + l.Load(t.visit(right), right.hint.Len()); load*100 > l.Room()*mergeFill {
 		return false
 	}
 	s := beginStep()

@@ -53,9 +53,7 @@ func (t *Tree) insertFound(p *Path, key node.Key, fill Fill) Entry {
 
 // Overwrite returns the entry that p leads to, for writing.
 func (t *Tree) Overwrite(p *Path) Entry {
-	if t.Table.HasCold() {
-		t.own(p) // the references that led here may be damaged
-	} else if !t.Table.Private() {
+	if !t.Table.Private() {
 		t.writable(p[0].group)
 	}
 	t.changed()
@@ -124,7 +122,7 @@ func (t *Tree) createRoot(p *Path, stored node.Key) Entry {
 	t.height, t.knots = 1, node.Knots{Low: stored.Word - 1, High: stored.Word}
 	p[0] = step{child: t.root}
 	t.count(p, 1)
-	return t.entryAt(p)
+	return Entry{t.layout(0).Payload(t.node(t.root), 0), t.root.group}
 }
 
 func (t *Tree) startLeafGroup(stored node.Key) {

@@ -11,12 +11,7 @@ import (
 
 func (t *Tree) isLong(key []byte) bool { return len(key) > t.inlineBytes && t.slotted() }
 
-func (t *Tree) refOf(stored []byte) *record.Ref {
-	if len(stored) != t.inlineBytes+node.RefBytes {
-		panic(node.ErrMalformed)
-	}
-	return (*record.Ref)(stored[t.inlineBytes:])
-}
+func (t *Tree) refOf(stored []byte) *record.Ref { return (*record.Ref)(stored[t.inlineBytes:]) }
 
 // storeKey appends the stored form of a long key to dst.
 func (t *Tree) storeKey(dst, key []byte) []byte {
@@ -56,9 +51,6 @@ func (t *Tree) separator(s *scratch, left, right node.Key) node.Key {
 		return left
 	}
 	for i, stored := range [...][]byte{left.Bytes, right.Bytes} {
-		if t.isLong(stored) {
-			t.records.Verify(t.refOf(stored))
-		}
 		s.keys[i] = t.expandKey(append(s.keys[i][:0], stored...), 0)
 	}
 	shortest, above := s.keys[0], s.keys[1]

@@ -31,9 +31,10 @@ func (t *Tree) lookAhead(s *Scan, end *Gap) {
 		return
 	}
 	l := t.layout(0)
-	if s.leavesCrossed++; s.leavesCrossed <= 2 {
+	s.leavesCrossed++
+	if s.leavesCrossed <= 2 {
 		if s.leavesCrossed == 2 || !t.words() { // a short scan of words reads only the leaf's first lines
-			l.Prefetch(t.locate(s.path[0].child, l))
+			l.Prefetch(t.locate(s.path[0].child))
 		}
 		if s.leavesCrossed == 1 {
 			return
@@ -42,8 +43,9 @@ func (t *Tree) lookAhead(s *Scan, end *Gap) {
 	}
 	a := s.ahead
 
-	for a.leaves.lead--; a.leaves.lead < s.leavesCrossed && a.leaves.lead*l.Size() <= prefetchBytes && t.advance(s, &a.leaves); {
-		l.Prefetch(t.locate(a.leaves.path[0].child, l))
+	a.leaves.lead--
+	for a.leaves.lead < s.leavesCrossed && a.leaves.lead*l.Size() <= prefetchBytes && t.advance(s, &a.leaves) {
+		l.Prefetch(t.locate(a.leaves.path[0].child))
 	}
 	a.groups.lead--
 	if !t.Table.HasCold() || s.leavesCrossed < 4 {
@@ -68,7 +70,8 @@ func (t *Tree) lookAhead(s *Scan, end *Gap) {
 func (t *Tree) advise(a *lookahead, g spill.Group) {
 	const groupsPerSample = 8
 	a.needsDisk = a.needsDisk || a.coldGroups%groupsPerSample == 0 && t.Table.NeedsDisk(g)
-	if a.coldGroups++; a.needsDisk {
+	a.coldGroups++
+	if a.needsDisk {
 		t.Table.Advise(g)
 	}
 }
@@ -78,7 +81,8 @@ func (t *Tree) startPrefetchers(s *Scan, end *Gap) {
 		s.ahead = new(lookahead)
 	}
 	a := s.ahead
-	if a.bounded = end.Set; a.bounded {
+	a.bounded = end.Set
+	if a.bounded {
 		t.seekParent(&a.last, end.Key)
 	}
 	a.leaves = prefetcher{path: s.path, lead: 1}

@@ -8,8 +8,7 @@ import (
 // A path is owned once every node on it is writable. These methods keep what its
 // nodes know of each other up to date.
 
-// own makes p's nodes writable. From the root down, so that each reference is
-// verified before it is trusted.
+// own makes p's nodes writable.
 func (t *Tree) own(p *Path) {
 	if !t.Table.Private() {
 		t.makeWritable(p)

@@ -47,15 +47,19 @@ func (t *Tree) seekEdge(p *Path, d Direction) {
 // enter fills in p below level, taking the first child in that direction.
 func (t *Tree) enter(p *Path, level int, d Direction) {
 	for ; level > 0; level-- {
-		l := t.layout(level)
-		c := *childOf(l, t.visit(p[level].child, l), int(p[level].slot))
+		at, slot := p[level].child, int(p[level].slot)
+		n := t.locate(at)
+		if !t.Table.RoutingIsHot() {
+			t.verify(at, n, t.payloadBlocks(level, slot, slot+1))
+		}
+		c := *childOf(t.layout(level), n, slot)
 		p[level-1] = step{c, d.firstSlot(c)}
 	}
 }
 
 // stepLeaf moves p into the next leaf, and reports whether there is one.
 func (t *Tree) stepLeaf(p *Path, d Direction) bool {
-	if t.height > 1 && !d.atLastSlot(p[1]) && !t.Table.HasCold() { // the commonest step, without a call
+	if t.height > 1 && !d.atLastSlot(p[1]) && t.Table.RoutingIsHot() { // the commonest step, without a call
 		p[1].slot += int32(d)
 		c := *childOf(&t.layouts[1], t.groupNode(p[1].child), int(p[1].slot))
 		p[0] = step{c, d.firstSlot(c)}
@@ -79,9 +83,4 @@ func (t *Tree) atEdge(p *Path, d Direction) bool {
 		}
 	}
 	return true
-}
-
-func (t *Tree) entryAt(p *Path) Entry {
-	l := t.layout(0)
-	return Entry{l.Payload(t.visit(p[0].child, l), int(p[0].slot)), p[0].group}
 }

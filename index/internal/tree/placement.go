@@ -29,6 +29,7 @@ func (t *Tree) innerBit(c child) occupancy { return 1 << (c.byteOffset() / t.lay
 // newInnerGroup returns a node of that level, alone in a new group.
 func (t *Tree) newInnerGroup(level int) child {
 	g := t.Table.Alloc(spill.Routing, t.layout(level).Size())
+	t.Table.Divide(g, t.division(level))
 	note := occupancy(1)
 	if level > 1 {
 		note |= headed

@@ -114,14 +114,11 @@ func (t *Tree) verifyChildren(n node.Node, level int, children childRange) {
 	if level == 1 && !t.refersOutside() {
 		return
 	}
-	l, below := t.layout(level), t.layout(level-1)
 	for slot := children.from; slot < children.to; slot++ {
-		c := *childOf(l, n, slot)
-		if slot == children.from || c.group != childOf(l, n, slot-1).group {
-			t.Table.Verify(c.group)
-		}
+		c := *childOf(t.layout(level), n, slot)
+		below := t.visit(c)
 		if level > 1 {
-			t.verifyChildren(t.visit(c, below), level-1, childRange{0, c.hint.Len() + 1})
+			t.verifyChildren(below, level-1, childRange{0, c.hint.Len() + 1})
 		}
 	}
 }
@@ -171,7 +168,7 @@ func (t *Tree) dropChildren(n node.Node, level int, gone childRange) {
 	}
 	l := t.layout(level - 1)
 	for _, b := range t.branchesOf(n)[gone.from:gone.to] {
-		below := t.visit(b.child, l)
+		below := t.visit(b.child)
 		t.dropChildren(below, level-1, childRange{0, b.hint.Len() + 1})
 		t.releaseKeys(l, below, 0, b.hint.Len())
 		t.freeInner(b.child)
@@ -184,7 +181,7 @@ func (t *Tree) dropLeaves(f siblings, gone childRange) {
 		whole := group.from >= gone.from && group.to <= gone.to
 		for ; slot < min(group.to, gone.to); slot++ {
 			if c := f.children[slot]; t.records.Len() > 0 || t.spec.Values == Boxed && !whole {
-				t.releaseEntries(t.visit(c, t.layout(0)), c.group, 0, c.hint.Len())
+				t.releaseEntries(t.visit(c), c.group, 0, c.hint.Len())
 			}
 			if !whole {
 				t.retire(f.children[slot], t.layout(0))

@@ -1,9 +1,6 @@
 package tree
 
-import (
-	"github.com/fpbtree/fpbtree/internal/fault"
-	"github.com/fpbtree/fpbtree/node"
-)
+import "github.com/fpbtree/fpbtree/node"
 
 // Rank returns the number of entries before p.
 func (t *Tree) Rank(p *Path) int {
@@ -12,50 +9,38 @@ func (t *Tree) Rank(p *Path) int {
 	}
 	rank := int(p[0].slot)
 	for level := 1; level < t.height; level++ {
-		rank += t.entriesBelow(t.visit(p[level].child, t.layout(level)), level, 0, int(p[level].slot))
-	}
-	if rank < 0 || rank > t.entries {
-		fault.Corrupt("the counts above group %d do not add up", p[0].group)
+		rank += t.entriesBelow(t.visit(p[level].child), level, 0, int(p[level].slot))
 	}
 	return rank
 }
 
-// RankGap returns the number of entries before a gap. If a write will act on
-// the answer, all that it rests on is verified.
-func (t *Tree) RankGap(g *Gap, writing bool) int {
+// RankGap returns the number of entries before a gap.
+func (t *Tree) RankGap(g *Gap) int {
 	var p Path
-	why := toLookUp
-	if writing {
-		why = toWrite
-	}
-	e := t.seek(&p, g.Key, why)
-	for level := t.height - 1; level >= 0 && writing; level-- {
-		t.Table.Verify(p[level].group)
-	}
-	if e.Payload != nil && g.After {
+	if t.seek(&p, g.Key, toLookUp).Payload != nil && g.After {
 		p[0].slot++
 	}
 	return t.Rank(&p)
 }
 
 // RanksBetween returns the number of entries before each of two gaps, the second no less than the first.
-func (t *Tree) RanksBetween(lo, hi *Gap, writing bool) (from, to int) {
+func (t *Tree) RanksBetween(lo, hi *Gap) (from, to int) {
 	to = t.entries
 	if lo.Set {
-		from = t.RankGap(lo, writing)
+		from = t.RankGap(lo)
 	}
 	if hi.Set {
-		to = t.RankGap(hi, writing)
+		to = t.RankGap(hi)
 	}
 	return from, max(from, to)
 }
 
-// SeekRank leads p to the entry that has rank others before it, and returns it.
-func (t *Tree) SeekRank(p *Path, rank int) Entry {
+// SeekRank leads p to the entry that has rank others before it.
+func (t *Tree) SeekRank(p *Path, rank int) {
 	c := t.root
 	for level := t.height - 1; level > 0; level-- {
 		l := t.layout(level)
-		n := t.visit(c, l)
+		n := t.visit(c)
 		slot := 0
 		for ; slot < c.hint.Len(); slot++ {
 			below := t.entriesBelow(n, level, slot, slot+1)
@@ -67,11 +52,7 @@ func (t *Tree) SeekRank(p *Path, rank int) Entry {
 		p[level] = step{c, int32(slot)}
 		c = *childOf(l, n, slot)
 	}
-	if rank < 0 || rank >= c.hint.Len() {
-		fault.Corrupt("the counts above group %d do not add up", c.group)
-	}
 	p[0] = step{c, int32(rank)}
-	return t.entryAt(p)
 }
 
 // Nth returns the entry that has rank others before it.

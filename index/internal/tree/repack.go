@@ -1,6 +1,9 @@
 package tree
 
-import "github.com/fpbtree/fpbtree/index/internal/record"
+import (
+	"github.com/fpbtree/fpbtree/index/internal/record"
+	"github.com/fpbtree/fpbtree/node"
+)
 
 // Scattered deletes leave groups of records mostly empty. A record can move only
 // if its one reference is rewritten, so a sweep over the entries moves them, a
@@ -65,28 +68,30 @@ func (t *Tree) repackLeaf(cost int) int {
 	t.SeekRank(&p, s.unvisited)
 	for level := 1; level < t.height; level++ {
 		if slot := int(p[level].slot); slot < p[level].hint.Len() {
-			cost += t.repackSlot(&p, level, slot)
+			n := t.visit(p[level].child)
+			cost += t.repackSlot(&p, &n, level, slot)
 		}
 	}
-	slot := int(p[0].slot)
-	for cost += t.repackSlot(&p, 0, slot); slot > 0 && cost < sweepStepCost; {
+	leaf, slot := t.visit(p[0].child), int(p[0].slot)
+	for cost += t.repackSlot(&p, &leaf, 0, slot); slot > 0 && cost < sweepStepCost; {
 		slot, s.unvisited = slot-1, s.unvisited-1
-		cost += t.repackSlot(&p, 0, slot)
+		cost += t.repackSlot(&p, &leaf, 0, slot)
 	}
 	return cost
 }
 
-// repackSlot moves the sparse records of one slot of a node on p, and returns
-// the cost. The node is promoted only if there are any.
-func (t *Tree) repackSlot(p *Path, level, slot int) (cost int) {
+// repackSlot moves the sparse records of one slot of the node n on p, and returns
+// the cost. The node is promoted, and n updated, only if there are any.
+func (t *Tree) repackSlot(p *Path, n *node.Node, level, slot int) (cost int) {
 	sparse := false
-	t.eachSlotRecord(p, level, slot, func(ref *record.Ref) { sparse = sparse || t.records.Sparse(ref) })
+	t.eachSlotRecord(*n, level, slot, func(ref *record.Ref) { sparse = sparse || t.records.Sparse(ref) })
 	if !sparse {
 		return visitCost
 	}
 	t.changed()
 	t.own(p)
-	t.eachSlotRecord(p, level, slot, func(ref *record.Ref) {
+	*n = t.node(p[level].child)
+	t.eachSlotRecord(*n, level, slot, func(ref *record.Ref) {
 		if t.records.Sparse(ref) {
 			cost += max(t.records.Move(ref), leastMoveCost)
 		}
@@ -94,9 +99,8 @@ func (t *Tree) repackSlot(p *Path, level, slot int) (cost int) {
 	return cost
 }
 
-func (t *Tree) eachSlotRecord(p *Path, level, slot int, visit func(*record.Ref)) {
+func (t *Tree) eachSlotRecord(n node.Node, level, slot int, visit func(*record.Ref)) {
 	l := t.layout(level)
-	n := t.visit(p[level].child, l)
 	t.eachKeyRecord(l, n, slot, slot+1, visit)
 	if level == 0 {
 		if ref := t.valueRecord(l.Payload(n, slot)); ref != nil {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 
 	"github.com/fpbtree/fpbtree/node"
+	"github.com/fpbtree/fpbtree/spill"
 )
 
 // Gap is the place just before or just after a key, present or not.
@@ -40,14 +41,14 @@ type Scan struct {
 	direction     Direction
 	leavesCrossed int
 	ahead         *lookahead
-	// Verifies means that each cold group is verified as the scan enters it.
-	Verifies bool
+	// leafVerified means that the seek has just verified all of the scan's leaf. The first Next clears it.
+	leafVerified bool
 }
 
 // Direction returns the way that the scan goes.
 func (s *Scan) Direction() Direction { return s.direction }
 
-// Start begins a scan at a gap.
+// Start begins a scan at a gap. The first Next must come in the same operation.
 func (t *Tree) Start(s *Scan, from *Gap, d Direction) {
 	s.direction, s.leavesCrossed = d, 0
 	var at Entry
@@ -64,16 +65,11 @@ func (t *Tree) Start(s *Scan, from *Gap, d Direction) {
 	if at.Payload != nil && from.After {
 		s.path[0].slot++
 	}
-	if s.Verifies {
-		t.verifyGroups(&s.path, nil)
-	}
+	s.leafVerified = from.Set && t.slotted()
 }
 
 // nextLeaf moves a scan into the next leaf, and reports whether there is one.
 func (t *Tree) nextLeaf(s *Scan, end *Gap) bool {
-	if s.Verifies {
-		return t.nextVerifiedLeaf(s, end)
-	}
 	if !t.stepLeaf(&s.path, s.direction) {
 		return false
 	}
@@ -83,46 +79,44 @@ func (t *Tree) nextLeaf(s *Scan, end *Gap) bool {
 	return true
 }
 
-func (t *Tree) nextVerifiedLeaf(s *Scan, end *Gap) bool {
-	before := s.path
-	if !t.stepLeaf(&s.path, s.direction) {
-		return false
-	}
-	t.verifyGroups(&s.path, &before)
-	t.lookAhead(s, end)
-	return true
-}
-
-// verifyGroups verifies the cold groups on p, but for those that are on verified too.
-func (t *Tree) verifyGroups(p, verified *Path) {
-	for level := t.height - 1; level >= 0; level-- {
-		if g := p[level].group; verified == nil || g != verified[level].group {
-			t.Table.Verify(g)
-		}
-	}
-}
-
 // Next stores the next entries of a scan, at most that many, in next. It reports
 // false once it has reached end, which must stay the same.
 func (t *Tree) Next(s *Scan, end *Gap, most int, next *Slice) bool {
+	if !t.NextUnverified(s, end, most, next) {
+		return false
+	}
+	if t.Table.HasCold() {
+		next.Verify(0, next.Len())
+	}
+	return true
+}
+
+// NextUnverified is Next for a caller that may read only some of the entries, and will Verify or Take those.
+func (t *Tree) NextUnverified(s *Scan, end *Gap, most int, next *Slice) bool {
 	if t.height == 0 {
 		return false
 	}
-	at := &s.path[0]
+	at, verified := &s.path[0], s.leafVerified
+	s.leafVerified = false
 	if s.direction.atLastSlot(*at) {
 		if t.height == 1 || !t.nextLeaf(s, end) {
 			return false
 		}
+		verified = false
 	}
 	from, to := int(at.slot), at.hint.Len()
 	if s.direction == Backward {
 		from, to = 0, int(at.slot)
 	}
 	l := &t.layouts[0]
-	if next.t, next.at = t, at.child; t.Table.HasCold() {
-		next.leaf = t.visitWarily(at.child, l)
-	} else {
+	next.t, next.at = t, at.child
+	switch {
+	case !t.Table.HasCold():
 		next.leaf = t.node(at.child)
+	case verified && t.Table.Address(at.group) != nil: // or else each visit reads another copy
+		next.leaf, next.verified = t.groupNode(at.child), spill.AllBlocks
+	default:
+		next.open()
 	}
 	if end.Set {
 		stop := next.slotOf(end)

@@ -21,7 +21,7 @@ type purpose uint8
 const (
 	toLookUp purpose = iota
 	toScan
-	toWrite // trusts no cold record without its checksum
+	toWrite
 )
 
 // Find looks a key up.
@@ -73,7 +73,7 @@ func (t *Tree) descend(key node.Key, d *descent, p *Path) (e Entry) {
 		// These read more than a window, and upper nodes are in the cache already.
 		if !t.words() && level < 2 && t.entries > cachedEntries || level == 0 && d.purpose != toLookUp && t.words() {
 			l := t.layout(level)
-			l.Prefetch(t.locate(at, l))
+			l.Prefetch(t.locate(at))
 		}
 		var slot int
 		slot, e = t.search(d, level, key)
@@ -87,8 +87,16 @@ func (t *Tree) descend(key node.Key, d *descent, p *Path) (e Entry) {
 // search finds key's slot in the node that d is at. In an inner node it moves d
 // to that child; in a leaf it returns the entry.
 func (t *Tree) search(d *descent, level int, key node.Key) (slot int, e Entry) {
+	n := t.locate(d.at)
+	if !t.words() {
+		t.verify(d.at, n, spill.AllBlocks)
+	}
+	return t.searchNode(d, n, level, key)
+}
+
+// searchNode is search in a node that has been located and, unless it holds words, verified.
+func (t *Tree) searchNode(d *descent, n node.Node, level int, key node.Key) (slot int, e Entry) {
 	l, c := t.layout(level), d.at
-	n := t.visit(c, l)
 	var tally *node.Tally
 	if d.trace != nil {
 		tally = &d.trace.Tally
@@ -114,6 +122,11 @@ func (t *Tree) search(d *descent, level int, key node.Key) (slot int, e Entry) {
 		} else {
 			slot = l.SearchWord(n, c.hint, key.Word, d.knots)
 		}
+		if t.Table.HasCold() {
+			s := wordSearch{at: c, node: n}
+			s.found(t.Geometry, level, slot, key.Word)
+			t.prove(&s, level, key.Word, 0)
+		}
 		equal = slot < c.hint.Len() && l.Word(n, slot) == key.Word
 		d.knots = l.Narrow(n, c.hint.Len(), slot, d.knots)
 	}
@@ -134,12 +147,6 @@ func (t *Tree) breakTies(d *descent, l *node.Layout, n node.Node, key []byte, m 
 	for hi := m.Slot + m.Ties; m.Slot < hi; {
 		mid := (m.Slot + hi) / 2
 		ref := (*record.Ref)(l.Ref(n, mid))
-		if ref == nil {
-			panic(node.ErrMalformed)
-		}
-		if d.purpose == toWrite {
-			t.records.Verify(ref)
-		}
 		skip := min(sharedLo, sharedHi)
 		if t.spec.NoPrefixSkip {
 			skip = 0

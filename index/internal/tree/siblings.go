@@ -39,7 +39,7 @@ func (f siblings) load(s childRange) int {
 	for _, c := range f.children[s.from:s.to] {
 		var n node.Node
 		if f.t.slotted() {
-			n = f.t.visit(c, l)
+			n = f.t.visit(c)
 		}
 		total += l.Load(n, c.hint.Len())
 	}
@@ -98,6 +98,7 @@ func (t *Tree) freeLeaf(f siblings, group childRange) child {
 
 func (t *Tree) newLeafGroup(s *scratch, size int) spill.Group {
 	g := t.Table.Alloc(t.leafClass, size)
+	t.Table.Divide(g, t.division(0))
 	s.newGroups = append(s.newGroups, g)
 	if t.spec.Values == Boxed {
 		t.Table.SetSide(g, t.newBox())

@@ -16,13 +16,39 @@ type Slice struct {
 	leaf     node.Node
 	first    Entry
 	from, to int
+	// verified are the blocks of a cold leaf that this operation has verified.
+	verified spill.Blocks
 }
 
 // At returns the entry that p leads to.
 func (t *Tree) At(p *Path) Slice {
-	l, slot := &t.layouts[0], int(p[0].slot)
-	n := t.visit(p[0].child, l)
-	return Slice{t, p[0].child, n, Entry{l.Payload(n, slot), p[0].group}, slot, slot + 1}
+	slot := int(p[0].slot)
+	s := Slice{t: t, at: p[0].child, first: Entry{group: p[0].group}, from: slot, to: slot + 1}
+	s.Resume()
+	s.Verify(0, 1)
+	return s
+}
+
+// open finds the slice's leaf. A slotted one is verified, as it must be before any use.
+func (s *Slice) open() {
+	s.leaf, s.verified = s.t.locate(s.at), 0
+	if s.t.slotted() {
+		s.verifyBlocks(spill.AllBlocks)
+	}
+}
+
+// Verify fails if one of the entries [from, to) is cold and damaged.
+func (s *Slice) Verify(from, to int) {
+	if t := s.t; from < to && t.Table.HasCold() {
+		s.verifyBlocks(t.keyBlocks(0, s.from+from, s.from+to) | t.payloadBlocks(0, s.from+from, s.from+to))
+	}
+}
+
+func (s *Slice) verifyBlocks(blocks spill.Blocks) {
+	if blocks&^s.verified != 0 {
+		s.t.verify(s.at, s.leaf, blocks&^s.verified)
+		s.verified |= blocks
+	}
 }
 
 // Len returns the number of entries.
@@ -97,13 +123,16 @@ func (t *Tree) keyAt(buffer []byte, l *node.Layout, n node.Node, slot int) node.
 	}
 }
 
-// Take moves the slice's first entries in that direction, count of them, to taken.
+// Take moves the slice's first entries in that direction, count of them, to taken, verified.
 func (s *Slice) Take(count int, d Direction, taken *Slice) {
-	*taken = *s
 	if d == Forward {
+		s.Verify(0, count)
+		*taken = *s
 		s.Skip(count)
 		taken.to = s.from
 	} else {
+		s.Verify(s.Len()-count, s.Len())
+		*taken = *s
 		s.to -= count
 		taken.from, taken.first = s.to, s.Entry(s.Len())
 	}
@@ -122,14 +151,19 @@ func (s *Slice) Skip(count int) {
 func (s *Slice) search(key node.Key) (slot int, equal bool) {
 	t, l, count := s.t, &s.t.layouts[0], s.at.hint.Len()
 	if !t.words() {
-		slot, e := t.search(&descent{at: s.at}, 0, key)
+		slot, e := t.searchNode(&descent{at: s.at}, s.leaf, 0, key)
 		return slot, e.Payload != nil
 	}
-	last := l.Word(s.leaf, count-1)
-	if key.Word > last { // as it is for most leaves of a long scan
-		return count, false
+	slot = count
+	if last := l.Word(s.leaf, count-1); key.Word <= last { // as it is for few leaves of a long scan
+		slot = l.SearchWord(s.leaf, s.at.hint, key.Word, node.Knots{Low: l.Word(s.leaf, 0) - 1, High: last})
 	}
-	slot = l.SearchWord(s.leaf, s.at.hint, key.Word, node.Knots{Low: l.Word(s.leaf, 0) - 1, High: last})
+	if t.Table.HasCold() {
+		search := wordSearch{at: s.at, node: s.leaf}
+		search.found(t.Geometry, 0, slot, key.Word)
+		t.prove(&search, 0, key.Word, s.verified)
+		s.verified |= search.blocks
+	}
 	return slot, slot < count && l.Word(s.leaf, slot) == key.Word
 }
 
@@ -161,22 +195,11 @@ func (s *Slice) CountBefore(key node.Key, d Direction) (count int, meets bool) {
 func (s *Slice) Pause() { s.leaf, s.first.Payload = node.Node{}, nil }
 
 // Resume finds the slice's leaf again, which may have moved without a change.
+// Its entries must then be verified anew.
 func (s *Slice) Resume() {
 	if s.from < s.to {
-		l := &s.t.layouts[0]
-		s.leaf = s.t.visit(s.at, l)
-		s.first.Payload = l.Payload(s.leaf, s.from)
-	}
-}
-
-// VerifyRecords fails if a record of the slice's keys or values has been altered.
-func (s *Slice) VerifyRecords() {
-	t := s.t
-	if t.records.Len() > 0 && t.Table.HasCold() {
-		t.eachKeyRecord(t.layout(0), s.leaf, s.from, s.to, t.records.Verify)
-		for i := range s.Len() {
-			t.VerifyValue(s.Entry(i))
-		}
+		s.open()
+		s.first.Payload = s.t.layouts[0].Payload(s.leaf, s.from)
 	}
 }
 
@@ -197,7 +220,9 @@ func (s *Slice) AdviseRecords(a *RecordAdvice, d Direction) {
 	}
 	a.bytes -= t.RecordBytes(s.Entry(0))
 	// The lead grows with the scan, so that a short one asks for little.
-	for a.taken++; uint(a.next) < uint(s.at.hint.Len()) && a.bytes < aheadBytes && (a.next-slot)*int(d) < 4*a.taken; a.next += int(d) {
+	a.taken++
+	for ; uint(a.next) < uint(s.at.hint.Len()) && a.bytes < aheadBytes && (a.next-slot)*int(d) < 4*a.taken; a.next += int(d) {
+		s.verifyBlocks(t.payloadBlocks(0, a.next, a.next+1))
 		if ref := t.valueRecord(t.layouts[0].Payload(s.leaf, a.next)); ref != nil {
 			a.bytes += t.records.Advise(&a.samples, ref)
 		}

@@ -130,7 +130,6 @@ func (t *Tree) Init(first *Geometry, order Order, watched bool) {
 // InitBudgeted is Init for a tree that spills.
 func (t *Tree) InitBudgeted(g *Geometry, table spill.Table, watched bool) {
 	t.Geometry, t.store, t.watched = g, newStore(table, g), watched
-	t.Table.SetSealer(g.seal)
 }
 
 // CloneInto makes the zero Tree clone a copy of t that shares its nodes until
@@ -200,7 +199,7 @@ func (t *Tree) Tidy(work func()) {
 	t.Table.SetLimit(spill.Strict)
 	defer func() {
 		t.Table.SetLimit(spill.Overdraft)
-		if panicked := recover(); panicked != nil && panicked != any(node.ErrMalformed) && t.Table.Recover(panicked) == nil {
+		if panicked := recover(); panicked != nil && t.Table.Recover(panicked) == nil {
 			panic(panicked)
 		}
 	}()

@@ -71,13 +71,6 @@ func (t *Tree) AppendCell(dst []byte, c *Cell) []byte {
 	return append(dst, c.bytes[:c.length]...)
 }
 
-// VerifyValue fails if an entry's value lies in a record that has been altered.
-func (t *Tree) VerifyValue(e Entry) {
-	if ref := t.valueRecord(e.Payload); ref != nil {
-		t.records.Verify(ref)
-	}
-}
-
 func (t *Tree) valueRecord(payload *byte) *record.Ref {
 	if t.spec.Values != Encoded || payload == nil {
 		return nil

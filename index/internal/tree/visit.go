@@ -6,7 +6,47 @@ import (
 	"github.com/fpbtree/fpbtree/spill"
 )
 
-// node returns a node that is known to be sound: a hot one.
+// Nothing in a cold node is relied on until it has been verified, in the same
+// operation: the OS may drop a page and read it again at any time. So a reference,
+// a count or a key, once read, is as trusty as one in memory.
+//
+// A node of words has a checksum for every few lines, and a read verifies only the
+// blocks that it needs. A slotted node is verified whole, since its bytes say where
+// to read next.
+
+// leastFineBytes is the smallest node that is worth dividing into blocks.
+const leastFineBytes = 512
+
+// divide chooses how the nodes of a shape are sealed, and makes room for that in the shape.
+func (g *Geometry) divide(shape *node.Shape, size int) spill.Division {
+	d := spill.FineUnits(size)
+	shape.SealBytes = d.Reserved()
+	if !g.spec.Budgeted || !g.words() || size < leastFineBytes || shape.BytesFor(minLeafKeys) > size {
+		d = spill.WholeUnits(size)
+		shape.SealBytes = d.Reserved()
+	}
+	return d
+}
+
+func (g *Geometry) division(level int) spill.Division { return g.divisions[min(level, 1)] }
+
+// keyBlocks returns the blocks that a read of a node's keys [from, to) relies on.
+func (g *Geometry) keyBlocks(level, from, to int) spill.Blocks {
+	if !g.words() {
+		return spill.AllBlocks
+	}
+	return g.division(level).Covering(g.layout(level).KeyBytes(from, to))
+}
+
+// payloadBlocks is keyBlocks for payloads.
+func (g *Geometry) payloadBlocks(level, from, to int) spill.Blocks {
+	if !g.words() {
+		return spill.AllBlocks
+	}
+	return g.division(level).Covering(g.layout(level).PayloadBytes(from, to))
+}
+
+// node returns a node that is known to be hot.
 func (t *Tree) node(c child) node.Node {
 	if t.loneLeaf != nil {
 		return node.At(t.loneLeaf, 0)
@@ -17,69 +57,68 @@ func (t *Tree) node(c child) node.Node {
 // groupNode is node in a tree that is past its lone leaf.
 func (t *Tree) groupNode(c child) node.Node { return node.At(t.Table.Address(c.group), c.byteOffset()) }
 
-// visit returns a node for reading, which may be cold and so may be damaged.
-func (t *Tree) visit(c child, l *node.Layout) node.Node {
+// locate returns a node that may be cold, unverified and without touching it.
+func (t *Tree) locate(c child) node.Node {
 	if t.Table.HasCold() {
-		return t.visitWarily(c, l)
+		return node.At(t.Table.Read(c.group), c.byteOffset())
 	}
 	return t.node(c)
 }
 
-func (t *Tree) visitWarily(c child, l *node.Layout) node.Node {
-	n := t.locateWarily(c, l)
-	t.expectSound(n, c, l)
+// visit returns a node that may be cold, for reading any of it.
+func (t *Tree) visit(c child) node.Node {
+	n := t.locate(c)
+	t.verify(c, n, spill.AllBlocks)
 	return n
 }
 
-func (t *Tree) expectSound(n node.Node, c child, l *node.Layout) {
-	if !l.Sound(n, c.hint.Len()) {
-		fault.Corrupt("node at byte %d of group %d is damaged or cut short", c.byteOffset(), c.group)
-	}
-	if stamp := t.Table.Stamp(c.group); stamp != 0 && !l.HasStamp(n, stamp) {
-		fault.Corrupt("group %d is not the one that was last written to its place in the file", c.group)
-	}
-}
-
-// locate returns a node without touching it, for a prefetch.
-func (t *Tree) locate(c child, l *node.Layout) node.Node {
+// verify fails if a node that locate has returned is cold, and one of these blocks is damaged.
+func (t *Tree) verify(c child, n node.Node, blocks spill.Blocks) {
 	if t.Table.HasCold() {
-		return t.locateWarily(c, l)
-	}
-	return t.node(c)
-}
-
-func (t *Tree) locateWarily(c child, l *node.Layout) node.Node {
-	return node.At(t.Table.Read(c.group, c.byteOffset(), l.Size()), c.byteOffset())
-}
-
-// seal seals each node of a group that is about to spill.
-func (g *Geometry) seal(_ spill.Group, class spill.Class, group []byte, stamp uint32) {
-	l := g.layout(0)
-	switch class {
-	case spill.Blob:
-		return
-	case spill.Routing:
-		l = g.layout(1)
-	}
-	for offset := 0; offset+l.Size() <= len(group); offset += l.Size() {
-		l.Seal(node.At(&group[0], offset), stamp)
+		t.Table.Verify(c.group, c.byteOffset(), t.layouts[0].Words(n), blocks)
 	}
 }
 
-// VerifyPath fails if a cold node on p has been altered, and reports whether the leaf is cold.
-func (t *Tree) VerifyPath(p *Path) (cold bool) {
-	for level := t.height - 1; level >= 0; level-- {
-		at := p[level].child
-		if cold = t.Table.IsCold(at.group); cold {
-			l := t.layout(level)
-			n := t.visitWarily(at, l)
-			if t.words() { // a search of other keys has fetched it whole
-				l.Prefetch(n)
-			}
-			if !l.Intact(n) {
-				fault.Corrupt("wrong checksum on the node at byte %d of group %d", at.byteOffset(), at.group)
-			}
-		}
+// LeafIsCold reports whether p leads to a leaf that is in the file.
+func (t *Tree) LeafIsCold(p *Path) bool { return t.height > 0 && t.Table.IsCold(p[0].group) }
+
+// wordSearch is a search of a node of words, which is made before the node is verified.
+// The words on both sides of the slot then prove the answer, whatever the others are.
+type wordSearch struct {
+	at    child
+	node  node.Node
+	slot  int
+	equal bool
+	// blocks hold those words, and the payload if one is found.
+	blocks spill.Blocks
+}
+
+// found notes the slot that a search for word has found in a node of that level.
+func (s *wordSearch) found(g *Geometry, level, slot int, word int64) {
+	l, d, count := g.layout(level), g.division(level), s.at.hint.Len()
+	s.slot, s.equal = slot, slot < count && l.Word(s.node, slot) == word
+	first := max(slot-1, 0)
+	if s.equal && level == 0 { // keys are distinct, so it needs no neighbour
+		first = slot
 	}
-	return cold
+	s.blocks = d.Covering(l.KeyBytes(first, min(slot+1, count)))
+	if s.equal || level > 0 {
+		s.blocks |= d.Covering(l.PayloadBytes(slot, slot+1))
+	}
+}
+
+// prove fails unless the search's answer is right. It does not verify again the blocks that have been.
+func (t *Tree) prove(s *wordSearch, level int, word int64, verified spill.Blocks) {
+	t.verify(s.at, s.node, s.blocks&^verified)
+	if !(s.equal && level == 0) && !t.layout(level).Brackets(s.node, s.at.hint.Len(), s.slot, word) {
+		fault.Corrupt("damaged keys in the node at byte %d of group %d", s.at.byteOffset(), s.at.group)
+	}
+}
+
+// entry returns what a search of a leaf has found.
+func (s *wordSearch) entry(l *node.Layout) Entry {
+	if !s.equal {
+		return Entry{}
+	}
+	return Entry{l.Payload(s.node, s.slot), s.at.group}
 }

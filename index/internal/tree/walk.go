@@ -82,13 +82,9 @@ func (t *Tree) walk(p *Path, word int64, why purpose) Entry {
 		r.Step = mem.Cast[byte](&p[uint(t.height-1)%maxHeight])
 	}
 	if t.Table.HasCold() {
-		// The walk pauses above the leaf, so that the leaf and its stamp are fetched together.
-		r.Fetch = &t.levels[0]
+		r.Fetch = &t.levels[0] // the walk stops above the leaf
 		t.run(&r, &w, 1)
-		t.checkLeafOf(&w)
-		if r.Fetch = nil; p != nil {
-			r.Step = mem.Cast[byte](p)
-		}
+		return t.searchLeafOf(&w, p)
 	}
 	if t.spec.Keys == node.Word32 { // as run would, with a call less
 		r.Run32(&w, 1)
@@ -109,12 +105,6 @@ func (t *Tree) run(r *node.Route, walks *node.Walk, count int) {
 // entryOf returns what a finished walk found.
 func entryOf(w *node.Walk) Entry { return Entry{w.Payload, mem.Cast[child](&w.Ref).group} }
 
-// checkLeafOf checks the leaf that a walk has reached, which may be cold.
-func (t *Tree) checkLeafOf(w *node.Walk) {
-	leaf := *mem.Cast[child](&w.Ref)
-	t.expectSound(t.groupNode(leaf), leaf, &t.layouts[0])
-}
-
 // walkBatch is FindBatch by walks, which pause before each read that is likely
 // to miss. Each stage is short, so that the misses of many keys are in flight.
 func (t *Tree) walkBatch(keys []node.Key, found []Entry) {
@@ -133,12 +123,61 @@ func (t *Tree) walkBatch(keys []node.Key, found []Entry) {
 	stage(nil, &t.levels[0])
 	t.adviseBatch(len(walks), func(i int) spill.Group { return mem.Cast[child](&walks[i].Ref).group })
 	if t.Table.HasCold() {
-		for i := range walks {
-			t.checkLeafOf(&walks[i])
-		}
+		t.searchLeavesOf(walks, found)
+		return
 	}
 	stage(nil, nil)
 	for i := range walks {
 		found[i] = entryOf(&walks[i])
+	}
+}
+
+// searchLeafOf finishes a walk that has stopped above a leaf, which may be cold.
+func (t *Tree) searchLeafOf(w *node.Walk, p *Path) Entry {
+	l, s := &t.layouts[0], t.leafOf(w)
+	knots := node.Knots{Low: w.Low, High: w.High}
+	from, to := l.LikelySlots(s.at.hint, w.Key, knots)
+	t.prefetchEntries(s.node, from, to)
+	s.found(t.Geometry, 0, l.SearchWord(s.node, s.at.hint, w.Key, knots), w.Key)
+	t.prove(&s, 0, w.Key, 0)
+	if p != nil {
+		p[0] = step{s.at, int32(s.slot)}
+	}
+	return s.entry(l)
+}
+
+// searchLeavesOf is searchLeafOf in stages, each of which asks for what the next will read.
+func (t *Tree) searchLeavesOf(walks []node.Walk, found []Entry) {
+	var all [BatchKeys]wordSearch
+	l, searches := &t.layouts[0], all[:len(walks)]
+	for i := range searches {
+		searches[i] = t.leafOf(&walks[i])
+	}
+	for i := range searches {
+		s, w := &searches[i], &walks[i]
+		s.found(t.Geometry, 0, l.SearchWord(s.node, s.at.hint, w.Key, node.Knots{Low: w.Low, High: w.High}), w.Key)
+		t.prefetchEntries(s.node, s.slot, min(s.slot+1, s.at.hint.Len()))
+	}
+	for i := range searches {
+		t.prove(&searches[i], 0, walks[i].Key, 0)
+		found[i] = searches[i].entry(l)
+	}
+}
+
+// leafOf begins the search of the leaf that a walk has reached.
+func (t *Tree) leafOf(w *node.Walk) wordSearch {
+	leaf := *mem.Cast[child](&w.Ref)
+	n := t.groupNode(leaf)
+	if !t.spec.NoPrefetch {
+		t.divisions[0].PrefetchSums(t.layouts[0].Words(n))
+	}
+	return wordSearch{at: leaf, node: n}
+}
+
+// prefetchEntries asks for the whole blocks that hold the entries [from, to) of a leaf of words.
+func (t *Tree) prefetchEntries(n node.Node, from, to int) {
+	if l, d := &t.layouts[0], t.divisions[0]; !t.spec.NoPrefetch {
+		d.Prefetch(l.Words(n), d.Covering(l.KeyBytes(from, to)))
+		d.Prefetch(l.Words(n), d.Covering(l.PayloadBytes(from, to)))
 	}
 }

@@ -3,6 +3,7 @@ package tree
 import (
 	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
+	"github.com/fpbtree/fpbtree/spill"
 )
 
 // byteLevels describes a tree to each kind of walk.
@@ -66,7 +67,7 @@ func (t *Tree) walkBytes(levels *[maxHeight]node.ByteLevel, p *Path, key []byte)
 func (t *Tree) searchLeafWarily(p *Path, leaf child, key []byte) (e Entry) {
 	l, n := &t.layouts[0], t.groupNode(leaf)
 	l.Prefetch(n)
-	t.expectSound(n, leaf, l)
+	t.verify(leaf, n, spill.AllBlocks)
 	m := l.SearchBytes(n, leaf.hint, key, 0, nil)
 	if p != nil {
 		p[0] = step{leaf, int32(m.Slot)}
