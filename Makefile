@@ -33,7 +33,7 @@ bench:
 	cd benchmarks && go run ./cmd/fpbench compare
 
 test-benchmarks:
-	cd benchmarks && go test ./...
+	cd benchmarks && go test ./... && go test -run '^$$' -bench . -benchtime 1x . -entries 2000
 
 examples:
 	set -e; for example in examples/*/; do echo "== $$example"; go run ./$$example; done

@@ -1,3 +1,3 @@
-// Package benchmarks holds plain Go benchmarks of the map and its peers, named
-// for benchstat's "-col /impl". The fuller harness is cmd/fpbench.
+// Package benchmarks holds plain Go benchmarks of saving, spilling, clones and
+// memory, named for benchstat's "-col /impl". The fuller harness is cmd/fpbench.
 package benchmarks

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-const quickCompare = "compare -ops 200 -rounds 2 -workloads set,get,miss,scan,delete "
+const quickCompare = "compare -ops 200 -rounds 2 -workloads set,get,scan,delete "
 
 func TestCompareOnEveryGeneratedType(t *testing.T) {
 	for _, keyType := range []string{"uint32", "uint64", "string", "bytes", "uuid", "row"} {
@@ -80,11 +80,10 @@ func TestCompareNamesEachMistake(t *testing.T) {
 		"-keys - -n 1,5":              "only 2 distinct keys",
 		"-rounds -1":                  "whole number",
 		"-workloads get,fetch":        `unknown workload "fetch"`,
-		"-workloads churn":            "churn needs a budget",
 		"-contenders fpbtree,btree":   `unknown contender "btree"`,
 		"-contenders google,google":   "named twice",
 		"-contenders bbolt":           "only under a budget",
-		"-budget 32MB":                "32MiB",
+		"-budget lots":                "32MiB",
 		"-budget 1":                   "MemoryBudget",
 		"-tuning Width=3":             `unknown field "Width"`,
 		"-tuning NodeLines":           "needs a whole number",
@@ -120,7 +119,7 @@ func TestCompareBySize(t *testing.T) {
 	for _, source := range []string{"", "-generate words", "-keys -"} {
 		got := fpbench(t, "1\n2\n3\n4\n5\n", quickCompare+"-n 2,5 "+source, "-chart", chart)
 		require.Zero(t, got.status, got.stderr)
-		assert.Regexp(t, `unit +n=2 +n=5\n  set +tidwall ns/op .*× .* / .*× .* / `, got.stdout)
+		assert.Regexp(t, `unit +n=2 +n=5\n  set +tidwall +ns/op .*× .* / .*× .* / `, got.stdout)
 		drawn, err := os.ReadFile(chart)
 		require.NoError(t, err)
 		assert.Contains(t, string(drawn), "5 keys")

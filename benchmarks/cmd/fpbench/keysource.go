@@ -48,7 +48,7 @@ func newKeySet[K any](keyType contender.KeyType[K], n int, origin string, sorted
 	return keySet{
 		description: fmt.Sprintf("%v %s keys, %s", count(n), keyType.Name, origin),
 		compare: func(ctx context.Context, runner measure.Runner, plan compare.Plan) (report.Section, error) {
-			return compare.Run(ctx, runner, plan, compare.Keys[K]{Type: keyType, Count: n, Sorted: sorted})
+			return compare.Run(ctx, runner, plan, keyType, sorted())
 		},
 	}
 }
@@ -124,7 +124,8 @@ func (s *keySource) sample(file *keyfile.Keys, env *environment, seed uint64) (k
 	positions, column := file.Distinct(), file.Columns[0]
 	single := len(file.Columns) == 1
 	if single && column.Type == keyfile.Float && math.IsNaN(column.Floats[positions[0]]) {
-		if positions = positions[1:]; len(positions) == 0 {
+		positions = positions[1:]
+		if len(positions) == 0 {
 			return keySet{}, fmt.Errorf("%s holds only NaN, which the peers cannot store", file.Name)
 		}
 		fmt.Fprintln(env.stderr, "note: NaN is left out, because the peers cannot store it")

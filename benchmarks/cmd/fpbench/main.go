@@ -13,7 +13,6 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/fpbtree/fpbtree/benchmarks/internal/compare"
 	"github.com/fpbtree/fpbtree/benchmarks/internal/report"
 )
 
@@ -41,7 +40,6 @@ var commands = []command{
 	paperCommand,
 	tuneCommand,
 	cacheCommand,
-	compileCommand,
 	keysCommand,
 }
 
@@ -59,7 +57,6 @@ type usageError struct{ error }
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 func main() {
-	compare.ServeIfChild()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	status := run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 	stop()

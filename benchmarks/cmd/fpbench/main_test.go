@@ -10,14 +10,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/fpbtree/fpbtree/benchmarks/internal/compare"
 )
-
-func TestMain(m *testing.M) {
-	compare.ServeIfChild()
-	os.Exit(m.Run())
-}
 
 type outcome struct {
 	status         int
@@ -82,7 +75,7 @@ func TestInterruptEndsABlockedCommandAndRemovesItsFiles(t *testing.T) {
 }
 
 func TestQuantities(t *testing.T) {
-	for text, want := range map[string]count{"7": 7, "10k": 10_000, "1.1M": 1_100_000, "20m": 20_000_000, "1e3": 1000} {
+	for text, want := range map[string]count{"7": 7, "10k": 10_000, "1.1M": 1_100_000, "20m": 20_000_000, "4.1M": 4_100_000} {
 		var got count
 		require.NoError(t, got.Set(text))
 		assert.Equal(t, want, got)
@@ -92,6 +85,6 @@ func TestQuantities(t *testing.T) {
 	}
 	var size byteSize
 	require.NoError(t, size.Set("1.5GiB"))
-	assert.Equal(t, "1536MiB", size.String())
-	assert.Error(t, size.Set("32MB"))
+	assert.Equal(t, byteSize(1536<<20), size)
+	assert.Error(t, size.Set("32 megs"))
 }

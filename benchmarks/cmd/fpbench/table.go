@@ -28,8 +28,8 @@ func setUpTable(flags *flag.FlagSet) action {
 	sizes, rounds := sizeList{1000, 100_000}, count(5)
 	flags.Var(&sizes, "sizes", "a `list` of numbers of keys; each gets a table")
 	flags.Var(&rounds, "rounds", "`number` of interleaved rounds")
-	choiceFlag(flags, "entries", table.EntryNames(), &plan.Entries)
-	choiceFlag(flags, "patterns", table.Patterns, &plan.Patterns)
+	choiceFlag(flags, "entries", "all but the func- ones", table.EntryNames(), &plan.Entries)
+	choiceFlag(flags, "patterns", "all", table.Patterns, &plan.Patterns)
 	flags.Uint64Var(&plan.Seed, "seed", 1, "seed of every random choice")
 	flags.BoolVar(&plan.NoHints, "no-hints", false, "tidwall calls Set, in place of Load for appends and SetHint for streams")
 	times := flags.Bool("ns", false, "also show the nanoseconds for an operation: ours/tidwall's")
@@ -60,8 +60,8 @@ func setUpTable(flags *flag.FlagSet) action {
 }
 
 // choiceFlag declares a flag that takes some of the choices, with commas between them.
-func choiceFlag[T ~string](flags *flag.FlagSet, name string, choices []T, list *[]T) {
-	flags.Func(name, "a `list` from:"+wrapped(choices)+"(default all)", func(text string) error {
+func choiceFlag[T ~string](flags *flag.FlagSet, name, usual string, choices []T, list *[]T) {
+	flags.Func(name, "a `list` from:"+wrapped(choices)+"(default "+usual+")", func(text string) error {
 		for item := range strings.SplitSeq(text, ",") {
 			item := T(strings.TrimSpace(item))
 			if !slices.Contains(choices, item) {

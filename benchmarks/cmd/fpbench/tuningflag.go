@@ -35,11 +35,11 @@ func (t *tuning) Set(list string) error {
 			}
 			field.SetBool(on || !hasValue)
 		case reflect.Int:
-			n, ok := parseQuantity(text, sizeSuffixes)
-			if !ok || field.OverflowInt(n) {
+			var n byteSize
+			if err := n.Set(text); err != nil || field.OverflowInt(int64(n)) {
 				return fmt.Errorf("%s needs a whole number, as in %[1]s=16", name)
 			}
-			field.SetInt(n)
+			field.SetInt(int64(n))
 		case reflect.Float64:
 			x, err := strconv.ParseFloat(text, 64)
 			if err != nil {

@@ -1,106 +1,59 @@
 package compare
 
 import (
-	"errors"
-	"fmt"
 	"math/rand/v2"
-	"sync"
+	"slices"
 
 	"github.com/fpbtree/fpbtree/benchmarks/internal/contender"
 	"github.com/fpbtree/fpbtree/benchmarks/internal/keygen"
 )
 
-// Keys are what a run stores.
-type Keys[K any] struct {
-	Type  contender.KeyType[K]
-	Count int // at least 1
-	// Sorted returns Count distinct keys in ascending order. A workload that
-	// streams its keys never calls it, so Count may be more than fits in memory.
-	Sorted func() []K
-}
-
-// A dataset is the entries of a run, made when first needed.
+// A dataset is the entries of one map, or those of each map of a crowd in turn.
 type dataset[K any] struct {
-	Keys[K]
-	sorted   func() []contender.Entry[K]
-	shuffled func() []contender.Entry[K] // with key bytes that lie in memory in this order
-	absent   func() []contender.Entry[K] // distinct keys that are not stored, in a random order
+	keyType  contender.KeyType[K]
+	keysEach int
+	sorted   []contender.Entry[K]
+	shuffled []contender.Entry[K] // with key bytes that lie in memory in this order
 }
 
-// mostAbsent bounds the number of absent keys, and so the new keys in a round.
-const mostAbsent = 4_000_000
-
-var errNoAbsentKey = fmt.Errorf("%w: no key is free next to the stored ones", errors.ErrUnsupported)
-
-func newDataset[K any](keys Keys[K], seed uint64) *dataset[K] {
-	d := &dataset[K]{Keys: keys}
-	d.sorted = sync.OnceValue(func() []contender.Entry[K] { return withValues(keys.Sorted()) })
-	d.shuffled = sync.OnceValue(func() []contender.Entry[K] { return d.copies(keygen.Shuffled(d.sorted(), seed)) })
-	d.absent = sync.OnceValue(func() []contender.Entry[K] {
-		absent := keygen.Shuffled(d.freeNeighbours(), seed)
-		return d.copies(withValues(absent[:min(len(absent), mostAbsent)]))
-	})
+// newDataset takes the ascending keys of each map.
+func newDataset[K any](keyType contender.KeyType[K], maps [][]K, seed uint64) dataset[K] {
+	d := dataset[K]{keyType: keyType, keysEach: len(maps[0])}
+	for i, key := range slices.Concat(maps...) {
+		// Each key has its own value, so that the value vouches for the key in an answer.
+		d.sorted = append(d.sorted, contender.Entry[K]{Key: key, Value: keygen.Mix(uint64(i))})
+	}
+	d.shuffled = d.shuffle(keygen.NewRand(seed, 1))
 	return d
 }
 
-// withValues gives each key its own value, so that the value vouches for the key in an answer.
-func withValues[K any](keys []K) []contender.Entry[K] {
-	entries := make([]contender.Entry[K], len(keys))
-	for i, key := range keys {
-		entries[i] = contender.Entry[K]{Key: key, Value: keygen.Mix(uint64(i))}
-	}
-	return entries
-}
-
-// copies replaces each key with a copy.
-func (d *dataset[K]) copies(entries []contender.Entry[K]) []contender.Entry[K] {
+// copies replaces each key with a copy. A peer could otherwise find a string
+// equal by its address, or warm in the cache.
+func (d dataset[K]) copies(entries []contender.Entry[K]) []contender.Entry[K] {
 	for i := range entries {
-		entries[i].Key = d.Type.Copy(entries[i].Key)
+		entries[i].Key = d.keyType.Copy(entries[i].Key)
 	}
 	return entries
 }
 
-// freeNeighbours returns the absent keys that come just after stored ones.
-// Dense keys leave almost none, so the keys past the greatest stand in.
-func (d *dataset[K]) freeNeighbours() []K {
-	var free []K
-	sorted := d.sorted()
-	for i, entry := range sorted {
-		next := d.Type.After(entry.Key)
-		if d.Type.Less(entry.Key, next) && (i+1 == len(sorted) || d.Type.Less(next, sorted[i+1].Key)) {
-			free = append(free, next)
-		}
+// shuffle returns copies of each map's entries in a random order.
+func (d dataset[K]) shuffle(rng *rand.Rand) []contender.Entry[K] {
+	entries := slices.Clone(d.sorted)
+	for own := range slices.Chunk(entries, d.keysEach) {
+		rng.Shuffle(len(own), func(i, j int) { own[i], own[j] = own[j], own[i] })
 	}
-	for last := d.Type.After(sorted[len(sorted)-1].Key); len(free) < len(sorted)/8; {
-		next := d.Type.After(last)
-		if !d.Type.Less(last, next) || !d.Type.Less(sorted[len(sorted)-1].Key, next) {
-			break
-		}
-		free, last = append(free, next), next
-	}
-	return free
+	return d.copies(entries)
 }
 
-// draw returns n entries drawn uniformly from pool. The keys are copies: a
-// peer could otherwise find a string equal by its address, or warm in the cache.
-func (d *dataset[K]) draw(rng *rand.Rand, pool []contender.Entry[K], n int) []contender.Entry[K] {
+// draw returns copies of n random entries; for a crowd, of enough to deal out evenly.
+func (d dataset[K]) draw(rng *rand.Rand, n int) []contender.Entry[K] {
+	if len(d.sorted) > d.keysEach {
+		n = max(n/len(d.sorted), 1) * len(d.sorted)
+	}
 	drawn := make([]contender.Entry[K], n)
 	for i := range drawn {
-		drawn[i] = pool[rng.IntN(len(pool))]
+		first := (i - i%d.keysEach) % len(d.sorted)
+		drawn[i] = d.sorted[first+rng.IntN(d.keysEach)]
 	}
 	return d.copies(drawn)
-}
-
-// stretch returns copies of up to n consecutive entries of pool. Unlike draw's, they are distinct.
-func (d *dataset[K]) stretch(rng *rand.Rand, pool []contender.Entry[K], n int) []contender.Entry[K] {
-	n = min(n, len(pool))
-	return d.copies(append([]contender.Entry[K](nil), pool[rng.IntN(len(pool)-n+1):][:n]...))
-}
-
-func keysOf[K any](entries []contender.Entry[K]) []K {
-	keys := make([]K, len(entries))
-	for i, entry := range entries {
-		keys[i] = entry.Key
-	}
-	return keys
 }

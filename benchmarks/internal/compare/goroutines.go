@@ -44,20 +44,24 @@ func timeParts[T any](work []T, atOnce bool, run func([]T) measure.Answer) measu
 
 // concurrentGet shows what the lock costs one reader, and what more readers gain.
 func (b *bench[K]) concurrentGet(name string) error {
-	entrants, err := b.share(b.named(contender.Concurrent, contender.Fpbtree))
-	if err != nil {
+	lookups := b.lookups(name, b.Ops)
+	reading := func(atOnce bool) turn[K] {
+		return func(store contender.Store[K], round int) measure.Sample {
+			return timeParts(lookups(round), atOnce, store.Get)
+		}
+	}
+	if err := b.race(name+"/of=lock", report.NsPerOp, b.named(contender.Concurrent, contender.Fpbtree), reading(false)); err != nil {
 		return err
 	}
-	many := entrant[K]{fmt.Sprintf("%d-goroutines", goroutines()), entrants[0].Store}
-	one := entrant[K]{"1-goroutine", entrants[0].Store}
-	lookups := b.lookups(name, b.sorted(), b.Ops)
-	play := func(e entrant[K], round int) measure.Sample {
-		return timeParts(lookups(round), e.name == many.name, e.Get)
-	}
-	if err := b.race(name+"/of=lock", report.NsPerOp, entrants, play); err != nil {
-		return err
-	}
-	return b.race(name+"/of=scaling", report.NsPerOp, []entrant[K]{many, one}, play)
+	store := b.shared[contender.Concurrent]
+	return b.runTrials(name+"/of=scaling", report.NsPerOp,
+		reading(true).trial(fmt.Sprintf("%d-goroutines", goroutines()), store), reading(false).trial("1-goroutine", store))
+}
+
+// A call is a Get or a Set of one key, as a batch of one.
+type call[K any] struct {
+	get []K
+	set []contender.Entry[K]
 }
 
 // concurrentMix has every goroutine read and write. Each write stores the value
@@ -65,18 +69,30 @@ func (b *bench[K]) concurrentGet(name string) error {
 func (b *bench[K]) concurrentMix(name string) error {
 	for _, percent := range []int{5, 50} {
 		row := fmt.Sprintf("%s/sets=%d%%", name, percent)
-		scripts := perRound(b, row, func(rng *rand.Rand) []contender.Op[K] {
-			ops := make([]contender.Op[K], b.writes())
-			for i, entry := range b.draw(rng, b.sorted(), len(ops)) {
-				ops[i] = contender.Op[K]{Entry: entry, Kind: contender.OpGet}
+		scripts := perRound(b, row, func(rng *rand.Rand) []call[K] {
+			entries := b.draw(rng, b.writes())
+			keys, calls := contender.Keys(entries), make([]call[K], len(entries))
+			for i := range calls {
 				if rng.IntN(100) < percent {
-					ops[i].Kind = contender.OpSet
+					calls[i].set = entries[i : i+1]
+				} else {
+					calls[i].get = keys[i : i+1]
 				}
 			}
-			return ops
+			return calls
 		})
-		err := b.raceShared(row, report.NsPerOp, b.named(contender.Concurrent, contender.TidwallLocked),
-			func(e entrant[K], round int) measure.Sample { return timeParts(scripts(round), true, e.Mix) })
+		err := b.race(row, report.NsPerOp, b.named(contender.Concurrent, contender.TidwallLocked), func(store contender.Store[K], round int) measure.Sample {
+			return timeParts(scripts(round), true, func(calls []call[K]) (answer measure.Answer) {
+				for _, c := range calls {
+					if c.set != nil {
+						store.Set(c.set)
+					} else {
+						answer += store.Get(c.get)
+					}
+				}
+				return answer
+			})
+		})
 		if err != nil {
 			return err
 		}

@@ -2,7 +2,6 @@ package compare
 
 import (
 	"errors"
-	"math/rand/v2"
 	"runtime"
 	"slices"
 
@@ -11,114 +10,70 @@ import (
 	"github.com/fpbtree/fpbtree/benchmarks/internal/report"
 )
 
-// allocs counts allocations. Its writes are too few and far between to split or merge many nodes.
-func (b *bench[K]) allocs(name string) error {
-	n := min(max(b.Count/1000, 1), 1000)
-	samples := perRound(b, name, func(rng *rand.Rand) []contender.Entry[K] { return b.stretch(rng, b.shuffled(), n) })
-	return b.raceFigures(name, report.Unit{Name: "allocs/op"}, []string{"op=get", "op=delete", "op=set"},
-		func(s contender.Store[K], round int) (_ []float64, answer measure.Answer) {
-			entries := samples(round)
-			keys := keysOf(entries)
-			figures := []float64{
-				measure.Allocations(func() { answer = s.Get(keys) }) / float64(n),
-				measure.Allocations(func() { s.Delete(keys) }) / float64(n),
-				measure.Allocations(func() { s.Set(entries) }) / float64(n),
-			}
-			return figures, answer
-		})
-}
-
 // memory weighs each contender's store, with its slack and the bytes of its keys.
 func (b *bench[K]) memory(name string) error {
-	contenders := b.able(inMemory)
+	contenders := b.able(func(t contender.Traits) bool { return t.Own || !t.OnDisk })
+	perEntry := func(entries []contender.Entry[K]) func(contender.Store[K]) float64 {
+		return func(store contender.Store[K]) float64 {
+			empty := measure.LiveHeap()
+			b.setCopies(store, entries)
+			// The heap would miss frames that the map keeps outside it.
+			return float64(max(measure.LiveHeap()-empty, declaredBytes(store))) / float64(len(entries))
+		}
+	}
+	if err := b.weigh(name+"/of=random", report.BytesPerEntry, contenders, perEntry(b.shuffled)); err != nil {
+		return err
+	}
+	return b.weigh(name+"/of=ascending", report.BytesPerEntry, contenders, perEntry(b.sorted))
+}
+
+// footprint weighs whole maps, without the harness's stores around them. It takes the mean of many if they are small.
+func (b *bench[K]) footprint(name string) error {
+	contenders := b.able(func(t contender.Traits) bool { return !t.OnDisk })
+	return b.weigh(name, report.Unit{Name: "B/map"}, contenders, func(store contender.Store[K]) float64 {
+		kept := make([]any, max(b.crowdKeys()/b.keysEach, 1))
+		defer runtime.KeepAlive(kept)
+		empty := measure.LiveHeap()
+		for i := range kept {
+			kept[i] = store.(contender.Renewer).Renew()
+			b.setCopies(store, b.shuffled)
+		}
+		return float64(max((measure.LiveHeap()-empty)/int64(len(kept)), declaredBytes(store)))
+	})
+}
+
+// weigh adds a row with what fill finds for an empty store of each contender.
+func (b *bench[K]) weigh(name string, unit report.Unit, contenders []contender.Contender[K], fill func(contender.Store[K]) float64) error {
 	if len(contenders) == 0 {
 		return errNoContender
 	}
-	if err := b.dropShared(); err != nil { // so that each collection is short
-		return err
-	}
-	const tinyEntries, tinyStores = 10, 1000
-	tiny := b.shuffled()[:min(tinyEntries, b.Count)]
-	var random, mean4, ascending, small []measure.Series
+	var weights []measure.Series
 	for _, c := range contenders {
 		b.runner.Progress.Show("%s: %s", name, c.Name)
-		// How full nodes are swings as a tree doubles, so four sizes across one doubling are averaged.
-		growing, err1 := b.weigh(c, 1, b.shuffled(), 4.0/7, 5.0/7, 6.0/7, 1)
-		inOrder, err2 := b.weigh(c, 1, b.sorted(), 1)
-		each, err3 := b.weigh(c, tinyStores, tiny, 1)
-		if err := errors.Join(err1, err2, err3); err != nil {
+		if err := errors.Join(b.ctx.Err(), b.dropShared(), b.restart(c, false)); err != nil {
 			return err
 		}
-		random = append(random, measure.Exact(string(c.Name), growing[len(growing)-1]))
-		mean4 = append(mean4, measure.Exact(string(c.Name), mean(growing)))
-		ascending = append(ascending, measure.Exact(string(c.Name), inOrder[0]))
-		small = append(small, measure.Exact(string(c.Name), each[0]*float64(len(tiny))))
+		store := b.shared[c.Name]
+		weights = append(weights, measure.Exact(string(c.Name), fill(store)))
+		if subject, ok := store.(*contender.Subject[K]); ok && subject.Map.Stats().ColdGroups > 0 {
+			b.notef("%s: %s has spilled, and its file is not counted", name, c.Name)
+		}
 	}
-	b.addRow(name+"/of=random", report.BytesPerEntry, random...)
-	b.addRow(name+"/of=random-mean", report.BytesPerEntry, mean4...)
-	b.addRow(name+"/of=ascending", report.BytesPerEntry, ascending...)
-	b.addRow(name+"/of=tiny-map", report.Unit{Name: "B/map"}, small...)
-	return nil
+	b.addRow(name, unit, weights...)
+	return b.dropShared()
 }
 
-// weigh sets entries in so many stores, and returns the bytes for each entry
-// when each of the given shares of them is in.
-func (b *bench[K]) weigh(c contender.Contender[K], stores int, entries []contender.Entry[K], shares ...float64) (weights []float64, err error) {
-	entrants := make([]entrant[K], stores)
-	defer func() { err = errors.Join(err, closeAll(entrants)) }()
-	empty := measure.LiveHeap()
-	for i := range entrants {
-		if entrants[i].Store, err = c.Open(); err != nil {
-			return nil, err
-		}
+// setCopies sets copies of the keys, so that a store that keeps a key's bytes answers for them.
+func (b *bench[K]) setCopies(store contender.Store[K], entries []contender.Entry[K]) {
+	for batch := range slices.Chunk(entries, contender.AscendingWritesPerTx) {
+		store.Set(b.copies(slices.Clone(batch)))
 	}
-	done := 0
-	for _, share := range shares {
-		end := max(int(share*float64(len(entries))), 1)
-		var declared int64
-		for _, e := range entrants {
-			for batch := range slices.Chunk(entries[done:end], contender.AscendingWritesPerTx) {
-				if err := b.ctx.Err(); err != nil {
-					return nil, err
-				}
-				e.Set(b.copies(slices.Clone(batch))) // a store that keeps a key's bytes then answers for them
-			}
-			if s, ok := e.Store.(contender.Inspector[K]); ok {
-				declared += s.Stats().MemoryBytes
-			}
-		}
-		done = end
-		// The heap would miss frames that the map keeps outside it, or reuses from an earlier map.
-		weights = append(weights, float64(max(measure.LiveHeap()-empty, declared))/float64(stores*end))
-	}
-	return weights, nil
 }
 
-// footprint weighs whole maps, without the harness's stores around them.
-func (b *bench[K]) footprint(name string) error {
-	if err := b.dropShared(); err != nil { // so that each collection is short
-		return err
+// declaredBytes returns the memory that the map's own Stats report, or 0 for a peer.
+func declaredBytes[K any](store contender.Store[K]) int64 {
+	if subject, ok := store.(*contender.Subject[K]); ok {
+		return subject.Map.Stats().MemoryBytes
 	}
-	maps := b.crowd
-	if maps == nil {
-		maps = slices.Repeat(crowd[K]{b.shuffled()}, max(b.crowdKeys()/b.Count, 1))
-	}
-	return b.withOwn(b.able(inMemory), filling[K]{}, func(entrants []entrant[K]) error {
-		var weights []measure.Series
-		for _, e := range entrants {
-			kept := make([]any, len(maps))
-			empty, declared := measure.LiveHeap(), int64(0)
-			for i, entries := range maps {
-				kept[i] = e.Store.(contender.Renewer).Renew()
-				e.Set(b.copies(slices.Clone(entries))) // a map that keeps a key's bytes then answers for them
-				if s, ok := e.Store.(contender.Inspector[K]); ok {
-					declared += s.Stats().MemoryBytes
-				}
-			}
-			weights = append(weights, measure.Exact(e.name, float64(max(measure.LiveHeap()-empty, declared))/float64(len(maps))))
-			runtime.KeepAlive(kept)
-		}
-		b.addRow(name, report.Unit{Name: "B/map"}, weights...)
-		return b.ctx.Err()
-	})
+	return 0
 }

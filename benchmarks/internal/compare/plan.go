@@ -8,7 +8,7 @@ import (
 	"github.com/fpbtree/fpbtree/benchmarks/internal/contender"
 )
 
-// All stands, in Plan.Workloads, for every workload that the budget allows.
+// All stands, in Plan.Workloads, for every workload.
 const All = "all"
 
 // A Plan says what to measure.
@@ -23,15 +23,9 @@ type Plan struct {
 
 // Validate reports a mistake in the plan before any time is spent on it.
 func (p Plan) Validate() error {
-	known := workloads[uint64]()
 	for _, name := range p.Workloads {
-		i := slices.IndexFunc(known, func(w workload[uint64]) bool { return w.name == name })
-		switch {
-		case name == All:
-		case i < 0:
+		if name != All && !slices.Contains(WorkloadNames(), name) {
 			return fmt.Errorf("unknown workload %q: want %s, or some of %v", name, All, WorkloadNames())
-		case known[i].use&needsBudget != 0 && p.Budget == 0:
-			return fmt.Errorf("workload %s needs a budget", name)
 		}
 	}
 	for _, name := range p.Contenders {
@@ -53,10 +47,8 @@ func (p Plan) Validate() error {
 
 func (p Plan) includes(name string, use usage) bool {
 	switch {
-	case slices.Contains(p.Workloads, All):
-		return p.Budget != 0 || use&needsBudget == 0
 	case len(p.Workloads) > 0:
-		return slices.Contains(p.Workloads, name)
+		return slices.Contains(p.Workloads, name) || slices.Contains(p.Workloads, All)
 	case p.Budget != 0:
 		return use&usualUnderBudget != 0
 	case len(p.Sizes) > 0:

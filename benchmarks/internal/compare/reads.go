@@ -2,69 +2,53 @@ package compare
 
 import (
 	"math/rand/v2"
-	"reflect"
 
 	"github.com/fpbtree/fpbtree/benchmarks/internal/contender"
-	"github.com/fpbtree/fpbtree/benchmarks/internal/machine"
 	"github.com/fpbtree/fpbtree/benchmarks/internal/measure"
 	"github.com/fpbtree/fpbtree/benchmarks/internal/report"
+	"github.com/fpbtree/fpbtree/index"
 )
 
-// lookups returns each round's n keys, drawn from pool.
-func (b *bench[K]) lookups(name string, pool []contender.Entry[K], n int) func(round int) []K {
-	return perRound(b, name, func(rng *rand.Rand) []K { return keysOf(b.draw(rng, pool, n)) })
+// lookups returns each round's n stored keys.
+func (b *bench[K]) lookups(name string, n int) func(round int) []K {
+	return perRound(b, name, func(rng *rand.Rand) []K { return contender.Keys(b.draw(rng, n)) })
 }
 
-func (b *bench[K]) raceLookups(name string, pool []contender.Entry[K], get func(contender.Store[K], []K) measure.Answer) error {
-	lookups := b.lookups(name, pool, b.Ops)
-	return b.raceShared(name, report.NsPerOp, b.chosen, func(e entrant[K], round int) measure.Sample {
+func (b *bench[K]) raceLookups(name string, get func(contender.Store[K], []K) measure.Answer) error {
+	lookups := b.lookups(name, b.Ops)
+	return b.race(name, report.NsPerOp, b.chosen, func(store contender.Store[K], round int) measure.Sample {
 		keys := lookups(round)
-		return measure.Time(len(keys), func() measure.Answer { return get(e.Store, keys) })
+		return measure.Time(len(keys), func() measure.Answer { return get(store, keys) })
 	})
 }
 
-func (b *bench[K]) get(name string) error {
-	if b.crowd != nil {
-		return b.crowdGet(name)
-	}
-	return b.raceLookups(name, b.sorted(), contender.Store[K].Get)
-}
+func (b *bench[K]) get(name string) error { return b.raceLookups(name, contender.Store[K].Get) }
 
+// getMany sets GetMany against the peers' loops of Get.
 func (b *bench[K]) getMany(name string) error {
-	return b.raceLookups(name, b.sorted(), contender.Store[K].GetMany)
+	return b.raceLookups(name, func(store contender.Store[K], keys []K) measure.Answer {
+		if subject, ok := store.(*contender.Subject[K]); ok {
+			return subject.GetMany(keys)
+		}
+		return store.Get(keys)
+	})
 }
 
-func (b *bench[K]) miss(name string) error {
-	if len(b.absent()) == 0 {
-		return errNoAbsentKey
-	}
-	return b.raceLookups(name, b.absent(), contender.Store[K].Get)
-}
-
-// A loopStyle gives stores the way in which their scans call the loop's body.
-type loopStyle[K any] func(stores ...contender.Store[K]) []contender.Store[K]
+// A loopStyle gives a store the way in which its scans call the loop's body.
+type loopStyle[K any] func(contender.Store[K]) contender.Store[K]
 
 // inlined leaves the compiler free to inline an iterator and the loop's body.
-func inlined[K any](stores ...contender.Store[K]) []contender.Store[K] { return stores }
+func inlined[K any](store contender.Store[K]) contender.Store[K] { return store }
 
-// shortSeek is the number of entries that the seek workloads read.
-const shortSeek = 10
-
-// scanPasses returns how often to scan so many entries for a round to be long enough to time.
-func (p Plan) scanPasses(entries int) int {
-	const entriesPerLookup = 10
-	return max(entriesPerLookup*(p.Ops/entries), 1)
-}
+func ordered(t contender.Traits) bool { return t.Ordered }
 
 func scan[K any](style loopStyle[K]) func(*bench[K], string) error {
+	const entriesPerLookup = 10 // makes a round long enough to time
 	return func(b *bench[K], name string) error {
-		if b.crowd != nil {
-			return b.crowdScan(name, style)
-		}
-		passes := b.scanPasses(b.Count)
-		return b.raceShared(name, report.NsPerEntry, b.able(ordered), func(e entrant[K], _ int) measure.Sample {
-			store := style(e.Store)[0]
-			return measure.Time(passes*b.Count, func() (answer measure.Answer) {
+		passes := max(entriesPerLookup*(b.Ops/len(b.sorted)), 1)
+		return b.race(name, report.NsPerEntry, b.able(ordered), func(store contender.Store[K], _ int) measure.Sample {
+			store = style(store)
+			return measure.Time(passes*len(b.sorted), func() (answer measure.Answer) {
 				for range passes {
 					answer += store.Scan()
 				}
@@ -77,23 +61,38 @@ func scan[K any](style loopStyle[K]) func(*bench[K], string) error {
 // seek returns the workload that reads length entries from each of Ops/parts random keys.
 func seek[K any](style loopStyle[K], length, parts int) func(*bench[K], string) error {
 	return func(b *bench[K], name string) error {
-		if b.crowd != nil {
-			return b.crowdSeek(name, style, length, b.part(parts))
-		}
-		lookups := b.lookups(name, b.sorted(), b.part(parts))
-		return b.raceShared(name, report.NsPerOp, b.able(ordered), func(e entrant[K], round int) measure.Sample {
-			store, starts := style(e.Store)[0], lookups(round)
+		lookups := b.lookups(name, b.part(parts))
+		return b.race(name, report.NsPerOp, b.able(ordered), func(store contender.Store[K], round int) measure.Sample {
+			store, starts := style(store), lookups(round)
 			return measure.Time(len(starts), func() measure.Answer { return store.Seek(starts, length) })
 		})
 	}
 }
 
-// cacheMiss times one dependent load from as much memory as the bare entries
-// fill. No single lookup in a structure of that size can cost less.
-func (b *bench[K]) cacheMiss(name string) error {
-	size := int64(b.Count) * int64(reflect.TypeFor[contender.Entry[K]]().Size())
-	chain := machine.NewChain(size, b.rand(name, 0))
-	return b.runTrials(name, report.NsPerOp, []measure.Trial{{Name: "machine", Run: func(int) (measure.Sample, error) {
-		return measure.Time(b.Ops, func() measure.Answer { return measure.Answer(chain.Follow(b.Ops)) }), nil
-	}}})
+// probes counts what Explain reports, beside the variant that turns each saving off.
+func (b *bench[K]) probes(name string) error {
+	keys := b.lookups(name, b.part(10))(0)
+	compareCounts := func(row, unit string, variant contender.Name, count func(index.Trace) int) error {
+		var series []measure.Series
+		for _, c := range b.named(contender.Fpbtree, variant) {
+			store, err := b.share(c)
+			if err != nil {
+				return err
+			}
+			total := 0
+			for _, key := range keys {
+				total += count(store.(*contender.Subject[K]).Map.Explain(key))
+			}
+			if total == 0 { // integer keys compare no bytes
+				return nil
+			}
+			series = append(series, measure.Exact(string(c.Name), float64(total)/float64(len(keys))))
+		}
+		b.addRow(name+row, report.Unit{Name: unit}, series...)
+		return nil
+	}
+	if err := compareCounts("/count=keys", "keys/op", contender.NoInterpolation, func(t index.Trace) int { return t.Probes }); err != nil {
+		return err
+	}
+	return compareCounts("/count=bytes", "B/op", contender.NoPrefixSkip, func(t index.Trace) int { return t.BytesCompared })
 }

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 
+	"github.com/fpbtree/fpbtree/benchmarks/internal/contender"
 	"github.com/fpbtree/fpbtree/benchmarks/internal/keygen"
 	"github.com/fpbtree/fpbtree/benchmarks/internal/measure"
 	"github.com/fpbtree/fpbtree/benchmarks/internal/report"
@@ -21,6 +21,12 @@ type Size struct {
 // ErrTooFewKeys reports a Size that is more than the keys to sample it from.
 var ErrTooFewKeys = errors.New("too few keys")
 
+// mostCrowdKeys is too many for the branch predictor, and few enough for the processor's caches.
+const mostCrowdKeys = 30_000
+
+// crowdKeys returns the number of keys in all the maps of a crowd.
+func (p Plan) crowdKeys() int { return min(p.Ops, mostCrowdKeys) }
+
 // KeysWanted returns how many keys give every map of every size keys of its own.
 func (p Plan) KeysWanted() int {
 	wanted := p.crowdKeys()
@@ -30,32 +36,54 @@ func (p Plan) KeysWanted() int {
 	return wanted
 }
 
-// runBySize runs the workloads on a random sample of keys for each size.
-func runBySize[K any](ctx context.Context, runner measure.Runner, plan Plan, keys Keys[K]) (table report.Section, _ error) {
-	for _, size := range plan.Sizes {
-		if size.Count > keys.Count {
-			return table, fmt.Errorf("%w: a sample of %s, from only %d distinct keys", ErrTooFewKeys, size.Label, keys.Count)
-		}
+// Run carries out a valid plan on at least one key. The keys are distinct and ascending.
+func Run[K any](ctx context.Context, runner measure.Runner, plan Plan, keyType contender.KeyType[K], keys []K) (table report.Section, _ error) {
+	chosen := slices.DeleteFunc(workloads[K](), func(w workload[K]) bool { return !plan.includes(w.name, w.use) })
+	run := func(maps [][]K, workloads []workload[K]) (report.Section, error) {
+		return newBench(ctx, runner, plan, newDataset(keyType, maps, plan.Seed)).run(workloads)
 	}
-	all := sync.OnceValue(keys.Sorted) // a workload that streams its keys never needs them
+	if len(plan.Sizes) == 0 {
+		return run([][]K{keys}, chosen)
+	}
+	if i := slices.IndexFunc(plan.Sizes, func(s Size) bool { return s.Count > len(keys) }); i >= 0 {
+		return table, fmt.Errorf("%w: a sample of %s, from only %d distinct keys", ErrTooFewKeys, plan.Sizes[i].Label, len(keys))
+	}
 	for _, size := range plan.Sizes {
-		sampler := sync.OnceValue(func() *keygen.Sampler[K] { return keygen.NewSampler(all(), plan.Seed) })
-		b := newBench(ctx, runner, plan, Keys[K]{keys.Type, size.Count, func() []K { return sampler().Sample(size.Count) }})
-		b.crowd = b.newCrowd(sampler)
-		section, err := b.run()
+		sampler := keygen.NewSampler(keys, plan.Seed)
+		maps := [][]K{sampler.Sample(size.Count)}
+		for plan.Budget == 0 && len(maps) < plan.crowdKeys()/size.Count { // under a budget each would need a file
+			maps = append(maps, sampler.Sample(size.Count))
+		}
+		var together, alone []workload[K]
+		for _, w := range chosen {
+			if w.use&crowded != 0 || len(maps) == 1 {
+				together = append(together, w)
+			} else {
+				alone = append(alone, w)
+			}
+		}
+		section, err := run(maps, together)
+		addColumn(&table, size, section)
+		if err == nil && len(alone) > 0 {
+			section, err = run(maps[:1], alone)
+			addColumn(&table, size, section)
+		}
 		if err != nil {
 			return table, fmt.Errorf("%s keys: %w", size.Label, err)
 		}
-		for _, row := range section.Rows {
-			row.Cell = report.Cell{Operation: row.Name, Size: size.Label}
-			row.Name += "/n=" + size.Label
-			table.Rows = append(table.Rows, row)
-		}
-		for _, note := range section.Notes {
-			if !slices.Contains(table.Notes, note) {
-				table.Notes = append(table.Notes, note)
-			}
-		}
 	}
 	return table, nil
+}
+
+func addColumn(table *report.Section, size Size, column report.Section) {
+	for _, row := range column.Rows {
+		row.Cell = report.Cell{Operation: row.Name, Size: size.Label}
+		row.Name += "/n=" + size.Label
+		table.Rows = append(table.Rows, row)
+	}
+	for _, note := range column.Notes {
+		if !slices.Contains(table.Notes, note) {
+			table.Notes = append(table.Notes, note)
+		}
+	}
 }

@@ -17,10 +17,9 @@ import (
 // of slices from all along the pass, so that no round has only a small map.
 type sweep[K any] struct {
 	entries []contender.Entry[K]
-	open    func(contender.Contender[K]) (contender.Store[K], error)
-	// prepare does what should not be timed, and returns what should.
-	prepare func(s contender.Store[K], slice []contender.Entry[K]) func()
-	keep    bool // the stores end as share would build them
+	write   func(s contender.Store[K], from, to int)
+	empties bool // the stores start full
+	keep    bool // the stores that it fills become the shared ones
 }
 
 const stepsPerRound = 8
@@ -28,47 +27,36 @@ const stepsPerRound = 8
 // schedule returns the number of slices in a pass, and of slices in all.
 func (b *bench[K]) schedule() (perPass, steps int) {
 	steps = b.runner.Rounds * stepsPerRound
-	if b.Count > 2*b.Ops && b.Count >= steps {
+	if b.keysEach > 2*b.Ops && b.keysEach >= steps {
 		return steps, steps
 	}
-	return 1, b.runner.Rounds * min(max(b.Ops/b.Count, 1), stepsPerRound)
+	return 1, b.runner.Rounds * min(max(b.Ops/len(b.sorted), 1), stepsPerRound)
 }
 
 func (b *bench[K]) sweep(name string, w sweep[K]) (err error) {
 	if len(b.chosen) == 0 {
 		return errNoContender
 	}
+	own := *b // its shared stores are this sweep's
+	own.shared = map[contender.Name]contender.Store[K]{}
+	defer func() { err = errors.Join(err, own.dropShared()) }()
 	perPass, steps := b.schedule()
-	entrants := make([]entrant[K], len(b.chosen))
-	defer func() { err = errors.Join(err, closeAll(entrants)) }()
-	bound := func(slice int) int64 { return int64(len(w.entries)) * int64(slice) / int64(perPass) }
-
-	trials := make([]measure.Trial, len(b.chosen))
-	for i, c := range b.chosen {
-		e := &entrants[i]
-		e.name = string(c.Name)
-		trials[i] = measure.Trial{Name: e.name, Run: func(step int) (_ measure.Sample, err error) {
-			part := step % perPass
-			if part == 0 {
-				err, e.Store = closeAll(entrants[i:i+1]), nil
-				if err == nil {
-					e.Store, err = w.open(c)
-				}
-				if err != nil {
+	bound := func(slice int) int { return int(int64(len(w.entries)) * int64(slice) / int64(perPass)) }
+	var trials []measure.Trial
+	for _, c := range b.chosen {
+		trials = append(trials, measure.Trial{Name: string(c.Name), Run: func(step int) (measure.Sample, error) {
+			slice := step % perPass
+			if slice == 0 {
+				if err := own.restart(c, w.empties); err != nil {
 					return measure.Sample{}, err
 				}
 			}
-			slice := w.entries[bound(part):bound(part+1)]
-			work := w.prepare(e.Store, slice)
-			if part == 0 {
-				runtime.GC() // of the last pass's store
-			}
-			return timeWrites(e.Store, slice, work), e.Settle()
-		}}
+			store, from, to := own.shared[c.Name], bound(slice), bound(slice+1)
+			return timeWrites(store, w.entries[from:to], func() { w.write(store, from, to) }), store.Settle()
+		}})
 	}
-	runner := b.runner
-	runner.Rounds = steps
-	series, err := runner.Run(b.ctx, name, trials)
+	own.runner.Rounds = steps
+	series, err := own.runner.Run(b.ctx, name, trials)
 	if err != nil {
 		return err
 	}
@@ -77,10 +65,29 @@ func (b *bench[K]) sweep(name string, w sweep[K]) (err error) {
 	}
 	b.addRow(name, report.NsPerOp, series...)
 	if w.keep {
-		b.adopt(entrants)
-		entrants = nil
+		b.shared, own.shared = own.shared, b.shared
 	}
 	return nil
+}
+
+// restart replaces a contender's shared store with a new one, which is full or empty.
+func (b *bench[K]) restart(c contender.Contender[K], full bool) error {
+	defer runtime.GC() // of the old store, before the clock starts
+	if old := b.shared[c.Name]; old != nil {
+		delete(b.shared, c.Name)
+		if err := old.Close(); err != nil {
+			return err
+		}
+	}
+	if full {
+		_, err := b.share(c)
+		return err
+	}
+	store, err := c.Open()
+	if err == nil {
+		b.shared[c.Name] = store
+	}
+	return err
 }
 
 // foldSteps deals the steps out to the rounds, and returns each round's mean.
@@ -92,50 +99,35 @@ func foldSteps(steps []float64, rounds int) []float64 {
 	return means
 }
 
-// filler returns the sweep that gives entries to an empty store by the method add.
-func filler[K any](entries []contender.Entry[K], add func(contender.Store[K], []contender.Entry[K])) sweep[K] {
-	return sweep[K]{
-		entries: entries,
-		open:    func(c contender.Contender[K]) (contender.Store[K], error) { return c.Open() },
-		prepare: func(s contender.Store[K], slice []contender.Entry[K]) func() {
-			return func() { add(s, slice) }
-		},
-	}
+func (b *bench[K]) sweepSets(name string, entries []contender.Entry[K], keep bool) error {
+	return b.sweep(name, sweep[K]{entries: entries, keep: keep, write: func(s contender.Store[K], from, to int) {
+		if crowd, ok := s.(*contender.Crowd[K]); ok {
+			crowd.Refill(entries) // making a small map is part of its cost
+		} else {
+			s.Set(entries[from:to])
+		}
+	}})
 }
 
-func (b *bench[K]) set(name string) error {
-	if b.crowd != nil {
-		return b.crowdSet(name)
-	}
-	w := filler(b.shuffled(), contender.Store[K].Set)
-	w.keep = b.Budget == 0
-	return b.sweep(name, w)
+func (b *bench[K]) set(name string) error          { return b.sweepSets(name, b.shuffled, true) }
+func (b *bench[K]) setAscending(name string) error { return b.sweepSets(name, b.sorted, false) }
+
+// streams has 50 series append in turn, each at its own end.
+func (b *bench[K]) streams(name string) error {
+	return b.sweepSets(name, keygen.Interleaved(b.sorted, 50), false)
 }
 
 func (b *bench[K]) load(name string) error {
-	w := filler(b.sorted(), contender.Store[K].Load)
-	w.keep = b.Budget != 0
-	return b.sweep(name, w)
-}
-
-func (b *bench[K]) setAscending(name string) error {
-	return b.sweep(name, filler(b.sorted(), contender.Store[K].Set))
+	write := func(s contender.Store[K], from, to int) { s.Load(b.sorted[from:to]) }
+	return b.sweep(name, sweep[K]{entries: b.sorted, write: write, keep: b.Budget != 0})
 }
 
 func (b *bench[K]) delete(name string) error {
-	if b.crowd != nil {
-		return b.crowdDelete(name)
-	}
-	if _, err := b.share(b.chosen); err != nil {
+	if err := b.dropShared(); err != nil {
 		return err
 	}
-	victims := keygen.Shuffled(b.sorted(), b.rand(name, 0).Uint64())
-	return b.sweep(name, sweep[K]{
-		entries: b.copies(victims),
-		open:    b.take,
-		prepare: func(s contender.Store[K], slice []contender.Entry[K]) func() {
-			keys := keysOf(slice)
-			return func() { s.Delete(keys) }
-		},
-	})
+	victims := b.shuffle(b.rand(name, 0))
+	keys := contender.Keys(victims)
+	write := func(s contender.Store[K], from, to int) { s.Delete(keys[from:to]) }
+	return b.sweep(name, sweep[K]{entries: victims, write: write, empties: true})
 }

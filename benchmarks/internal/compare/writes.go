@@ -1,83 +1,135 @@
 package compare
 
 import (
+	"errors"
 	"math/rand/v2"
+	"runtime"
+
+	"github.com/tidwall/btree"
 
 	"github.com/fpbtree/fpbtree/benchmarks/internal/contender"
 	"github.com/fpbtree/fpbtree/benchmarks/internal/measure"
 	"github.com/fpbtree/fpbtree/benchmarks/internal/report"
+	"github.com/fpbtree/fpbtree/index"
 )
 
-// timeSettled times work and the flushes and compactions that it leaves behind.
-func timeSettled[K any](s contender.Store[K], ops int, work func() measure.Answer) measure.Sample {
-	return measure.Time(ops, func() measure.Answer {
-		answer := work()
-		_ = s.Settle() // a store keeps its error for the Settle that ends the turn
-		return answer
-	})
-}
-
-// timeWrites times work, which sets or deletes the entries. Not every contender
-// says what a write replaced, so the answer comes from reading some of them afterwards.
+// timeWrites times work, which writes the entries, and the flushes and
+// compactions that it leaves behind. Not every contender says what a write
+// replaced, so the answer comes from reading the entries, or a sample, afterwards.
 func timeWrites[K any](s contender.Store[K], entries []contender.Entry[K], work func()) measure.Sample {
-	sample := timeSettled(s, len(entries), func() measure.Answer { work(); return 0 })
-	const checked = 500
+	sample := measure.Time(len(entries), func() measure.Answer {
+		work()
+		_ = s.Settle() // a store keeps its error for the Settle that ends the turn
+		return 0
+	})
+	const sampled = 500
+	stride := 1
+	if len(entries) > mostCrowdKeys { // a crowd can look up only whole batches
+		stride = len(entries) / sampled
+	}
 	var keys []K
-	for i := 0; i < len(entries); i += 1 + len(entries)/checked {
+	for i := 0; i < len(entries); i += stride {
 		keys = append(keys, entries[i].Key)
 	}
 	sample.Answer = s.Get(keys)
 	return sample
 }
 
-func timeSets[K any](s contender.Store[K], entries []contender.Entry[K]) measure.Sample {
-	return timeWrites(s, entries, func() { s.Set(entries) })
-}
-
-// update overwrites uniformly random keys.
-func (b *bench[K]) update(name string) error {
-	updates := perRound(b, name, func(rng *rand.Rand) []contender.Entry[K] {
-		entries := b.draw(rng, b.sorted(), b.writes())
+// overwrite times write on n random stored keys with random values. The stores
+// are then dropped, since one that is built later would not agree with them.
+func (b *bench[K]) overwrite(name string, n int, contenders []contender.Contender[K], write func(contender.Store[K], []contender.Entry[K])) error {
+	input := perRound(b, name, func(rng *rand.Rand) []contender.Entry[K] {
+		entries := b.draw(rng, n)
 		for i := range entries {
 			entries[i].Value = rng.Uint64()
 		}
 		return entries
 	})
-	return b.raceShared(name, report.NsPerOp, b.chosen, func(e entrant[K], round int) measure.Sample {
-		return timeSets(e.Store, updates(round))
+	err := b.race(name, report.NsPerOp, contenders, func(store contender.Store[K], round int) measure.Sample {
+		entries := input(round)
+		runtime.GC() // of the last contender's garbage
+		return timeWrites(store, entries, func() { write(store, entries) })
+	})
+	return errors.Join(err, b.dropShared())
+}
+
+func (b *bench[K]) update(name string) error {
+	return b.overwrite(name, b.writes(), b.chosen, contender.Store[K].Set)
+}
+
+// modify adds to values: by Update, or pebble's Get and Set.
+func (b *bench[K]) modify(name string) error {
+	updaters := b.able(func(t contender.Traits) bool { return t.Updates })
+	return b.overwrite(name, b.writes(), updaters, func(s contender.Store[K], entries []contender.Entry[K]) {
+		s.(contender.Updater[K]).Add(entries)
 	})
 }
 
-// newEntries returns each round's entries, up to n of them, with keys that are not stored.
-func (b *bench[K]) newEntries(name string, n int) (func(round int) []contender.Entry[K], error) {
-	if len(b.absent()) == 0 {
-		return nil, errNoAbsentKey
+// versions clones the map before each Set, as a store with snapshots does, and
+// keeps the Ops/100 clones of a round. It times that, and then weighs the clones.
+func (b *bench[K]) versions(name string) error {
+	cloners, n := b.able(func(t contender.Traits) bool { return t.Clones && !t.OnDisk }), b.part(100)
+	write := func(s contender.Store[K], entries []contender.Entry[K]) []any {
+		kept := make([]any, len(entries))
+		for i := range entries {
+			kept[i] = s.(contender.Cloner).Clone()
+			s.Set(entries[i : i+1])
+		}
+		return kept
 	}
-	return perRound(b, name, func(rng *rand.Rand) []contender.Entry[K] { return b.stretch(rng, b.absent(), n) }), nil
-}
-
-// setNew adds keys to a full store, and takes them out again once the clock has stopped.
-func (b *bench[K]) setNew(name string) error {
-	additions, err := b.newEntries(name, b.writes())
+	err := b.overwrite(name, n, cloners, func(s contender.Store[K], entries []contender.Entry[K]) { write(s, entries) })
 	if err != nil {
 		return err
 	}
-	return b.raceShared(name, report.NsPerOp, b.chosen, func(e entrant[K], round int) measure.Sample {
-		entries := additions(round)
-		defer e.Delete(keysOf(entries))
-		return timeSets(e.Store, entries)
+	err = b.race(name+"/of=retained", report.MiB, cloners, func(s contender.Store[K], round int) measure.Sample {
+		entries := b.draw(b.rand(name, round), n)
+		before := measure.LiveHeap()
+		kept := write(s, entries)
+		defer runtime.KeepAlive(kept)
+		return measure.Sample{Value: float64(measure.LiveHeap()-before) / (1 << 20), Answer: s.Get(contender.Keys(entries))}
 	})
+	return errors.Join(err, b.dropShared())
 }
 
-// modify adds to the values of uniformly random keys: by Update, or a peer's Get and Set.
-func (b *bench[K]) modify(name string) error {
-	additions := perRound(b, name, func(rng *rand.Rand) []contender.Entry[K] { return b.draw(rng, b.sorted(), b.writes()) })
-	return b.raceShared(name, report.NsPerOp, b.chosen, func(e entrant[K], round int) measure.Sample {
-		entries := additions(round)
-		ops := make([]contender.Op[K], len(entries))
-		for i, entry := range entries {
-			ops[i] = contender.Op[K]{Entry: entry, Kind: contender.OpAdd}
-		}
-		return timeWrites(e.Store, entries, func() { e.Mix(ops) })
-	})
+// timers keeps a queue of uint64 deadlines, whatever the keys, against tidwall's
+// Map. An operation pops the earliest, and sets it again a random delay later.
+func (b *bench[K]) timers(name string) error {
+	const longestDelay = 1 << 40 // so long that two timers almost never share a deadline
+	ours, err := index.Open(index.Options[uint64, uint64]{Tuning: b.Tuning})
+	if err := errors.Join(err, b.dropShared()); err != nil {
+		return err
+	}
+	theirs, rng := btree.NewMap[uint64, uint64](contender.DefaultDegree), b.rand(name, -1)
+	for timer := range uint64(b.keysEach) {
+		deadline := rng.Uint64N(longestDelay)
+		ours.Set(deadline, timer)
+		theirs.Set(deadline, timer)
+	}
+	delays := make([]uint64, b.Ops)
+	queue := func(who contender.Name, fire func() measure.Answer) measure.Trial {
+		return measure.Trial{Name: string(who), Run: func(round int) (measure.Sample, error) {
+			rng := b.rand(name, round)
+			for i := range delays {
+				delays[i] = 1 + rng.Uint64N(longestDelay)
+			}
+			return measure.Time(len(delays), fire), nil
+		}}
+	}
+	return b.runTrials(name, report.NsPerOp,
+		queue(contender.Fpbtree, func() (answer measure.Answer) {
+			for _, delay := range delays {
+				now, timer, _ := ours.PopMin()
+				ours.Set(now+delay, timer)
+				answer = answer.With(now + timer)
+			}
+			return answer
+		}),
+		queue(contender.Tidwall, func() (answer measure.Answer) {
+			for _, delay := range delays {
+				now, timer, _ := theirs.PopMin()
+				theirs.Set(now+delay, timer)
+				answer = answer.With(now + timer)
+			}
+			return answer
+		}))
 }

@@ -87,8 +87,6 @@ func (s *bboltStore[K]) Get(keys []K) (answer measure.Answer) {
 	return answer
 }
 
-func (s *bboltStore[K]) GetMany(keys []K) measure.Answer { return s.Get(keys) }
-
 func (s *bboltStore[K]) Set(entries []Entry[K]) {
 	s.putAll(entries, RandomWritesPerTx, bbolt.DefaultFillPercent)
 }
@@ -135,42 +133,16 @@ func (s *bboltStore[K]) read(cursor *bbolt.Cursor, start []byte, length int) mea
 	t := s.newTally()
 	for key, encoded := cursor.Seek(start); key != nil; key, encoded = cursor.Next() {
 		value, _ := decodeValue(encoded)
-		if t.add(key, value); t.text {
+		t.add(key, value)
+		if t.text {
 			t.readLast()
 		}
-		if length--; length == 0 {
+		length--
+		if length == 0 {
 			break
 		}
 	}
 	return t.answer()
-}
-
-func (s *bboltStore[K]) Mix(ops []Op[K]) (answer measure.Answer) {
-	for batch := range slices.Chunk(ops, RandomWritesPerTx/s.shrink) {
-		s.update(func(bucket *bbolt.Bucket) {
-			for i := range batch {
-				switch op := &batch[i]; op.Kind {
-				case OpGet:
-					value, found := decodeValue(bucket.Get(s.encodeKey(op.Key)))
-					answer = withLookup(answer, value, found)
-				case OpSet:
-					s.put(bucket, op.Key, op.Value)
-				case OpAdd:
-					old, _ := decodeValue(bucket.Get(s.encodeKey(op.Key)))
-					s.put(bucket, op.Key, old+op.Value)
-				case OpScan:
-					answer += s.read(bucket.Cursor(), s.encodeKey(op.Key), int(op.Length))
-				}
-			}
-		})
-	}
-	return answer
-}
-
-// FileBytes leaves out the unwritten end of the file, which bbolt reserves in large steps.
-func (s *bboltStore[K]) FileBytes() (size int64) {
-	s.view(func(bucket *bbolt.Bucket) { size = bucket.Tx().Size() })
-	return size
 }
 
 func (s *bboltStore[K]) Settle() error { return s.err }

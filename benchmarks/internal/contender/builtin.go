@@ -25,8 +25,6 @@ func (s *builtinMap[K]) Get(keys []K) (answer measure.Answer) {
 	return answer
 }
 
-func (s *builtinMap[K]) GetMany(keys []K) measure.Answer { return s.Get(keys) }
-
 func (s *builtinMap[K]) Set(entries []Entry[K]) {
 	for _, entry := range entries {
 		s.values[entry.Key] = entry.Value
@@ -44,20 +42,3 @@ func (s *builtinMap[K]) Delete(keys []K) {
 func (s *builtinMap[K]) Scan() measure.Answer { panic(unordered) }
 
 func (s *builtinMap[K]) Seek([]K, int) measure.Answer { panic(unordered) }
-
-func (s *builtinMap[K]) Mix(ops []Op[K]) (answer measure.Answer) {
-	for i := range ops {
-		switch op := &ops[i]; op.Kind {
-		case OpGet:
-			value, found := s.values[op.Key]
-			answer = withLookup(answer, value, found)
-		case OpSet:
-			s.values[op.Key] = op.Value
-		case OpAdd:
-			s.values[op.Key] += op.Value
-		case OpScan:
-			panic(unordered)
-		}
-	}
-	return answer
-}

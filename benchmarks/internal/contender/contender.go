@@ -71,9 +71,11 @@ type Config struct {
 
 // Traits say what a contender can do.
 type Traits struct {
+	Own     bool // its stores are Subjects
 	Ordered bool // it can scan
 	Clones  bool // its stores are Cloners
-	OnDisk  bool // its stores are Filers
+	Updates bool // its stores are Updaters
+	OnDisk  bool // its stores have files, and are no Renewers
 }
 
 // A Contender makes empty stores of one kind.
@@ -106,15 +108,15 @@ func New[K any](name Name, keys KeyType[K], config Config) (Contender[K], error)
 		if config.Budget == 0 {
 			return c, fmt.Errorf("%s runs only under a budget", name)
 		}
+		c.Traits = Traits{Ordered: true, OnDisk: true}
 		open := openBbolt[K]
 		if base == Pebble || base == PebbleCached {
-			open = openPebble[K]
+			open, c.Updates = openPebble[K], true
 		}
-		c.Traits = Traits{Ordered: true, OnDisk: true}
 		c.Open = func() (Store[K], error) { return open(base, keys, config) }
 	default:
 		options := variantOptions[K](base, config)
-		c.OnDisk = options.MemoryBudget != 0
+		c.Own, c.Updates, c.OnDisk = true, true, options.MemoryBudget != 0
 		c.Open = func() (Store[K], error) { return openSubject(keys, options) }
 	}
 	return c, nil

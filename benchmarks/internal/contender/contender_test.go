@@ -16,125 +16,65 @@ import (
 	"github.com/fpbtree/fpbtree/benchmarks/internal/measure"
 )
 
-// A model is a sorted slice.
-type model[K any] struct {
-	keys    KeyType[K]
-	entries []Entry[K]
-}
-
-func (m *model[K]) find(key K) (int, bool) {
-	return slices.BinarySearchFunc(m.entries, key, func(e Entry[K], key K) int { return compare(m.keys, e.Key, key) })
-}
-
 func compare[K any](keys KeyType[K], a, b K) int {
-	switch {
-	case keys.Less(a, b):
+	switch x, y := (Entry[K]{Key: a}), (Entry[K]{Key: b}); {
+	case keys.less(x, y):
 		return -1
-	case keys.Less(b, a):
+	case keys.less(y, x):
 		return 1
 	}
 	return 0
 }
 
-func (m *model[K]) read(from, length int) measure.Answer {
-	t := tally[K]{}
-	for _, entry := range m.entries[from:min(from+length, len(m.entries))] {
-		if t.add(entry.Key, entry.Value); m.keys.text {
-			t.readLast()
-		}
-	}
-	return t.answer()
-}
-
-func (m *model[K]) mix(ops []Op[K]) (answer measure.Answer) {
-	for _, op := range ops {
-		i, found := m.find(op.Key)
-		var old uint64
-		if found {
-			old = m.entries[i].Value
-		}
-		switch op.Kind {
-		case OpGet:
-			answer = withLookup(answer, old, found)
-		case OpScan:
-			answer += m.read(i, int(op.Length))
-		case OpAdd:
-			op.Value += old
-			fallthrough
-		case OpSet:
-			if !found {
-				m.entries = slices.Insert(m.entries, i, op.Entry)
-			}
-			m.entries[i].Value = op.Value
-		}
-	}
-	return answer
-}
-
-func (m *model[K]) each(kind OpKind, entries []Entry[K]) measure.Answer {
-	ops := make([]Op[K], len(entries))
-	for i, entry := range entries {
-		ops[i] = Op[K]{entry, kind, seekLength}
-	}
-	return m.mix(ops)
-}
-
-const seekLength = 7
-
+// matchModel checks a contender against a model, which maps positions in sorted to values.
 func matchModel[K any](t *testing.T, c Contender[K], keys KeyType[K], sorted []K) {
 	store, err := c.Open()
 	require.NoError(t, err)
-	m, rng := &model[K]{keys: keys}, keygen.NewRand(1, 0)
-	for _, key := range sorted[:len(sorted)/2] {
-		m.entries = append(m.entries, Entry[K]{key, rng.Uint64()})
-	}
-	store.Load(m.entries)
-	draw := func() (entries []Entry[K], drawn []K) {
-		for range getManyBatch + 9 {
-			key := keys.Copy(sorted[rng.IntN(len(sorted))])
-			entries, drawn = append(entries, Entry[K]{key, rng.Uint64N(3)}), append(drawn, key)
+	model, rng := map[int]uint64{}, keygen.NewRand(1, 0)
+	entries := func(positions []int) (entries []Entry[K]) {
+		for _, i := range positions {
+			model[i] = rng.Uint64N(3)
+			entries = append(entries, Entry[K]{sorted[i], model[i]})
 		}
-		return entries, drawn
+		return entries
 	}
-	for range 3 {
-		entries, _ := draw()
-		store.Set(entries)
-		m.each(OpSet, entries)
-
-		_, victims := draw()
-		store.Delete(victims)
-		for _, key := range victims {
-			if i, found := m.find(key); found {
-				m.entries = slices.Delete(m.entries, i, i+1)
+	store.Load(entries([]int{0, 1, 2}))
+	store.Set(entries(rng.Perm(len(sorted))[:len(sorted)/2]))
+	for _, i := range rng.Perm(len(sorted))[:len(sorted)/4] {
+		store.Delete(sorted[i : i+1])
+		delete(model, i)
+	}
+	if c.Updates {
+		store.(Updater[K]).Add([]Entry[K]{{sorted[1], 5}, {sorted[1], 2}})
+		model[1] += 7
+	}
+	read := func(from, length int) measure.Answer {
+		listed := tally[K]{}
+		for i := from; i < len(sorted) && length > 0; i++ {
+			if value, found := model[i]; found {
+				listed.add(sorted[i], value)
+				listed.readLast()
+				length--
 			}
 		}
-
-		entries, drawn := draw()
-		kinds := []OpKind{OpGet, OpSet, OpAdd}
-		require.Equal(t, m.each(OpGet, entries), store.Get(drawn))
-		require.Equal(t, m.each(OpGet, entries), store.GetMany(drawn))
-		if c.Clones {
-			require.Equal(t, m.each(OpGet, entries), store.(Cloner[K]).CloneAndSet(entries))
-		}
-		if c.Ordered {
-			kinds = append(kinds, OpScan)
-			require.Equal(t, m.read(0, len(m.entries)), store.Scan())
-			require.Equal(t, m.each(OpScan, entries), store.Seek(drawn, seekLength))
-			opaque := Opaque(store)[0]
-			require.Equal(t, m.read(0, len(m.entries)), opaque.Scan())
-			require.Equal(t, m.each(OpScan, entries), opaque.Seek(drawn, seekLength))
-		}
-		ops := make([]Op[K], len(entries))
-		for i, entry := range entries {
-			ops[i] = Op[K]{entry, kinds[rng.IntN(len(kinds))], uint8(1 + rng.IntN(20))}
-		}
-		require.Equal(t, m.mix(ops), store.Mix(ops))
-		require.NoError(t, store.Settle())
+		return listed.answer()
 	}
-	if !c.OnDisk {
-		store.(Renewer).Renew()
-		require.Zero(t, store.Get(sorted), "a renewed store is empty")
+	var gets, seeks measure.Answer
+	for i := range sorted {
+		value, found := model[i]
+		gets, seeks = withLookup(gets, value, found), seeks+read(i, 7)
 	}
+	require.Equal(t, gets, store.Get(sorted))
+	if c.Own {
+		require.Equal(t, gets, store.(*Subject[K]).GetMany(sorted))
+	}
+	if c.Ordered {
+		for _, s := range []Store[K]{store, Opaque(store)} {
+			require.Equal(t, read(0, len(sorted)), s.Scan())
+			require.Equal(t, seeks, s.Seek(sorted, 7))
+		}
+	}
+	require.NoError(t, store.Settle())
 	require.NoError(t, store.Close())
 }
 
@@ -178,9 +118,6 @@ func TestContendersMatchTheModel(t *testing.T) {
 	testKeyType(t, Uint64, rapid.Uint64())
 	testKeyType(t, String, text(8))
 	testKeyType(t, Rows, rapid.Map(rapid.SliceOfN(text(2), 0, RowColumns), NewRow))
-	if testing.Short() {
-		return
-	}
 	testKeyType(t, Uint32, rapid.Uint32())
 	testKeyType(t, Int64, rapid.Int64())
 	testKeyType(t, Float64, rapid.OneOf(rapid.Float64(), rapid.SampledFrom([]float64{math.Inf(-1), math.Copysign(0, -1), 0, math.Inf(1)})))

@@ -32,8 +32,6 @@ func (s *googleTree[K]) Get(keys []K) (answer measure.Answer) {
 	return answer
 }
 
-func (s *googleTree[K]) GetMany(keys []K) measure.Answer { return s.Get(keys) }
-
 func (s *googleTree[K]) Set(entries []Entry[K]) {
 	for _, entry := range entries {
 		s.tree.ReplaceOrInsert(entry)
@@ -51,7 +49,8 @@ func (s *googleTree[K]) Delete(keys []K) {
 func (s *googleTree[K]) Scan() measure.Answer {
 	t := tally[K]{text: s.text}
 	s.tree.Ascend(func(entry Entry[K]) bool {
-		if t.add(entry.Key, entry.Value); t.text {
+		t.add(entry.Key, entry.Value)
+		if t.text {
 			t.readLast()
 		}
 		return true
@@ -69,7 +68,8 @@ func (s *googleTree[K]) Seek(starts []K, length int) (answer measure.Answer) {
 func (s *googleTree[K]) read(start K, length int) measure.Answer {
 	t := tally[K]{text: s.text}
 	s.tree.AscendGreaterOrEqual(Entry[K]{Key: start}, func(entry Entry[K]) bool {
-		if t.add(entry.Key, entry.Value); t.text {
+		t.add(entry.Key, entry.Value)
+		if t.text {
 			t.readLast()
 		}
 		length--
@@ -78,28 +78,4 @@ func (s *googleTree[K]) read(start K, length int) measure.Answer {
 	return t.answer()
 }
 
-func (s *googleTree[K]) Mix(ops []Op[K]) (answer measure.Answer) {
-	for i := range ops {
-		switch op := &ops[i]; op.Kind {
-		case OpGet:
-			entry, found := s.tree.Get(Entry[K]{Key: op.Key})
-			answer = withLookup(answer, entry.Value, found)
-		case OpSet:
-			s.tree.ReplaceOrInsert(op.Entry)
-		case OpAdd:
-			old, _ := s.tree.Get(op.Entry)
-			s.tree.ReplaceOrInsert(Entry[K]{op.Key, old.Value + op.Value})
-		case OpScan:
-			answer += s.read(op.Key, int(op.Length))
-		}
-	}
-	return answer
-}
-
-func (s *googleTree[K]) CloneAndSet(entries []Entry[K]) (answer measure.Answer) {
-	for _, entry := range entries {
-		old, replaced := s.tree.Clone().ReplaceOrInsert(entry)
-		answer = withLookup(answer, old.Value, replaced)
-	}
-	return answer
-}
+func (s *googleTree[K]) Clone() any { return s.tree.Clone() }

@@ -28,8 +28,6 @@ type KeyType[K any] struct {
 	Name string
 	// Copy returns an equal key that shares no memory with k.
 	Copy func(k K) K
-	// After returns a key just above k, unless k is the greatest of its type.
-	After func(k K) K
 
 	less       func(a, b Entry[K]) bool
 	encode     func(dst []byte, k K) []byte // in key order, and never empty, which bbolt refuses
@@ -46,25 +44,21 @@ func (t KeyType[K]) Contender(name Name, config Config) (Contender[K], error) {
 	return t.contender(name, t, config)
 }
 
-// Less reports whether a sorts before b.
-func (t KeyType[K]) Less(a, b K) bool { return t.less(Entry[K]{Key: a}, Entry[K]{Key: b}) }
-
 const signBit = 1 << 63
 
 // The key types.
 var (
-	Uint32 = number("uint32", increment[uint32], binary.BigEndian.AppendUint32)
-	Uint64 = number("uint64", increment[uint64], binary.BigEndian.AppendUint64)
-	Int64  = number("int64", increment[int64], func(dst []byte, k int64) []byte {
+	Uint32 = number("uint32", binary.BigEndian.AppendUint32)
+	Uint64 = number("uint64", binary.BigEndian.AppendUint64)
+	Int64  = number("int64", func(dst []byte, k int64) []byte {
 		return binary.BigEndian.AppendUint64(dst, uint64(k)^signBit)
 	})
 	// Float64 excludes NaN, which the peers cannot hold.
-	Float64 = number("float64", func(k float64) float64 { return math.Nextafter(k, math.Inf(1)) }, encodeFloat)
+	Float64 = number("float64", encodeFloat)
 
 	String = KeyType[string]{
 		Name:       "string",
 		Copy:       strings.Clone,
-		After:      func(k string) string { return k + "\x01" },
 		less:       func(a, b Entry[string]) bool { return a.Key < b.Key },
 		encode:     func(dst []byte, k string) []byte { return append(append(dst, k...), 0) },
 		text:       true,
@@ -76,7 +70,6 @@ var (
 	Bytes = KeyType[[]byte]{
 		Name:      "bytes",
 		Copy:      bytes.Clone,
-		After:     func(k []byte) []byte { return append(bytes.Clone(k), 1) },
 		less:      func(a, b Entry[[]byte]) bool { return bytes.Compare(a.Key, b.Key) < 0 },
 		encode:    func(dst, k []byte) []byte { return append(append(dst, k...), 0) },
 		text:      true,
@@ -85,7 +78,6 @@ var (
 	UUID = KeyType[[16]byte]{
 		Name:      "uuid",
 		Copy:      same[[16]byte],
-		After:     func(k [16]byte) [16]byte { k[15]++; return k },
 		less:      lessUUID,
 		encode:    func(dst []byte, k [16]byte) []byte { return append(dst, k[:]...) },
 		builtin:   newBuiltin[[16]byte],
@@ -94,7 +86,6 @@ var (
 	Rows = KeyType[Row]{
 		Name:      "row",
 		Copy:      copyRow,
-		After:     func(k Row) Row { k.C6 += "\x01"; return k },
 		less:      lessRow,
 		encode:    encodeRow,
 		text:      true,
@@ -103,11 +94,10 @@ var (
 	}
 )
 
-func number[K cmp.Ordered](name string, after func(K) K, encode func([]byte, K) []byte) KeyType[K] {
+func number[K cmp.Ordered](name string, encode func([]byte, K) []byte) KeyType[K] {
 	return KeyType[K]{
 		Name:       name,
 		Copy:       same[K],
-		After:      after,
 		less:       func(a, b Entry[K]) bool { return a.Key < b.Key },
 		encode:     encode,
 		tidwallMap: newTidwallMap[K],
@@ -118,8 +108,6 @@ func number[K cmp.Ordered](name string, after func(K) K, encode func([]byte, K) 
 }
 
 func same[K any](k K) K { return k }
-
-func increment[K uint32 | uint64 | int64](k K) K { return k + 1 }
 
 func encodeFloat(dst []byte, k float64) []byte {
 	pattern := math.Float64bits(k) | signBit

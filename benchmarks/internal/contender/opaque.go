@@ -2,22 +2,27 @@ package contender
 
 import (
 	"iter"
-	"slices"
 
 	"github.com/fpbtree/fpbtree/benchmarks/internal/measure"
 )
 
-// Opaque returns the stores as ones whose Scan and Seek the compiler can inline
-// nothing of, as when an iterator is passed to another function. They are for
-// one goroutine. The peers come back as they are: they never inline their loops.
-func Opaque[K any](stores ...Store[K]) []Store[K] {
-	stores, body := slices.Clone(stores), newLoopBody[K]()
-	for i, store := range stores {
-		if subject, ok := store.(*Subject[K]); ok {
-			stores[i] = &opaqueSubject[K]{*subject, body}
+// Opaque returns the store as one whose Scan and Seek the compiler can inline
+// nothing of, as when an iterator is passed to another function. It is for one
+// goroutine. A peer comes back as it is: the peers never inline their loops.
+func Opaque[K any](store Store[K]) Store[K] { return newLoopBody[K]().wrap(store) }
+
+func (b *loopBody[K]) wrap(store Store[K]) Store[K] {
+	switch s := store.(type) {
+	case *Subject[K]:
+		return &opaqueSubject[K]{*s, b}
+	case *Crowd[K]:
+		wrapped := &Crowd[K]{keysEach: s.keysEach}
+		for _, member := range s.members {
+			wrapped.members = append(wrapped.members, b.wrap(member))
 		}
+		return wrapped
 	}
-	return stores
+	return store
 }
 
 // A loopBody holds the peers' callbacks as function values. They are made once,
@@ -34,13 +39,15 @@ type loopBody[K any] struct {
 func newLoopBody[K any]() *loopBody[K] {
 	b := new(loopBody[K])
 	b.all = func(key K, value uint64) bool {
-		if b.tally.add(key, value); b.tally.text {
+		b.tally.add(key, value)
+		if b.tally.text {
 			b.tally.readLast()
 		}
 		return true
 	}
 	b.until = func(key K, value uint64) bool {
-		if b.tally.add(key, value); b.tally.text {
+		b.tally.add(key, value)
+		if b.tally.text {
 			b.tally.readLast()
 		}
 		b.left--

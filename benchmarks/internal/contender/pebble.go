@@ -33,21 +33,34 @@ type quietLogger struct{ pebble.Logger }
 
 func (quietLogger) Infof(string, ...any) {}
 
-func openPebble[K any](name Name, keys KeyType[K], config Config) (Store[K], error) {
-	disk, err := newOnDisk(keys, config, name)
-	if err != nil {
-		return nil, err
-	}
-	options := &pebble.Options{DisableWAL: true, CacheSize: config.Budget, Logger: quietLogger{pebble.DefaultLogger}}
-	if name == PebbleCached {
-		options.CacheSize = ampleCache
-	}
+// PebbleOptions are those of every comparison: a Bloom filter, and no log.
+func PebbleOptions(cacheBytes int64) *pebble.Options {
+	options := &pebble.Options{DisableWAL: true, CacheSize: cacheBytes, Logger: quietLogger{pebble.DefaultLogger}}
 	for i := range options.Levels {
 		options.Levels[i].FilterPolicy = bloom.FilterPolicy(bloomBitsPerKey)
 	}
 	// The others do not compress, and each miss in pebble's cache would pay for it.
 	options.ApplyCompressionSettings(func() pebble.DBCompressionSettings { return pebble.DBCompressionNone })
-	db, err := pebble.Open(disk.dir, options)
+	return options
+}
+
+// AwaitCompactions returns once db has none running.
+func AwaitCompactions(db *pebble.DB) {
+	for db.Metrics().Compact.NumInProgress > 0 {
+		time.Sleep(compactionPoll)
+	}
+}
+
+func openPebble[K any](name Name, keys KeyType[K], config Config) (Store[K], error) {
+	disk, err := newOnDisk(keys, config, name)
+	if err != nil {
+		return nil, err
+	}
+	cacheBytes := config.Budget
+	if name == PebbleCached {
+		cacheBytes = ampleCache
+	}
+	db, err := pebble.Open(disk.dir, PebbleOptions(cacheBytes))
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(disk.dir))
 	}
@@ -70,11 +83,6 @@ func (s *pebbleStore[K]) get(key K) (value uint64, found bool) {
 	return value, found
 }
 
-func (s *pebbleStore[K]) put(key K, value uint64) {
-	s.written = true
-	s.keep(s.db.Set(s.encodeKey(key), s.encodeValue(value), pebble.NoSync))
-}
-
 func (s *pebbleStore[K]) commit(batch *pebble.Batch) {
 	s.written = true
 	s.keep(batch.Commit(pebble.NoSync))
@@ -89,8 +97,6 @@ func (s *pebbleStore[K]) Get(keys []K) (answer measure.Answer) {
 	return answer
 }
 
-func (s *pebbleStore[K]) GetMany(keys []K) measure.Answer { return s.Get(keys) }
-
 func (s *pebbleStore[K]) Set(entries []Entry[K]) {
 	for chunk := range slices.Chunk(entries, writesPerBatch) {
 		batch := s.db.NewBatch()
@@ -98,6 +104,14 @@ func (s *pebbleStore[K]) Set(entries []Entry[K]) {
 			s.keep(batch.Set(s.encodeKey(entry.Key), s.encodeValue(entry.Value), nil))
 		}
 		s.commit(batch)
+	}
+}
+
+func (s *pebbleStore[K]) Add(entries []Entry[K]) {
+	s.written = true
+	for _, entry := range entries {
+		old, _ := s.get(entry.Key)
+		s.keep(s.db.Set(s.encodeKey(entry.Key), s.encodeValue(old+entry.Value), pebble.NoSync))
 	}
 }
 
@@ -140,44 +154,24 @@ func (s *pebbleStore[K]) read(iterator *pebble.Iterator, start []byte, length in
 	t := s.newTally()
 	for valid := iterator.SeekGE(start); valid; valid = iterator.Next() {
 		value, _ := decodeValue(iterator.Value())
-		if t.add(iterator.Key(), value); t.text {
+		t.add(iterator.Key(), value)
+		if t.text {
 			t.readLast()
 		}
-		if length--; length == 0 {
+		length--
+		if length == 0 {
 			break
 		}
 	}
 	return t.answer()
 }
 
-func (s *pebbleStore[K]) Mix(ops []Op[K]) (answer measure.Answer) {
-	for i := range ops {
-		switch op := &ops[i]; op.Kind {
-		case OpGet:
-			value, found := s.get(op.Key)
-			answer = withLookup(answer, value, found)
-		case OpSet:
-			s.put(op.Key, op.Value)
-		case OpAdd:
-			old, _ := s.get(op.Key)
-			s.put(op.Key, old+op.Value)
-		case OpScan:
-			answer += s.Seek([]K{op.Key}, int(op.Length))
-		}
-	}
-	return answer
-}
-
-func (s *pebbleStore[K]) FileBytes() int64 { return int64(s.db.Metrics().DiskSpaceUsage()) }
-
 func (s *pebbleStore[K]) Settle() error {
 	if s.written {
 		s.written = false
 		s.keep(s.db.Flush())
 	}
-	for s.db.Metrics().Compact.NumInProgress > 0 {
-		time.Sleep(compactionPoll)
-	}
+	AwaitCompactions(s.db)
 	return s.err
 }
 

@@ -9,7 +9,6 @@ import (
 	"math/bits"
 
 	"github.com/fpbtree/fpbtree/benchmarks/internal/measure"
-	"github.com/fpbtree/fpbtree/index"
 )
 
 // An Entry is a key and its value.
@@ -18,32 +17,32 @@ type Entry[K any] struct {
 	Value uint64
 }
 
+// Keys returns the entries' keys.
+func Keys[K any](entries []Entry[K]) []K {
+	keys := make([]K, len(entries))
+	for i, entry := range entries {
+		keys[i] = entry.Key
+	}
+	return keys
+}
+
 // A Store is one contender's map.
 //
 // A batch reports no error. The map under test panics with an *index.Error, as
 // it does for any caller; the stores on disk keep their first error for Settle.
 type Store[K any] interface {
 	Get(keys []K) measure.Answer
-	// GetMany answers as Get does, by a batched call if the contender has one.
-	GetMany(keys []K) measure.Answer
 	Set(entries []Entry[K])
 	// Load adds ascending entries beyond the greatest key, in the fastest way there is.
 	Load(entries []Entry[K])
 	Delete(keys []K)
-	// Scan reads every entry in order. It needs Traits.Ordered, as do Seek and OpScan.
+	// Scan reads every entry in order. It needs Traits.Ordered, as does Seek.
 	Scan() measure.Answer
 	// Seek reads up to length entries from each start.
 	Seek(starts []K, length int) measure.Answer
-	Mix(ops []Op[K]) measure.Answer
 	// Settle waits for background work, which would otherwise be timed as the next contender's.
 	Settle() error
 	Close() error
-}
-
-// A Cloner is a Store with Traits.Clones.
-type Cloner[K any] interface {
-	// CloneAndSet, for each entry, clones the map, sets the entry in the clone and drops the clone.
-	CloneAndSet(entries []Entry[K]) measure.Answer
 }
 
 // A Renewer is a Store in memory.
@@ -53,36 +52,17 @@ type Renewer interface {
 	Renew() any
 }
 
-// A Filer is a Store with Traits.OnDisk.
-type Filer interface {
-	FileBytes() int64
+// A Cloner is a Store with Traits.Clones.
+type Cloner interface {
+	// Clone returns a copy-on-write clone of the map, for the caller to keep alive.
+	Clone() any
 }
 
-// An Inspector is a Store of the map under test or of a variant.
-type Inspector[K any] interface {
-	Stats() index.Stats
-	Explain(key K) index.Trace
-	// SpillDir holds the spill file and nothing else. It is "" without a budget.
-	SpillDir() string
+// An Updater is a Store with Traits.Updates.
+type Updater[K any] interface {
+	// Add adds each entry's value to the stored one.
+	Add(entries []Entry[K])
 }
-
-// An Op is one step of a mixed workload.
-type Op[K any] struct {
-	Entry[K]
-	Kind   OpKind
-	Length uint8 // of an OpScan, at least 1
-}
-
-// An OpKind says what an Op does.
-type OpKind uint8
-
-// The kinds of Op.
-const (
-	OpGet  OpKind = iota
-	OpSet         // stores Value
-	OpAdd         // adds Value to what is stored
-	OpScan        // reads Length entries from Key
-)
 
 // fold is cheaper than Answer.With, whose multiplication would limit the speed of a scan.
 func fold(answer measure.Answer, value uint64) measure.Answer {

@@ -54,7 +54,7 @@ func (s *Subject[K]) Get(keys []K) (answer measure.Answer) {
 	return answer
 }
 
-// GetMany implements Store.
+// GetMany answers as Get does, in batches.
 func (s *Subject[K]) GetMany(keys []K) (answer measure.Answer) {
 	values, found := make([]uint64, getManyBatch), make([]bool, getManyBatch)
 	for len(keys) > 0 {
@@ -101,7 +101,8 @@ func (s *Subject[K]) Delete(keys []K) {
 func (s *Subject[K]) Scan() measure.Answer {
 	t := tally[K]{text: s.text}
 	for key, value := range s.Map.All() {
-		if t.add(key, value); t.text {
+		t.add(key, value)
+		if t.text {
 			t.readLast()
 		}
 	}
@@ -119,54 +120,27 @@ func (s *Subject[K]) Seek(starts []K, length int) (answer measure.Answer) {
 func (s *Subject[K]) read(start K, length int) measure.Answer {
 	t := tally[K]{text: s.text}
 	for key, value := range s.Map.From(start).All() {
-		if t.add(key, value); t.text {
+		t.add(key, value)
+		if t.text {
 			t.readLast()
 		}
-		if length--; length == 0 {
+		length--
+		if length == 0 {
 			break
 		}
 	}
 	return t.answer()
 }
 
-// Mix implements Store.
-func (s *Subject[K]) Mix(ops []Op[K]) (answer measure.Answer) {
-	for i := range ops {
-		switch op := &ops[i]; op.Kind {
-		case OpGet:
-			value, found := s.Map.Get(op.Key)
-			answer = withLookup(answer, value, found)
-		case OpSet:
-			s.Map.Set(op.Key, op.Value)
-		case OpAdd:
-			s.Map.Update(op.Key, func(old uint64, _ bool) (uint64, bool) { return old + op.Value, true })
-		case OpScan:
-			answer += s.read(op.Key, int(op.Length))
-		}
-	}
-	return answer
-}
-
-// CloneAndSet implements Cloner. It leaves the clones to the collector and never closes one.
-func (s *Subject[K]) CloneAndSet(entries []Entry[K]) (answer measure.Answer) {
+// Add implements Updater.
+func (s *Subject[K]) Add(entries []Entry[K]) {
 	for _, entry := range entries {
-		old, replaced := s.Map.Clone().Set(entry.Key, entry.Value)
-		answer = withLookup(answer, old, replaced)
+		s.Map.Update(entry.Key, func(old uint64, _ bool) (uint64, bool) { return old + entry.Value, true })
 	}
-	return answer
 }
 
-// Stats implements Inspector.
-func (s *Subject[K]) Stats() index.Stats { return s.Map.Stats() }
-
-// Explain implements Inspector.
-func (s *Subject[K]) Explain(key K) index.Trace { return s.Map.Explain(key) }
-
-// SpillDir implements Inspector.
-func (s *Subject[K]) SpillDir() string { return s.dir }
-
-// FileBytes implements Filer.
-func (s *Subject[K]) FileBytes() int64 { return s.Map.Stats().SpillBytes }
+// Clone implements Cloner. The clone is left to the collector, and never closed.
+func (s *Subject[K]) Clone() any { return s.Map.Clone() }
 
 // Settle implements Store. A map that cannot spill goes over its budget, which would flatter it.
 func (s *Subject[K]) Settle() error { return s.Map.SpillErr() }

@@ -37,8 +37,6 @@ func (s *tidwallTree[K]) Get(keys []K) (answer measure.Answer) {
 	return answer
 }
 
-func (s *tidwallTree[K]) GetMany(keys []K) measure.Answer { return s.Get(keys) }
-
 func (s *tidwallTree[K]) Set(entries []Entry[K]) {
 	for _, entry := range entries {
 		s.tree.Set(entry)
@@ -60,7 +58,8 @@ func (s *tidwallTree[K]) Delete(keys []K) {
 func (s *tidwallTree[K]) Scan() measure.Answer {
 	t := tally[K]{text: s.text}
 	s.tree.Scan(func(entry Entry[K]) bool {
-		if t.add(entry.Key, entry.Value); t.text {
+		t.add(entry.Key, entry.Value)
+		if t.text {
 			t.readLast()
 		}
 		return true
@@ -78,7 +77,8 @@ func (s *tidwallTree[K]) Seek(starts []K, length int) (answer measure.Answer) {
 func (s *tidwallTree[K]) read(start K, length int) measure.Answer {
 	t := tally[K]{text: s.text}
 	s.tree.Ascend(Entry[K]{Key: start}, func(entry Entry[K]) bool {
-		if t.add(entry.Key, entry.Value); t.text {
+		t.add(entry.Key, entry.Value)
+		if t.text {
 			t.readLast()
 		}
 		length--
@@ -87,28 +87,4 @@ func (s *tidwallTree[K]) read(start K, length int) measure.Answer {
 	return t.answer()
 }
 
-func (s *tidwallTree[K]) Mix(ops []Op[K]) (answer measure.Answer) {
-	for i := range ops {
-		switch op := &ops[i]; op.Kind {
-		case OpGet:
-			entry, found := s.tree.Get(Entry[K]{Key: op.Key})
-			answer = withLookup(answer, entry.Value, found)
-		case OpSet:
-			s.tree.Set(op.Entry)
-		case OpAdd:
-			old, _ := s.tree.Get(op.Entry)
-			s.tree.Set(Entry[K]{op.Key, old.Value + op.Value})
-		case OpScan:
-			answer += s.read(op.Key, int(op.Length))
-		}
-	}
-	return answer
-}
-
-func (s *tidwallTree[K]) CloneAndSet(entries []Entry[K]) (answer measure.Answer) {
-	for _, entry := range entries {
-		old, replaced := s.tree.Copy().Set(entry)
-		answer = withLookup(answer, old.Value, replaced)
-	}
-	return answer
-}
+func (s *tidwallTree[K]) Clone() any { return s.tree.Copy() }

@@ -33,8 +33,6 @@ func (s *tidwallMap[K]) Get(keys []K) (answer measure.Answer) {
 	return answer
 }
 
-func (s *tidwallMap[K]) GetMany(keys []K) measure.Answer { return s.Get(keys) }
-
 func (s *tidwallMap[K]) Set(entries []Entry[K]) {
 	for _, entry := range entries {
 		s.tree.Set(entry.Key, entry.Value)
@@ -56,7 +54,8 @@ func (s *tidwallMap[K]) Delete(keys []K) {
 func (s *tidwallMap[K]) Scan() measure.Answer {
 	t := tally[K]{text: s.text}
 	s.tree.Scan(func(key K, value uint64) bool {
-		if t.add(key, value); t.text {
+		t.add(key, value)
+		if t.text {
 			t.readLast()
 		}
 		return true
@@ -74,7 +73,8 @@ func (s *tidwallMap[K]) Seek(starts []K, length int) (answer measure.Answer) {
 func (s *tidwallMap[K]) read(start K, length int) measure.Answer {
 	t := tally[K]{text: s.text}
 	s.tree.Ascend(start, func(key K, value uint64) bool {
-		if t.add(key, value); t.text {
+		t.add(key, value)
+		if t.text {
 			t.readLast()
 		}
 		length--
@@ -83,28 +83,4 @@ func (s *tidwallMap[K]) read(start K, length int) measure.Answer {
 	return t.answer()
 }
 
-func (s *tidwallMap[K]) Mix(ops []Op[K]) (answer measure.Answer) {
-	for i := range ops {
-		switch op := &ops[i]; op.Kind {
-		case OpGet:
-			value, found := s.tree.Get(op.Key)
-			answer = withLookup(answer, value, found)
-		case OpSet:
-			s.tree.Set(op.Key, op.Value)
-		case OpAdd:
-			old, _ := s.tree.Get(op.Key)
-			s.tree.Set(op.Key, old+op.Value)
-		case OpScan:
-			answer += s.read(op.Key, int(op.Length))
-		}
-	}
-	return answer
-}
-
-func (s *tidwallMap[K]) CloneAndSet(entries []Entry[K]) (answer measure.Answer) {
-	for _, entry := range entries {
-		old, replaced := s.tree.Copy().Set(entry.Key, entry.Value)
-		answer = withLookup(answer, old, replaced)
-	}
-	return answer
-}
+func (s *tidwallMap[K]) Clone() any { return s.tree.Copy() }

@@ -13,12 +13,12 @@ import (
 
 func TestAnonymousBytesCountsTouchedMemory(t *testing.T) {
 	const size = 32 << 20
-	before, err := AnonymousBytes(os.Getpid())
+	before, err := AnonymousBytes()
 	require.NoError(t, err)
 	block, err := unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
 	require.NoError(t, err)
 	clear(block)
-	after, err := AnonymousBytes(os.Getpid())
+	after, err := AnonymousBytes()
 	require.NoError(t, errors.Join(err, unix.Munmap(block)))
 	assert.InEpsilon(t, size, after-before, 0.25)
 }

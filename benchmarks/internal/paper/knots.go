@@ -73,7 +73,8 @@ func (s *study) interpolation(dist keygen.Dist, keys []uint64) {
 	}
 	present := slices.DeleteFunc(entries, func(e contender.Entry[uint64]) bool { return isAbsent[e.Value] })
 	load := func(m tune.Map[uint64]) { m.Load(present) }
-	if maps, err = tune.Build(contender.Uint64, searchVariants, load); !s.ok(err) {
+	maps, err = tune.Build(contender.Uint64, searchVariants, load)
+	if !s.ok(err) {
 		return
 	}
 	miss := timeRow("miss", publishedOthers, maps.Gets(absentKeys))

@@ -80,7 +80,8 @@ func (s *study) time(runner measure.Runner, row report.Row, trials []measure.Tri
 	}
 	runtime.GC() // so that no cycle runs beside the first trials
 	var err error
-	if row.Series, err = runner.Run(s.ctx, row.Name, trials); s.ok(err) {
+	row.Series, err = runner.Run(s.ctx, row.Name, trials)
+	if s.ok(err) {
 		s.add(row)
 	}
 	return row

@@ -82,7 +82,8 @@ func (c cacheFirst) Pages() int {
 func (c cacheFirst) sum(least uint32, n int) (sum uint64) {
 	for _, value := range c.From(least).All() {
 		sum += uint64(value)
-		if n--; n == 0 {
+		n--
+		if n == 0 {
 			break
 		}
 	}
@@ -98,7 +99,8 @@ func (p paged) pagesRead(uint32) int { return p.Height() }
 func (p paged) sum(least uint32, n int) (sum uint64) {
 	for _, value := range p.From(least) {
 		sum += uint64(value)
-		if n--; n == 0 {
+		n--
+		if n == 0 {
 			break
 		}
 	}

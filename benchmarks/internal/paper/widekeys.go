@@ -75,7 +75,8 @@ func (s *study) wideKeys() {
 		func(start wideEntry) (sum uint32) {
 			left := length
 			for _, value := range ours.From(start.key).All() {
-				if sum, left = sum+value, left-1; left == 0 {
+				sum, left = sum+value, left-1
+				if left == 0 {
 					break
 				}
 			}

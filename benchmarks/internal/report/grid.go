@@ -1,10 +1,8 @@
 package report
 
 import (
-	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 )
 
 const gridLegend = `Each cell: how many times better the first contender is than the peer, as the median of paired
@@ -70,30 +68,18 @@ func (g *grid) line(row Row, peer string) gridLine {
 func (g grid) write(out *strings.Builder) {
 	table := [][]string{{"operation", "peer", "unit"}}
 	for _, size := range g.sizes {
-		table[0] = append(table[0], "  n="+size, "")
+		table[0] = append(table[0], " n="+size, "")
 	}
 	for _, l := range g.lines {
 		cells := []string{l.operation, l.peer, l.unit}
 		for _, size := range g.sizes {
-			result, mark := l.results[size], "  "
+			result, mark := l.results[size], " "
 			if result.lost() {
-				mark = " *"
+				mark = "*"
 			}
 			cells = append(cells, mark+result.standing.times(), result.medians)
 		}
 		table = append(table, cells)
 	}
-	widths := make([]int, len(table[0]))
-	for _, cells := range table {
-		for c, cell := range cells {
-			widths[c] = max(widths[c], utf8.RuneCountInString(cell))
-		}
-	}
-	for _, cells := range table {
-		text := " "
-		for c, cell := range cells {
-			text += fmt.Sprintf(" %-*s", widths[c], cell)
-		}
-		fmt.Fprintln(out, strings.TrimRight(text, " "))
-	}
+	writeAligned(out, table[0], table[1:])
 }

@@ -46,12 +46,12 @@ func TestTable(t *testing.T) {
 
 small keys
   experiment  contender   median  unit   spread  advantage  wins  published
-  get         ours          12.0  ns/op    ±83%
-              their tree    36.0  ns/op     ±7%      3.00×   2/3
-  hits        ours          90.0  %                               80
-              theirs        45.0  %                  2.00×
-  allocs      ours             0  n
-              theirs        2.00  n
+  get         ours        12.0    ns/op  ±83%
+              their tree  36.0    ns/op  ±7%     3.00×      2/3
+  hits        ours        90.0    %                               80
+              theirs      45.0    %              2.00×
+  allocs      ours        0       n
+              theirs      2.00    n
   a note
 
 `+legend, written(t, example(), Table))

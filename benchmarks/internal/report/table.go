@@ -4,24 +4,14 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
+	"text/tabwriter"
 )
 
 const legend = `spread: half the interquartile range. advantage: how many times better the experiment's first
 line is than this one, as the median of paired rounds. wins: the rounds in which it was better.
 `
 
-type column struct {
-	heading string
-	numeric bool
-}
-
-var columns = [...]column{
-	{"experiment", false}, {"contender", false}, {"median", true}, {"unit", false},
-	{"spread", true}, {"advantage", true}, {"wins", true}, {"published", false},
-}
-
-type line [len(columns)]string
+var headings = []string{"experiment", "contender", "median", "unit", "spread", "advantage", "wins", "published"}
 
 func (r Report) writeTables(out *strings.Builder) {
 	fmt.Fprintln(out, Printable(r.Title))
@@ -36,11 +26,11 @@ func (r Report) writeTables(out *strings.Builder) {
 		if section.bySize() {
 			section.grid().write(out)
 		} else {
-			var lines []line
+			var lines [][]string
 			for _, row := range section.Rows {
 				lines = append(lines, row.lines()...)
 			}
-			writeAligned(out, lines)
+			writeAligned(out, headings, lines)
 		}
 		for _, note := range section.Notes {
 			fmt.Fprintf(out, "  %s\n", Printable(note))
@@ -53,8 +43,8 @@ func (r Report) writeTables(out *strings.Builder) {
 	}
 }
 
-func (r Row) lines() []line {
-	lines := make([]line, len(r.Series))
+func (r Row) lines() [][]string {
+	lines := make([][]string, len(r.Series))
 	for i, series := range r.Series {
 		var name, spread, wins, published string
 		standing := r.against(i)
@@ -67,40 +57,25 @@ func (r Row) lines() []line {
 				wins = fmt.Sprintf("%d/%d", standing.Wins, rounds)
 			}
 		}
-		lines[i] = line{
-			Printable(name), Printable(series.Name), Number(series.Median()), r.Unit.Name,
-			spread, standing.times(), wins, Printable(published),
-		}
+		lines[i] = []string{name, series.Name, Number(series.Median()), r.Unit.Name, spread, standing.times(), wins, published}
 	}
 	return lines
 }
 
-// writeAligned writes the lines under their headings, leaving out empty columns.
-func writeAligned(out *strings.Builder, lines []line) {
-	if len(lines) == 0 {
-		return
-	}
-	var headings line
-	var widths [len(columns)]int
-	for c, column := range columns {
-		headings[c] = column.heading
-		for _, cells := range lines {
-			if cells[c] != "" {
-				widths[c] = max(widths[c], len(column.heading), utf8.RuneCountInString(cells[c]))
+// writeAligned writes lines of equally many cells. It leaves out a column that has only its heading.
+func writeAligned(out *strings.Builder, headings []string, lines [][]string) {
+	var aligned strings.Builder
+	columns := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
+	for _, cells := range slices.Insert(slices.Clone(lines), 0, headings) {
+		for c, cell := range cells {
+			if slices.ContainsFunc(lines, func(other []string) bool { return other[c] != "" }) {
+				fmt.Fprint(columns, "\t", Printable(cell))
 			}
 		}
+		fmt.Fprintln(columns)
 	}
-	for _, cells := range slices.Insert(lines, 0, headings) {
-		var text strings.Builder
-		for c, width := range widths {
-			if width == 0 {
-				continue
-			}
-			if !columns[c].numeric {
-				width = -width
-			}
-			fmt.Fprintf(&text, "  %*s", width, cells[c])
-		}
-		fmt.Fprintln(out, strings.TrimRight(text.String(), " "))
+	_ = columns.Flush() // a strings.Builder does not fail
+	for line := range strings.Lines(aligned.String()) {
+		fmt.Fprintln(out, strings.TrimRight(line, " \n"))
 	}
 }

@@ -2,12 +2,15 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
 	"math"
+	"math/big"
 	"net/netip"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/fpbtree/fpbtree/benchmarks/internal/keygen"
@@ -36,14 +39,19 @@ type kind[K, V any] struct {
 	less  func(a, b entry[K, V]) bool
 	value valueKind[V]
 	fold  func(K) uint64 // condenses a key, to compare answers
+	// compare, if set, is given to OpenFunc. Such a row is measured only on request.
+	compare func(a, b K) int
 }
 
 type anyKind interface {
 	entryName() EntryName
+	usual() bool
 	measure(context.Context, measure.Runner, Plan) ([]Cell, error)
 }
 
 func (k kind[K, V]) entryName() EntryName { return k.name }
+
+func (k kind[K, V]) usual() bool { return k.compare == nil }
 
 type entry[K, V any] struct {
 	key   K
@@ -66,6 +74,10 @@ type (
 	reading struct {
 		Series string
 		At     time.Time
+	}
+	account struct {
+		region string
+		number uint64
 	}
 	standing struct {
 		Score int `index:"desc"`
@@ -154,6 +166,27 @@ var kinds = []anyKind{
 		name: "string300", key: longString, value: numbers, fold: foldText[string],
 		less: func(a, b entry[string, int64]) bool { return a.key < b.key },
 	},
+	kind[*big.Int, int64]{
+		name: "func-bigint", value: numbers, fold: (*big.Int).Uint64, compare: (*big.Int).Cmp,
+		key: func(id uint64) *big.Int {
+			bits := uuid(id)
+			return new(big.Int).SetBytes(bits[:])
+		},
+		less: func(a, b entry[*big.Int, int64]) bool { return a.key.Cmp(b.key) < 0 },
+	},
+	kind[account, int64]{
+		name: "func-struct", value: numbers, compare: compareAccounts,
+		key:  func(id uint64) account { return account{fmt.Sprint("region-", id%5), id} },
+		fold: func(k account) uint64 { return foldText(k.region) + k.number },
+		less: func(a, b entry[account, int64]) bool { return compareAccounts(a.key, b.key) < 0 },
+	},
+}
+
+func compareAccounts(a, b account) int {
+	if order := strings.Compare(a.region, b.region); order != 0 {
+		return order
+	}
+	return cmp.Compare(a.number, b.number)
 }
 
 // instant returns a time in the 417 days from the start of 2025.

@@ -39,6 +39,9 @@ func (k kind[K, V]) measure(ctx context.Context, runner measure.Runner, plan Pla
 	}
 	sides := []*side[K, V]{
 		{name: "fpbtree", open: func() (store[K, V], error) {
+			if k.compare != nil {
+				return ours[K, V]{index.NewFunc[K, V](k.compare)}, nil
+			}
 			m, err := index.Open(index.Options[K, V]{})
 			return ours[K, V]{m}, err
 		}},

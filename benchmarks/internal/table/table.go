@@ -17,7 +17,7 @@ import (
 // slowRatio is the speed, as a multiple of the peer's, under which a cell counts as slow.
 const slowRatio = 0.7
 
-// A Plan chooses the table. Empty lists mean all the entries, or all the patterns.
+// A Plan chooses the table. Empty lists mean the twelve usual entries, or all the patterns.
 type Plan struct {
 	Size     int
 	Entries  []EntryName
@@ -49,7 +49,8 @@ func Run(ctx context.Context, runner measure.Runner, plan Plan) (Table, error) {
 	}
 	var table Table
 	for _, kind := range kinds {
-		if len(plan.Entries) > 0 && !slices.Contains(plan.Entries, kind.entryName()) {
+		chosen := slices.Contains(plan.Entries, kind.entryName()) || len(plan.Entries) == 0 && kind.usual()
+		if !chosen {
 			continue
 		}
 		row, err := kind.measure(ctx, runner, plan)

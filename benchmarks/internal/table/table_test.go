@@ -10,9 +10,9 @@ import (
 )
 
 func TestBothMapsAgreeInEveryCell(t *testing.T) {
-	table, err := Run(t.Context(), measure.Runner{Rounds: 1}, Plan{Size: 7, Seed: 1})
+	table, err := Run(t.Context(), measure.Runner{Rounds: 1}, Plan{Size: 7, Seed: 1, Entries: EntryNames()})
 	require.NoError(t, err)
-	require.Len(t, table, 12)
+	require.Len(t, table, 14)
 	for _, row := range table {
 		require.Len(t, row, 10)
 	}

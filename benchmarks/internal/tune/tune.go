@@ -120,7 +120,8 @@ func (s *sweep[K]) build(ctx context.Context, candidates []index.Tuning) (Maps[K
 		if slices.ContainsFunc(maps, func(other Map[K]) bool { return geometryOf(other) == g }) {
 			continue
 		}
-		if m.Name = g.String(); len(maps) == 0 {
+		m.Name = g.String()
+		if len(maps) == 0 {
 			m.Name = "automatic"
 		}
 		s.runner.Progress.Show("%s: inserting with %s", s.keyType.Name, g)
