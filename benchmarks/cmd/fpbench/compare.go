@@ -23,7 +23,7 @@ var compareCommand = command{
 		"compare -keys ids.txt.gz -workloads get,scan,memory -chart ids.png",
 		"compare -keys sales.csv -columns county,city,locality",
 		"compare -n 10M -workloads get,get-many -contenders fpbtree,tidwall",
-		"compare -dist dense,clustered,zipf -workloads get,probes",
+		"compare -dist dense,clustered,zipf -workloads get",
 		"compare -generate string -format bench > new.txt",
 		"compare -n 20M -budget 32MiB",
 	},

@@ -14,7 +14,7 @@ import (
 const quickCompare = "compare -ops 200 -rounds 2 -workloads set,get,scan,delete "
 
 func TestCompareOnEveryGeneratedType(t *testing.T) {
-	for _, keyType := range []string{"uint32", "uint64", "string", "bytes", "uuid", "row"} {
+	for _, keyType := range []string{"uint32", "uint64", "string", "bytes", "uuid"} {
 		got := fpbench(t, "", quickCompare+"-n 500 -generate "+keyType)
 		require.Zero(t, got.status, got.stderr)
 		assert.Contains(t, got.stdout, "500 "+keyType+" keys")
@@ -30,8 +30,7 @@ func TestCompareOnKeyFiles(t *testing.T) {
 		{"3\n-1\n2\n", "-budget 1MiB", "3 int64 keys"},
 		{"0.5\nNaN\n-2.5\n", "-type float64", "2 float64 keys"},
 		{"pear\napple\nfig\n", "-skip 0", "3 string keys"},
-		{"a,1\nb,2\na,-3\n", "-columns all -skip 0", "3 row keys"},
-		{"a,b,c,d,e,f,g\na,b,c,d,e,f,h\n", "-columns all -skip 0", "2 string keys"},
+		{"a,1\nb,2\na,-3\n", "-columns all -skip 0", "3 string keys"},
 	} {
 		got := fpbench(t, c.input, quickCompare+"-keys - "+c.flags)
 		require.Zero(t, got.status, got.stderr)

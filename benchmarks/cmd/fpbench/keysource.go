@@ -35,7 +35,7 @@ func keySourceFlags(flags *flag.FlagSet) *keySource {
 	return s
 }
 
-const generatedTypes = "uint32, uint64, string, words, bytes, uuid or row"
+const generatedTypes = "uint32, uint64, string, words, bytes or uuid"
 
 // A keySet is keys of any type, ready to be compared on.
 type keySet struct {
@@ -89,10 +89,6 @@ func (s *keySource) generate(seed uint64) ([]keySet, error) {
 		})
 	case contender.UUID.Name:
 		keys = newKeySet(contender.UUID, n, "random", func() [][16]byte { return keygen.UUIDs(n, seed) })
-	case contender.Rows.Name:
-		keys = newKeySet(contender.Rows, n, "six strings each", func() []contender.Row {
-			return converted(keygen.Rows(n, seed), func(row [6]string) contender.Row { return contender.NewRow(row[:]) })
-		})
 	default:
 		return nil, usagef("-generate: unknown type %q: want %s", s.generated, generatedTypes)
 	}
@@ -147,12 +143,6 @@ func (s *keySource) sample(file *keyfile.Keys, env *environment, seed uint64) (k
 		return newKeySet(contender.Int64, n, origin, func() []int64 { return picked(column.Ints, positions) }), nil
 	case single && column.Type == keyfile.Float:
 		return newKeySet(contender.Float64, n, origin, func() []float64 { return picked(column.Floats, positions) }), nil
-	case !single && len(file.Columns) <= contender.RowColumns:
-		return newKeySet(contender.Rows, n, origin, func() []contender.Row {
-			return converted(picked(file.Rows(), positions), contender.NewRow)
-		}), nil
-	case !single:
-		fmt.Fprintf(env.stderr, "note: a key of more than %d columns is joined into one string\n", contender.RowColumns)
 	}
 	return newKeySet(contender.String, n, origin, func() []string { return picked(file.Joined(), positions) }), nil
 }

@@ -47,7 +47,6 @@ func TestEveryWorkloadInMemory(t *testing.T) {
 	medians := runAll(t, Plan{Ops: 500}, contender.String, keygen.Paths(3000, 1))
 	assert.Len(t, medians["get"], 4)
 	assert.NotContains(t, medians["scan"], "builtin")
-	assert.Contains(t, medians["probes/count=bytes"], "no-prefix-skip")
 	// A string's header, its value and at least 20 bytes of path.
 	assert.Greater(t, medians["memory/of=random"]["tidwall"], 16.0+8+20)
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/fpbtree/fpbtree/benchmarks/internal/contender"
 	"github.com/fpbtree/fpbtree/benchmarks/internal/measure"
 	"github.com/fpbtree/fpbtree/benchmarks/internal/report"
-	"github.com/fpbtree/fpbtree/index"
 )
 
 // lookups returns each round's n stored keys.
@@ -67,32 +66,4 @@ func seek[K any](style loopStyle[K], length, parts int) func(*bench[K], string) 
 			return measure.Time(len(starts), func() measure.Answer { return store.Seek(starts, length) })
 		})
 	}
-}
-
-// probes counts what Explain reports, beside the variant that turns each saving off.
-func (b *bench[K]) probes(name string) error {
-	keys := b.lookups(name, b.part(10))(0)
-	compareCounts := func(row, unit string, variant contender.Name, count func(index.Trace) int) error {
-		var series []measure.Series
-		for _, c := range b.named(contender.Fpbtree, variant) {
-			store, err := b.share(c)
-			if err != nil {
-				return err
-			}
-			total := 0
-			for _, key := range keys {
-				total += count(store.(*contender.Subject[K]).Map.Explain(key))
-			}
-			if total == 0 { // integer keys compare no bytes
-				return nil
-			}
-			series = append(series, measure.Exact(string(c.Name), float64(total)/float64(len(keys))))
-		}
-		b.addRow(name+row, report.Unit{Name: unit}, series...)
-		return nil
-	}
-	if err := compareCounts("/count=keys", "keys/op", contender.NoInterpolation, func(t index.Trace) int { return t.Probes }); err != nil {
-		return err
-	}
-	return compareCounts("/count=bytes", "B/op", contender.NoPrefixSkip, func(t index.Trace) int { return t.BytesCompared })
 }

@@ -39,7 +39,6 @@ func workloads[K any]() []workload[K] {
 		{"seek", usual | usualBySize | crowded, seek(inlined[K], 10, 2)},
 		{"seek-opaque", usualBySize | crowded, seek(contender.Opaque[K], 10, 2)},
 		{"range", usual | crowded, seek(inlined[K], 1000, 100)},
-		{"probes", usual, (*bench[K]).probes},
 		{"concurrent-get", usualInMemory, (*bench[K]).concurrentGet},
 		{"concurrent-mix", usualInMemory, (*bench[K]).concurrentMix},
 

@@ -117,7 +117,6 @@ func TestContendersMatchTheModel(t *testing.T) {
 	}
 	testKeyType(t, Uint64, rapid.Uint64())
 	testKeyType(t, String, text(8))
-	testKeyType(t, Rows, rapid.Map(rapid.SliceOfN(text(2), 0, RowColumns), NewRow))
 	testKeyType(t, Uint32, rapid.Uint32())
 	testKeyType(t, Int64, rapid.Int64())
 	testKeyType(t, Float64, rapid.OneOf(rapid.Float64(), rapid.SampledFrom([]float64{math.Inf(-1), math.Copysign(0, -1), 0, math.Inf(1)})))

@@ -10,19 +10,6 @@ import (
 	"github.com/fpbtree/fpbtree/index"
 )
 
-// A Row is a key of up to six columns.
-type Row struct{ C1, C2, C3, C4, C5, C6 string }
-
-// RowColumns is the number of columns in a Row.
-const RowColumns = 6
-
-// NewRow returns the row that starts with the given columns.
-func NewRow(columns []string) Row {
-	var c [RowColumns]string
-	copy(c[:], columns)
-	return Row{c[0], c[1], c[2], c[3], c[4], c[5]}
-}
-
 // A KeyType is what the peers and the workloads need to know about K.
 type KeyType[K any] struct {
 	Name string
@@ -83,15 +70,6 @@ var (
 		builtin:   newBuiltin[[16]byte],
 		contender: New[[16]byte],
 	}
-	Rows = KeyType[Row]{
-		Name:      "row",
-		Copy:      copyRow,
-		less:      lessRow,
-		encode:    encodeRow,
-		text:      true,
-		builtin:   newBuiltin[Row],
-		contender: New[Row],
-	}
 )
 
 func number[K cmp.Ordered](name string, encode func([]byte, K) []byte) KeyType[K] {
@@ -123,40 +101,4 @@ func lessUUID(a, b Entry[[16]byte]) bool {
 		return x < y
 	}
 	return binary.BigEndian.Uint64(a.Key[8:]) < binary.BigEndian.Uint64(b.Key[8:])
-}
-
-func lessRow(a, b Entry[Row]) bool {
-	x, y := &a.Key, &b.Key
-	switch {
-	case x.C1 != y.C1:
-		return x.C1 < y.C1
-	case x.C2 != y.C2:
-		return x.C2 < y.C2
-	case x.C3 != y.C3:
-		return x.C3 < y.C3
-	case x.C4 != y.C4:
-		return x.C4 < y.C4
-	case x.C5 != y.C5:
-		return x.C5 < y.C5
-	}
-	return x.C6 < y.C6
-}
-
-func (r Row) columns() [RowColumns]string { return [...]string{r.C1, r.C2, r.C3, r.C4, r.C5, r.C6} }
-
-// copyRow puts the columns in one allocation, as splitting a line of a file does.
-func copyRow(k Row) Row {
-	columns := k.columns()
-	joined := strings.Clone(strings.Join(columns[:], ""))
-	for i, column := range columns {
-		columns[i], joined = joined[:len(column)], joined[len(column):]
-	}
-	return NewRow(columns[:])
-}
-
-func encodeRow(dst []byte, k Row) []byte {
-	for _, column := range k.columns() {
-		dst = append(append(dst, strings.ReplaceAll(column, "\x00", "\x00\xff")...), 0, 0)
-	}
-	return dst
 }

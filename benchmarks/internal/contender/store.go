@@ -97,15 +97,10 @@ func (t *tally[K]) readLast() {
 		t.textSum += sumBytes(*key)
 	case *[]byte:
 		t.textSum += sumBytes(*key)
-	case *Row:
-		t.textSum += sumBytes(key.C1) + sumBytes(key.C2) + sumBytes(key.C3) +
-			sumBytes(key.C4) + sumBytes(key.C5) + sumBytes(key.C6)
 	}
 }
 
-// answer takes the bytes' sum modulo 255, to which the 0x00 and 0xFF that
-// delimit and escape a key on disk add nothing.
-func (t *tally[K]) answer() measure.Answer { return fold(t.values, t.textSum%255) }
+func (t *tally[K]) answer() measure.Answer { return fold(t.values, t.textSum) }
 
 func sumBytes[T string | []byte](text T) (sum uint64) {
 	for i := range len(text) {

@@ -1,207 +1,147 @@
 package keyfile
 
 import (
+	"errors"
 	"fmt"
 	"math"
-	"slices"
+	"net/netip"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 )
 
-const orAsText = "fix it, or give -type string to read the keys as text"
+var (
+	// anySpelling matches numbers as people and spreadsheets write them.
+	anySpelling = regexp.MustCompile(`^[-+−'="($€£ ]*((\d+([,.'’_\pZ]\d{2,3})*([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?|NaN|Inf)[")%€\pZ]*$`)
+	// plainSpelling matches those that have no other reading: no +, leading zero or grouping.
+	plainSpelling = regexp.MustCompile(`^-?((0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?|NaN|\+?Inf)$`)
+	thousands     = regexp.MustCompile(`^-?[1-9]\d{0,2}\.\d{3}$`)
+	dotted        = regexp.MustCompile(`\.\d{1,2}\.`) // as in versions and dates
+)
 
-// meantAsNumbers reports whether the cells that are not numbers are few enough to be mistakes.
-func meantAsNumbers(numbers, others int) bool {
-	return numbers > 0 && (numbers >= 3*others || (others <= 2 && numbers >= others))
+func isPlainInteger(cell string) bool {
+	digits := strings.TrimPrefix(cell, "-")
+	return cell == "0" || digits != "" && digits[0] != '0' && !strings.ContainsFunc(digits, func(c rune) bool { return c < '0' || c > '9' })
 }
 
-// convert gives a column its type: want, unless that is undetected.
-func (r *reader) convert(c cells, want Type) (Column, error) {
-	if want == String {
-		return Column{Type: String, Strings: c.text}, nil
+func looksNumeric(cell string) bool {
+	if isPlainInteger(cell) {
+		return true
 	}
-	numbers, others, firstOther := 0, 0, 0
-	for i, cell := range c.text {
-		if isNumber(cell) {
-			numbers++
-		} else if strings.TrimSpace(cell) != "" && !isNonFinite(cell) {
-			if others++; others == 1 {
-				firstOther = i
+	if !anySpelling.MatchString(cell) || dotted.MatchString(cell) {
+		return false
+	}
+	_, notAnAddress := netip.ParseAddr(cell)
+	return notAnAddress != nil
+}
+
+func cellError(r row, column int, fault string) error {
+	place := fmt.Sprint("line ", r.line)
+	if len(r.cells) > 1 {
+		place += fmt.Sprint(", column ", column+1)
+	}
+	return fmt.Errorf("%s: %.60q %s", place, r.cells[column], fault)
+}
+
+// convert parses a column as the given type, which it first detects if there is none.
+func convert(rows []row, column int, given Type) (c Column, err error) {
+	c.Type = given
+	if given == undetected {
+		if c.Type, err = detect(rows, column); err != nil {
+			return c, err
+		}
+	}
+	for _, r := range rows {
+		switch cell := r.cells[column]; c.Type {
+		case Uint:
+			n, failure := strconv.ParseUint(strings.TrimPrefix(cell, "+"), 10, 64)
+			c.Uints, err = append(c.Uints, n), failure
+		case Int:
+			n, failure := strconv.ParseInt(cell, 10, 64)
+			c.Ints, err = append(c.Ints, n), failure
+		case Float:
+			x, failure := strconv.ParseFloat(cell, 64)
+			c.Floats, err = append(c.Floats, x), failure
+		default:
+			c.Strings = append(c.Strings, cell)
+			if given == undetected && !utf8.ValidString(cell) {
+				return c, cellError(r, column, "is not UTF-8: -type string takes its bytes as they are")
 			}
 		}
-	}
-	if want == undetected && !meantAsNumbers(numbers, others) {
-		if numbers > others/10 && !isDottedQuad(c.text[firstOther]) {
-			r.notef("%s is one of %d cells that are not numbers, so the %d that are count as strings too", c.at(firstOther), others, numbers)
-		}
-		return r.toStrings(c)
-	}
-	if want == undetected {
-		if addresses, err := r.areAddresses(c); err != nil {
-			return Column{}, err
-		} else if addresses {
-			return r.toStrings(c)
+		if errors.Is(err, strconv.ErrRange) {
+			return c, cellError(r, column, fmt.Sprintf("does not fit in %s: give -type string", c.Type))
+		} else if err != nil {
+			return c, cellError(r, column, fmt.Sprintf("is not a plain %s: rewrite it, or give -type string", c.Type))
 		}
 	}
-	return r.toNumbers(c, want)
+	return c, nil
 }
 
-func (r *reader) toNumbers(c cells, want Type) (Column, error) {
-	normal, err := r.normalize(c, want)
-	if err != nil {
-		return Column{}, err
-	}
-	r.noteThousands(c, normal)
-	given := want != undetected
-	if !given {
-		if want, err = r.numberType(c, normal); err != nil {
-			return Column{}, err
+// detect finds a column's type. A few bad cells do not turn numbers into strings: they are errors.
+func detect(rows []row, column int) (Type, error) {
+	numbers := 0
+	for _, r := range rows {
+		if looksNumeric(r.cells[column]) {
+			numbers++
 		}
 	}
-	column := Column{Type: want}
-	switch want {
-	case Uint:
-		column.Uints, err = parseAll(c, normal, want, func(s string) (uint64, error) { return strconv.ParseUint(s, 10, 64) })
-	case Int:
-		column.Ints, err = parseAll(c, normal, want, func(s string) (int64, error) { return strconv.ParseInt(s, 10, 64) })
-	default:
-		column.Floats, err = parseAll(c, normal, want, func(s string) (float64, error) { return strconv.ParseFloat(s, 64) })
+	if others := len(rows) - numbers; others > numbers || others > 2 && 3*others > numbers {
+		return String, nil
 	}
-	if err != nil || want != Float {
-		return column, err
-	}
-	if merged := checkDistinctFloats(c, normal, column.Floats); merged != nil {
-		if !given {
-			return Column{}, fmt.Errorf("%w: give -type string for two keys, or -type float64 for one", merged)
-		}
-		r.notef("%v, so they are one key; -type string keeps them apart", merged)
-	}
-	return column, nil
-}
-
-func parseAll[T uint64 | int64 | float64](c cells, normal []string, t Type, parse func(string) (T, error)) ([]T, error) {
-	values := make([]T, len(normal))
-	for i, s := range normal {
-		var err error
-		if values[i], err = parse(s); err != nil {
-			return nil, fmt.Errorf("%s does not fit the keys' type, %s: fix it, or give another -type", c.at(i), t)
-		}
-	}
-	return values, nil
-}
-
-// toStrings keeps cells as they are, but for spaces that pad every one of them.
-func (r *reader) toStrings(c cells) (Column, error) {
-	if i := slices.IndexFunc(c.text, func(s string) bool { return !utf8.ValidString(s) }); i >= 0 {
-		return Column{}, fmt.Errorf("%s is not UTF-8: save the file as UTF-8, or give -type string to take its bytes as they are", c.at(i))
-	}
-	i := slices.IndexFunc(c.text, func(s string) bool { return strings.TrimSpace(s) != s })
-	switch {
-	case i < 0:
-	case slices.ContainsFunc(c.text, func(s string) bool { return s != "" && strings.TrimSpace(s) == s }):
-		r.notef("%s starts or ends with a space, which is kept: it is part of a string", c.at(i))
-	default:
-		r.notef("%s is padded with spaces like all the others, so they are dropped; -type string keeps them", c.at(i))
-		for i := range c.text {
-			c.text[i] = strings.TrimSpace(c.text[i])
-		}
-	}
-	return Column{Type: String, Strings: c.text}, nil
-}
-
-// normalize reads all the cells in the one notation that suits them.
-func (r *reader) normalize(c cells, want Type) ([]string, error) {
-	point, pointErr := decimalPoint.normalizeAll(c)
-	if !slices.ContainsFunc(c.text, func(s string) bool { return strings.ContainsAny(s, ".,") }) {
-		return point, pointErr
-	}
-	comma, commaErr := decimalComma.normalizeAll(c)
-	hasComma := slices.IndexFunc(c.text, func(s string) bool { return strings.Contains(s, ",") })
-	switch {
-	case pointErr != nil && commaErr != nil && len(comma) > len(point):
-		return nil, commaErr
-	case commaErr != nil:
-		return point, pointErr
-	case pointErr != nil && hasComma >= 0 && c.label == "" && want == undetected:
-		return nil, fmt.Errorf("%s could be a decimal fraction or two columns: give -type float64, or -columns", c.at(hasComma))
-	case pointErr != nil:
-		return comma, nil
-	}
-	// Every mark has three digits after it, as in 1,234 or 1.234.
-	asFraction, asThousands := point, comma
-	if hasComma >= 0 {
-		asFraction, asThousands = comma, point
-	}
-	marked := func(s string) bool { return strings.ContainsAny(s, ".,") }
-	doubt := c.at(slices.IndexFunc(c.text, marked))
-	switch {
-	case want == Float:
-		return asFraction, nil
-	case want != undetected:
-		return asThousands, nil
-	case hasComma < 0 && !slices.ContainsFunc(c.text, func(s string) bool { return !marked(s) }):
-		r.notef("%s is read as a fraction; if the point groups thousands, give -type int64", doubt)
-		return asFraction, nil
-	}
-	return nil, fmt.Errorf("%s could have a fraction or grouped thousands: give -type float64 or -type int64 (or -columns, if it is two)", doubt)
-}
-
-// normalizeAll returns the cells up to the first that is not a number in this notation.
-func (n notation) normalizeAll(c cells) ([]string, error) {
-	normal := make([]string, len(c.text))
-	for i, cell := range c.text {
-		switch normal[i] = n.normalize(cell); {
-		case normal[i] != "":
-		case isNonFinite(cell):
-			normal[i] = strings.TrimSpace(cell)
-		case strings.TrimSpace(cell) == "":
-			return normal[:i], fmt.Errorf("%s is empty, among numbers: %s", c.at(i), orAsText)
+	found := Uint
+	for _, r := range rows {
+		switch cell := r.cells[column]; {
+		case isPlainInteger(cell):
+			if cell[0] == '-' && found == Uint {
+				found = Int
+			}
+		case plainSpelling.MatchString(cell):
+			found = Float
+		case looksNumeric(cell):
+			return "", cellError(r, column, "could be text, several columns or a number: give -type string, -columns, or the number's -type if Go can parse it")
 		default:
-			return normal[:i], fmt.Errorf("%s is not a number like the other keys: %s (-skip leaves out a heading)", c.at(i), orAsText)
+			return "", cellError(r, column, "is not a number, as most are: give -type string, or -skip or -comments to leave it out")
 		}
 	}
-	return normal, nil
+	if found == Float {
+		return Float, checkFloats(rows, column)
+	}
+	return found, nil
 }
 
-// numberType picks the type that holds all the numbers without merging any two.
-func (r *reader) numberType(c cells, normal []string) (Type, error) {
-	first := slices.IndexFunc(normal, func(s string) bool { return !isWhole(s) })
-	if first >= 0 {
-		return Float, r.checkFloats(c, normal, first)
-	}
-	if err := r.checkLeadingZeros(c, normal); err != nil {
-		return undetected, err
-	}
-	if slices.ContainsFunc(normal, func(s string) bool { return s[0] == '-' }) {
-		return Int, nil
-	}
-	return Uint, nil
-}
-
-// checkFloats refuses to turn integers into floats for the sake of damaged
-// cells. first is the first cell that is not an integer.
-func (r *reader) checkFloats(c cells, normal []string, first int) error {
-	const orAsFloats = "fix it, or give -type float64"
-	whole, fractions := 0, 0
-	for i, s := range normal {
-		f, _ := strconv.ParseFloat(s, 64) // parseAll reports a number out of range
-		switch {
-		case isWhole(s) && math.Abs(f) > 1<<53-1:
-			return fmt.Errorf("%s is not an integer, and as a float the one on line %d would be rounded: %s", c.at(first), c.lines[i], orAsFloats)
-		case isWhole(s):
-			whole++
-		case f != math.Trunc(f) && !math.IsNaN(f):
-			fractions++
+// checkFloats refuses plain decimals that may be meant as something else.
+func checkFloats(rows []row, column int) error {
+	var sample, padded *row // a cell that is not an integer, and one whose fraction ends in 0
+	hasFraction, allThousands := false, true
+	spellings, decimals := map[float64]string{}, map[int]bool{}
+	for i, r := range rows {
+		cell := r.cells[column]
+		x, _ := strconv.ParseFloat(cell, 64) // convert reports a number that is out of range
+		if other, seen := spellings[x]; seen && other != cell {
+			return cellError(r, column, fmt.Sprintf("is the same float64 as %q: give -type string for two keys, or -type float64 for one", other))
 		}
+		spellings[x] = cell
+		if isPlainInteger(cell) {
+			continue
+		}
+		_, fraction, _ := strings.Cut(cell, ".")
+		if len(fraction) > 1 && strings.HasSuffix(fraction, "0") && !strings.ContainsAny(cell, "eE") {
+			padded = &rows[i]
+		}
+		if fraction != "" {
+			decimals[len(fraction)] = true
+		}
+		sample, allThousands = &rows[i], allThousands && thousands.MatchString(cell)
+		hasFraction = hasFraction || math.Abs(x-math.Trunc(x)) > 0
 	}
 	switch {
-	case fractions == 0 && isNonFinite(normal[first]):
-		return fmt.Errorf("%s is not an integer like the other keys: %s", c.at(first), orAsFloats)
-	case fractions == 0:
-		return fmt.Errorf("%s looks like an integer that a spreadsheet has rounded: %s", c.at(first), orAsFloats)
-	case whole > fractions:
-		r.notef("%s is not an integer, so all the keys are read as floats", c.at(first))
+	case allThousands:
+		return cellError(*sample, column, "could have a fraction or grouped thousands: give -type float64, or remove the points")
+	case !hasFraction:
+		return cellError(*sample, column, "could be a float, or an integer that a spreadsheet has changed: give -type float64, or rewrite it")
+	case padded != nil && len(decimals) > 1:
+		return cellError(*padded, column, "could be a number or a version: give -type float64 or -type string")
 	}
 	return nil
 }

@@ -7,23 +7,25 @@ package keyfile
 
 import (
 	"bufio"
+	"compress/gzip"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 )
 
 // Options say which file to read and how. All but Path may be left zero.
 type Options struct {
-	Path      string      // "-" is standard input
-	Columns   string      // names, numbers from 1, ranges such as 2-4, or "all"; empty: whole lines
-	Types     []Type      // one for every column, or one for each; empty: detected
-	Separator string      // between columns, or "none" for lines taken byte for byte; empty: detected
-	Skip      *int        // lines above the first key; nil: detected
-	Comments  CommentRule // empty: detected
+	Path      string // "-" is standard input
+	Columns   string // names, numbers from 1, ranges such as 2-4, or "all"; empty: whole lines
+	Types     []Type // one for every column, or one for each; empty: detected
+	Separator string // between columns, or "none" for lines taken byte for byte; empty: detected
+	Skip      *int   // lines above the first key; nil: detected
+	Comments  string // "skip" or "keep" the lines that start with #; empty: detected
 }
 
 // noSeparator is the value of Options.Separator that turns off columns and quoting.
@@ -45,11 +47,12 @@ func Flags(fs *flag.FlagSet) *Options {
 func (o *Options) setTypes(list string) error {
 	o.Types = nil
 	for name := range strings.SplitSeq(list, ",") {
-		t, err := parseType(name)
-		if err != nil {
-			return err
+		types := []Type{Uint, Int, Float, String}
+		i := slices.IndexFunc(types, func(t Type) bool { return name == string(t) || name+"64" == string(t) })
+		if i < 0 {
+			return fmt.Errorf("no type %q: want one of %v", name, types)
 		}
-		o.Types = append(o.Types, t)
+		o.Types = append(o.Types, types[i])
 	}
 	return nil
 }
@@ -58,8 +61,8 @@ func (o *Options) setSeparator(s string) error {
 	if s == "tab" || s == `\t` {
 		s = "\t"
 	}
-	if s != noSeparator && (len(s) != 1 || strings.ContainsAny(s, "\"\r\n")) {
-		return errors.New("want tab, none, or one ASCII character other than a quote")
+	if s != noSeparator && (len(s) != 1 || strings.ContainsAny(s, "\"#\r\n")) {
+		return errors.New("want tab, none, or one ASCII character other than a quote or #")
 	}
 	o.Separator = s
 	return nil
@@ -75,15 +78,16 @@ func (o *Options) setSkip(s string) error {
 }
 
 func (o *Options) setComments(s string) error {
-	if o.Comments = CommentRule(s); o.Comments != SkipComments && o.Comments != KeepComments {
+	if s != "skip" && s != "keep" {
 		return errors.New("want skip or keep")
 	}
+	o.Comments = s
 	return nil
 }
 
 // Validate reports flags that contradict each other, or that describe a file when none is named.
 func (o *Options) Validate() error {
-	if o.Path == "" && (o.Columns != "" || len(o.Types) > 0 || o.Separator != "" || o.Skip != nil || o.Comments != detectComments) {
+	if o.Path == "" && (o.Columns != "" || len(o.Types) > 0 || o.Separator != "" || o.Skip != nil || o.Comments != "") {
 		return errors.New("-columns, -type, -separator, -skip and -comments describe a key file: name one with -keys")
 	}
 	if o.Separator == noSeparator && o.Columns != "" {
@@ -92,11 +96,8 @@ func (o *Options) Validate() error {
 	return nil
 }
 
-// Read returns the keys in file order, repeats included. It uses stdin only if Path is "-".
+// Read reads the file that valid Options name. It uses stdin only if Path is "-".
 func (o *Options) Read(stdin io.Reader) (*Keys, error) {
-	if err := o.Validate(); err != nil {
-		return nil, err
-	}
 	name, src := "standard input", stdin
 	if o.Path != "-" {
 		f, err := os.Open(o.Path)
@@ -107,7 +108,10 @@ func (o *Options) Read(stdin io.Reader) (*Keys, error) {
 		name, src = o.Path, f
 	}
 	r := reader{Options: *o}
-	columns, err := r.read(bufio.NewReaderSize(src, bufferBytes))
+	columns, err := r.read(bufio.NewReader(src))
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = fmt.Errorf("the gzip data is cut short: %w", err)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
@@ -119,6 +123,7 @@ var errNoKeys = errors.New("holds no keys")
 // A reader is the state of one call of Read.
 type reader struct {
 	Options
+	lines []string // of a text file; those that are skipped are empty
 	notes []string
 }
 
@@ -127,27 +132,29 @@ func (r *reader) notef(format string, args ...any) {
 }
 
 func (r *reader) read(src *bufio.Reader) ([]Column, error) {
-	src, err := decompress(src)
-	if err != nil {
-		return nil, err
+	if head, _ := src.Peek(2); string(head) == "\x1f\x8b" { // a failure is left for the next read
+		unzipped, err := gzip.NewReader(src)
+		if err != nil {
+			return nil, err
+		}
+		src = bufio.NewReader(unzipped)
 	}
 	if isSOSD(src) {
 		return r.readSOSD(src)
 	}
-	lines, err := readLines(src)
+	if err := r.readLines(src); err != nil {
+		return nil, err
+	}
+	rows, chosen, err := r.keyRows()
 	if err != nil {
 		return nil, err
 	}
-	raw, err := r.keyCells(lines)
-	if err != nil {
-		return nil, err
+	if len(r.Types) > 1 && len(r.Types) != len(chosen) {
+		return nil, fmt.Errorf("-type lists %d types, but the key has %d column(s)", len(r.Types), len(chosen))
 	}
-	if len(r.Types) > 1 && len(r.Types) != len(raw) {
-		return nil, fmt.Errorf("-type lists %d types, but the key has %d column(s)", len(r.Types), len(raw))
-	}
-	columns := make([]Column, len(raw))
-	for i := range raw {
-		if columns[i], err = r.convert(raw[i], r.givenType(i)); err != nil {
+	columns := make([]Column, len(chosen))
+	for i, position := range chosen {
+		if columns[i], err = convert(rows, position, r.givenType(i)); err != nil {
 			return nil, err
 		}
 	}
@@ -160,13 +167,4 @@ func (r *reader) givenType(i int) Type {
 		return undetected
 	}
 	return r.Types[min(i, len(r.Types)-1)]
-}
-
-// excerpt quotes the start of a cell or line for a message.
-func excerpt(s string) string {
-	const most = 60
-	if len(s) > most {
-		return strconv.Quote(strings.ToValidUTF8(s[:most], "")) + "..."
-	}
-	return strconv.Quote(s)
 }

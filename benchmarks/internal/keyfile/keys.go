@@ -3,7 +3,6 @@ package keyfile
 import (
 	"cmp"
 	"encoding/binary"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -22,16 +21,6 @@ const (
 
 	undetected Type = ""
 )
-
-func parseType(name string) (Type, error) {
-	name = strings.ToLower(strings.TrimSpace(name))
-	for _, t := range []Type{Uint, Int, Float, String} {
-		if name == string(t) || name+"64" == string(t) {
-			return t, nil
-		}
-	}
-	return undetected, fmt.Errorf("no type %q: want uint64, int64, float64 or string", name)
-}
 
 // A Column holds one value for each key, in the slice that Type names.
 type Column struct {
@@ -57,18 +46,28 @@ func (k *Keys) Len() int {
 
 // TypeName returns the key's type, such as "uint64" or "(string, int64)".
 func (k *Keys) TypeName() string {
-	return k.tuple(func(c *Column) string { return string(c.Type) })
+	return k.tuple(func(c Column) string { return string(c.Type) })
 }
 
 // Format returns the ith key as text on one line, with strings quoted.
 func (k *Keys) Format(i int) string {
-	return k.tuple(func(c *Column) string { return c.format(i) })
+	return k.tuple(func(c Column) string {
+		switch c.Type {
+		case Uint:
+			return strconv.FormatUint(c.Uints[i], 10)
+		case Int:
+			return strconv.FormatInt(c.Ints[i], 10)
+		case Float:
+			return strconv.FormatFloat(c.Floats[i], 'g', -1, 64)
+		}
+		return strconv.Quote(c.Strings[i])
+	})
 }
 
-func (k *Keys) tuple(describe func(*Column) string) string {
-	parts := make([]string, len(k.Columns))
-	for i := range k.Columns {
-		parts[i] = describe(&k.Columns[i])
+func (k *Keys) tuple(describe func(Column) string) string {
+	var parts []string
+	for _, c := range k.Columns {
+		parts = append(parts, describe(c))
 	}
 	if len(parts) == 1 {
 		return parts[0]
@@ -76,97 +75,49 @@ func (k *Keys) tuple(describe func(*Column) string) string {
 	return "(" + strings.Join(parts, ", ") + ")"
 }
 
-// Rows returns each key as one string a column. A number becomes eight bytes
-// that sort as it does, so comparing rows bytewise gives the keys' order.
-func (k *Keys) Rows() [][]string {
-	width := len(k.Columns)
-	cells := make([]string, 0, k.Len()*width)
-	rows := make([][]string, k.Len())
-	for i := range rows {
-		for j := range k.Columns {
-			cells = append(cells, k.Columns[j].sortable(i))
-		}
-		rows[i] = slices.Clip(cells[i*width:])
-	}
-	return rows
-}
-
 // Joined returns each key as one string that sorts as the key does.
 func (k *Keys) Joined() []string {
-	if c := &k.Columns[0]; len(k.Columns) == 1 && c.Type == String {
-		return slices.Clone(c.Strings)
-	}
-	joined := make([]string, k.Len())
-	for i, row := range k.Rows() {
-		for j := range row {
-			row[j] = strings.ReplaceAll(row[j], "\x00", "\x00\xff")
+	joined, parts := make([]string, k.Len()), make([]string, len(k.Columns))
+	for i := range joined {
+		for j, c := range k.Columns {
+			if c.Type == String {
+				parts[j] = c.Strings[i] // which has no zero byte if there are several columns
+			} else {
+				parts[j] = string(binary.BigEndian.AppendUint64(nil, c.word(i)))
+			}
 		}
-		joined[i] = strings.Join(row, "\x00\x01")
+		joined[i] = strings.Join(parts, "\x00")
 	}
 	return joined
 }
 
-// Distinct returns the position of one occurrence of each key, in key order.
-func (k *Keys) Distinct() []int {
-	order := make([]int, k.Len())
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortFunc(order, k.compare)
-	return slices.CompactFunc(order, func(i, j int) bool { return k.compare(i, j) == 0 })
-}
-
-func (k *Keys) compare(i, j int) int {
-	for c := range k.Columns {
-		if order := k.Columns[c].compare(i, j); order != 0 {
-			return order
-		}
+// word returns a number as one that sorts as it does. NaN is the least, and -0 is 0.
+func (c *Column) word(i int) uint64 {
+	const sign = 1 << 63
+	switch {
+	case c.Type == Uint:
+		return c.Uints[i]
+	case c.Type == Int:
+		return uint64(c.Ints[i]) ^ sign
+	case c.Floats[i] < 0:
+		return ^math.Float64bits(c.Floats[i])
+	case c.Floats[i] >= 0:
+		return math.Float64bits(c.Floats[i]) | sign
 	}
 	return 0
 }
 
-func (c *Column) compare(i, j int) int {
-	switch c.Type {
-	case Uint:
-		return cmp.Compare(c.Uints[i], c.Uints[j])
-	case Int:
-		return cmp.Compare(c.Ints[i], c.Ints[j])
-	case Float:
-		return cmp.Compare(c.Floats[i], c.Floats[j])
-	default:
-		return strings.Compare(c.Strings[i], c.Strings[j])
+// Distinct returns the position of one occurrence of each key, in key order.
+func (k *Keys) Distinct() []int {
+	compare := func(i, j int) int { return cmp.Compare(k.Columns[0].word(i), k.Columns[0].word(j)) }
+	if len(k.Columns) > 1 || k.Columns[0].Type == String {
+		joined := k.Joined()
+		compare = func(i, j int) int { return strings.Compare(joined[i], joined[j]) }
 	}
-}
-
-func (c *Column) format(i int) string {
-	switch c.Type {
-	case Uint:
-		return strconv.FormatUint(c.Uints[i], 10)
-	case Int:
-		return strconv.FormatInt(c.Ints[i], 10)
-	case Float:
-		return strconv.FormatFloat(c.Floats[i], 'g', -1, 64)
-	default:
-		return strconv.Quote(c.Strings[i])
+	order := make([]int, k.Len())
+	for i := range order {
+		order[i] = i
 	}
-}
-
-func (c *Column) sortable(i int) string {
-	const sign = 1 << 63
-	var bits uint64
-	switch c.Type {
-	case Uint:
-		bits = c.Uints[i]
-	case Int:
-		bits = uint64(c.Ints[i]) ^ sign
-	case Float: // NaN stays 0, and -0 joins +0
-		if f := c.Floats[i]; f < 0 {
-			bits = ^math.Float64bits(f)
-		} else if f >= 0 {
-			bits = math.Float64bits(f) | sign
-		}
-	default:
-		return c.Strings[i]
-	}
-	return string(binary.BigEndian.AppendUint64(nil, bits))
+	slices.SortFunc(order, compare)
+	return slices.CompactFunc(order, func(i, j int) bool { return compare(i, j) == 0 })
 }

@@ -35,7 +35,7 @@ func (r *reader) readSOSD(src io.Reader) ([]Column, error) {
 	// The count is not trusted with an allocation: the buffer grows as bytes arrive.
 	body, err := io.ReadAll(io.LimitReader(src, int64(8*count+1)))
 	if err != nil {
-		return nil, explainReadError(err)
+		return nil, err
 	}
 	size := uint64(len(body))
 	// Only its name tells a file of 8-byte keys cut in half from one of 4-byte keys.

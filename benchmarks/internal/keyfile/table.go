@@ -2,238 +2,203 @@ package keyfile
 
 import (
 	"fmt"
-	"iter"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
-// sampleRecords is how much of a file decides its separator and its heading.
-const sampleRecords = 200
+// maxHeadingRows bounds the rows of title and header that are found unaided.
+const maxHeadingRows = 20
 
-// A record is one row of a table. Quotes can make it span lines.
-type record struct {
-	line, lastLine int // from 1
-	cells          []string
-	spaced, tight  bool // some unquoted cell has a space after its separator; some has none
-}
+var (
+	columnName = regexp.MustCompile(`(?i)^([a-z]+[ _-])?(key|id|uuid|name|value|word|string|text|title|label|url|path|file|` +
+		`email|code|type|category|date|time|user|country|state|county|region|city|town|place|street|address|postcode|zip|sku)s?$`)
+	missingValue = regexp.MustCompile(`(?i)^(#?n/?a|null|nil|none|nan|\\n|#\w+[!?])$`)
+	words        = regexp.MustCompile(`^\pL|\pL{2}`)
+	code         = regexp.MustCompile(`^[[:xdigit:]]*\d`) // as dates, times, IP addresses and UUIDs start
+	total        = regexp.MustCompile(`(?i)^(grand )?(totals?|sum):?$`)
+	nameSpacing  = strings.NewReplacer(" ", "", "\u00a0", "", "\n", "", "_", "", "-", "", "#", "")
+)
 
-// cell returns the ith cell without the spaces around it, or "" if there is none.
-func (r record) cell(i int) string {
-	if i >= len(r.cells) {
-		return ""
-	}
-	return strings.TrimSpace(r.cells[i])
-}
-
-// repeats reports whether r has the cells of other, spaces aside.
-func (r record) repeats(other record) bool {
-	return slices.EqualFunc(r.cells, other.cells, func(a, b string) bool { return strings.TrimSpace(a) == strings.TrimSpace(b) })
-}
-
-// filled counts the cells that hold more than spaces.
-func (r record) filled() int {
-	n := 0
-	for i := range r.cells {
-		if r.cell(i) != "" {
-			n++
+// keyRows returns the rows that hold keys, and the positions of the key's columns in them.
+func (r *reader) keyRows() (rows []row, chosen []int, err error) {
+	skipComments, width := r.skipsComments(), 1
+	if r.Separator == noSeparator {
+		rows = r.wholeLines(skipComments, true)
+	} else if separator := r.separator(skipComments); separator == 0 {
+		rows = r.wholeLines(skipComments, false)
+	} else {
+		rows, err = split(r.lines, separator, skipComments)
+		width, _ = usualWidth(rows)
+		for width > 1 && !slices.ContainsFunc(rows, func(r row) bool { return filled(r.cells) >= width }) {
+			width-- // every line ends in a separator
 		}
 	}
-	return n
-}
-
-// A source is the lines that a table is read from.
-type source struct {
-	lines          []string
-	skip           int  // lines that -skip leaves out
-	hidesHashLines bool // no record starts with #
-	keepsHashLines bool // a record that starts with # is never a title
-}
-
-// A table is a way to read lines as records.
-type table struct {
-	source
-	separator string   // empty: each line is one cell
-	verbatim  bool     // quotes mean nothing
-	spaced    bool     // a space follows each separator, as in prose
-	width     int      // cells in most records
-	sample    []record // the first records
-	regular   int      // records of the sample that have width cells
-}
-
-func newTable(src source, separator string) *table {
-	t := &table{source: src, separator: separator}
-	if separator == noSeparator {
-		t.separator, t.verbatim = "", true
+	wholeLines := r.Columns == "" && width > 1
+	if err != nil && !wholeLines {
+		return nil, nil, err
 	}
-	// How a quote is read depends on the width, which the first sample finds.
-	t.takeSample()
-	t.takeSample()
-	body := t.sample[len(t.sample)/2:]
-	t.spaced = slices.ContainsFunc(body, func(r record) bool { return r.spaced }) &&
-		!slices.ContainsFunc(body, func(r record) bool { return r.tight })
-	return t
+	if len(rows) == 0 {
+		return nil, nil, errNoKeys
+	}
+	chosen, heading, err := r.choose(rows, width)
+	if err == nil && heading == 0 {
+		heading, err = r.heading(rows, width, wholeLines)
+	}
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case heading == len(rows):
+		return nil, nil, errNoKeys
+	case wholeLines:
+		r.notef("each whole line is one key; -columns picks some of its %d columns", width)
+		first := rows[heading].line
+		return slices.DeleteFunc(r.wholeLines(skipComments, true), func(line row) bool {
+			return line.line < first || strings.Trim(line.cells[0], " \t,;|") == ""
+		}), chosen, nil
+	}
+	return rows[heading:], chosen, r.checkRows(rows, heading, width, slices.Max(chosen))
 }
 
-// takeSample reads the first records and sets the width that most of them have.
-func (t *table) takeSample() {
-	t.sample, t.regular = nil, 0
-	widths, width := map[int]int{}, t.width
-	for rec, err := range t.records(t.skip) {
-		if err != nil || len(t.sample) == sampleRecords {
-			break // the full read reports the error
-		}
-		t.sample = append(t.sample, rec)
-		n := len(rec.cells)
-		if widths[n]++; widths[n] >= t.regular {
-			width, t.regular = n, widths[n]
-		}
-	}
-	t.width = width
-}
-
-// tableOf reads src with the separator that -separator gives, or else the likeliest.
-func (r *reader) tableOf(src source) *table {
-	if r.Separator == "" {
-		return detectTable(src)
-	}
-	return newTable(src, r.Separator)
-}
-
-// list returns the same lines, each as one cell.
-func (t *table) list() *table {
-	if t.separator == "" {
-		return t
-	}
-	return newTable(t.source, "")
-}
-
-// orList returns the list of t's lines if they are numbers, or too ragged to be a table.
-func (t *table) orList() *table {
-	if list := t.list(); t.width < 2 || 4*t.regular < 3*len(t.sample) || list.mostly(isNumber, 0) {
-		return list
-	}
-	return t
-}
-
-// detectTable picks the separator that gives the most records one width. The
-// comma loses a tie, since it also turns up in text and in numbers.
-func detectTable(src source) *table {
-	var best *table
-	for _, separator := range []string{"\t", ";", ",", "|"} {
-		t := newTable(src, separator)
-		if t.width > 1 && (best == nil || t.regular*len(best.sample) > best.regular*len(t.sample)) {
-			best = t
-		}
-	}
-	if best == nil {
-		return newTable(src, "")
-	}
-	return best
-}
-
-// endingOn returns the record of the sample that ends on the given line, or an empty one.
-func (t *table) endingOn(line int) record {
-	if i := slices.IndexFunc(t.sample, func(rec record) bool { return rec.lastLine == line }); i >= 0 {
-		return t.sample[i]
-	}
-	return record{}
-}
-
-// records yields the records below the first skip lines, leaving out blank ones.
-func (t *table) records(skip int) iter.Seq2[record, error] {
-	return func(yield func(record, error) bool) {
-		for i := skip; i < len(t.lines); {
-			if t.hidesHashLines && startsWithHash(t.lines[i]) {
-				i++
-				continue
-			}
-			rec, err := t.split(i)
-			if err != nil {
-				yield(rec, err)
-				return
-			}
-			blank := rec.filled() == 0 && (!t.verbatim || t.lines[i] == "")
-			if !blank && !yield(rec, nil) {
-				return
-			}
-			i = rec.lastLine
-		}
-	}
-}
-
-// split reads the record that starts at lines[i].
-func (t *table) split(i int) (record, error) {
-	rec := record{line: i + 1, lastLine: i + 1, cells: make([]string, 0, t.width)}
-	for rest, more := t.lines[i], true; more; {
-		cell, after, found := t.cut(rest)
-		if opened, ok := strings.CutPrefix(strings.TrimLeft(cell, " "), `"`); ok && !t.verbatim {
-			// Only comma- and semicolon-separated files promise to close their
-			// quotes. In others, one that is not closed on its line is text,
-			// unless that would leave a record short of cells.
-			strict := t.separator == "," || t.separator == ";" || (t.width > 1 && t.isShort(t.lines[i]))
-			text, tail, lastLine, closed := t.unquote(rest[len(cell)-len(opened):], rec.lastLine, t.separator != "")
-			junk, next, goesOn := t.cut(tail)
-			mayJoin := strict || lastLine == rec.lastLine || t.width == 0 || slices.ContainsFunc(t.lines[rec.lastLine:lastLine], t.isShort)
-			switch {
-			case closed && strings.TrimSpace(junk) == "" && mayJoin:
-				cell, after, found, rec.lastLine = text, next, goesOn, lastLine
-			case strict && (!closed || lastLine != rec.lastLine):
-				return rec, fmt.Errorf("line %d: the quote that opens %s is not closed", rec.lastLine, excerpt(cell))
-			}
-		} else if len(rec.cells) > 0 && cell != "" {
-			rec.spaced, rec.tight = rec.spaced || cell[0] == ' ', rec.tight || cell[0] != ' '
-			if t.spaced {
-				cell = strings.TrimPrefix(cell, " ")
-			}
-		}
-		rec.cells = append(rec.cells, cell)
-		rest, more = after, found
-	}
-	return rec, nil
-}
-
-// isShort reports whether line has too few separators to be a record of its own.
-func (t *table) isShort(line string) bool { return strings.Count(line, t.separator) < t.width-1 }
-
-func (t *table) cut(s string) (cell, rest string, found bool) {
-	if t.separator == "" {
-		return s, "", false
-	}
-	return strings.Cut(s, t.separator)
-}
-
-// unquote reads from just after an opening quote on the given line to the closing one.
-func (t *table) unquote(s string, line int, multiline bool) (text, tail string, lastLine int, closed bool) {
-	var b strings.Builder
-	for b.Len() <= maxLineBytes {
-		part, after, found := strings.Cut(s, `"`)
-		b.WriteString(part)
+func (r *reader) checkRows(rows []row, heading, width, lastChosen int) error {
+	for i, row := range rows[heading:] {
+		var fault string
 		switch {
-		case found && strings.HasPrefix(after, `"`):
-			b.WriteByte('"')
-			s = after[1:]
-		case found:
-			return b.String(), after, line, true
-		case multiline && line < len(t.lines):
-			b.WriteByte('\n')
-			s = t.lines[line]
-			line++
+		case filled(row.cells) > width:
+			fault = fmt.Sprintf("has more than the %d columns of the others: quote its cells, or give -separator", width)
+		case len(row.cells) <= lastChosen:
+			fault = fmt.Sprintf("has no column %d", lastChosen+1)
+		case heading > 0 && width > 1 && slices.Equal(row.cells, rows[heading-1].cells):
+			fault = "repeats the header: remove it"
+		case heading+i == len(rows)-1 && width > 1 && total.MatchString(row.cells[0]):
+			fault = "looks like a row of totals: remove it"
 		default:
-			return "", "", line, false
+			continue
 		}
+		return fmt.Errorf("line %d, %.60q, %s", row.line, r.lines[row.line-1], fault)
 	}
-	return "", "", line, false
+	return nil
 }
 
-// onlyFilledColumn finds the one column in use, as when a spreadsheet pads a list with separators.
-func (t *table) onlyFilledColumn(skip int) (column int, ok bool) {
-	column = -1
-	for rec, err := range t.records(skip) {
-		at := slices.IndexFunc(rec.cells, func(c string) bool { return strings.TrimSpace(c) != "" })
-		if err != nil || rec.filled() > 1 || (column >= 0 && at != column) {
-			return 0, false
-		}
-		column = at
+// choose turns -columns into positions from 0. If it holds names, heading counts the rows up to the header.
+func (r *reader) choose(rows []row, width int) (chosen []int, heading int, err error) {
+	if r.Columns == "" {
+		return []int{0}, 0, nil
 	}
-	return column, column >= 0
+	for item := range strings.SplitSeq(r.Columns, ",") {
+		item = strings.TrimSpace(item)
+		if item == "all" {
+			item = fmt.Sprint("1-", width)
+		}
+		from, to, isRange := strings.Cut(item, "-")
+		first, err := strconv.Atoi(from)
+		last := first
+		if isRange && err == nil {
+			last, err = strconv.Atoi(to)
+		}
+		if err != nil {
+			if first, heading, err = r.findName(item, rows, width); err != nil {
+				return nil, 0, err
+			}
+			last = first
+		}
+		if first < 1 || last < first || last > width {
+			return nil, 0, fmt.Errorf("-columns %s: the columns are numbered 1 to %d; if the file has more, give -separator", item, width)
+		}
+		for n := first; n <= last; n++ {
+			chosen = append(chosen, n-1)
+		}
+	}
+	return chosen, heading, nil
+}
+
+// findName returns the number of the named column, and the count of rows up to the header.
+func (r *reader) findName(name string, rows []row, width int) (column, heading int, err error) {
+	matches := func(cell string) bool {
+		return cell != "" && strings.EqualFold(nameSpacing.Replace(cell), nameSpacing.Replace(name))
+	}
+	for i, row := range rows[:min(len(rows), maxHeadingRows)] {
+		at := slices.IndexFunc(row.cells, matches)
+		switch {
+		case at < 0 || isTitle(row, width):
+		case slices.ContainsFunc(row.cells[at+1:], matches):
+			return 0, 0, fmt.Errorf("line %d names two columns %q: give -columns a number", row.line, name)
+		default:
+			return at + 1, i + 1, nil
+		}
+	}
+	return 0, 0, fmt.Errorf("no header names %q: line %d is %.60q; give -columns another name or a number, or -comments keep for a header that starts with #",
+		name, rows[0].line, r.lines[rows[0].line-1])
+}
+
+func isTitle(r row, width int) bool {
+	return width > 1 && (filled(r.cells) == 1 || len(r.cells) < width)
+}
+
+// heading returns how many rows of title and header come before the first key.
+func (r *reader) heading(rows []row, width int, wholeLines bool) (int, error) {
+	if r.Skip != nil || r.Separator == noSeparator || r.Columns == "" && r.givenType(0) == String {
+		return 0, nil
+	}
+	top, n := rows[:min(len(rows)-1, maxHeadingRows)], 0
+	for n < len(top) && isTitle(top[n], width) && words.MatchString(top[n].cells[0]) {
+		n++
+	}
+	titles := n
+	headers, certain := wordsAboveValues(rows[titles:], width)
+	n += headers
+	first := rows[n]
+	named := slices.ContainsFunc(first.cells, columnName.MatchString)
+	setApart := len(rows) > 2 && words.MatchString(rows[0].cells[0]) && r.lines[rows[0].line] == "" && rows[2].line == rows[1].line+1
+	switch {
+	case certain:
+	case width == 1 && (named || setApart):
+		return 0, fmt.Errorf("line %d, %.60q, could be a heading or a key: give -skip with the number of lines above the first key", first.line, first.cells[0])
+	case named:
+		n++
+	default:
+		r.notef("line %d, %.60q, is taken as the first key; if it is a header, give -skip %[1]d", first.line, r.lines[first.line-1])
+	}
+	if wholeLines && n > titles {
+		return 0, fmt.Errorf("line %d, %.60q, is a table's header: choose the key's columns with -columns, or whole lines with -type string",
+			rows[n-1].line, r.lines[rows[n-1].line-1])
+	}
+	for _, row := range rows[:n] {
+		r.notef("line %d, %.60q, is skipped as a title or header; -skip overrides this", row.line, r.lines[row.line-1])
+	}
+	return n, nil
+}
+
+// wordsAboveValues counts the first rows that have words in each column of
+// numbers or codes. It is not certain without such a column, or if the words go
+// on for longer than a heading does, as in the world's postcodes.
+func wordsAboveValues(rows []row, width int) (n int, certain bool) {
+	sample, most := body(rows), 1
+	if width == 1 {
+		most = 3 // in a list, titles look as the header does
+	}
+	n = len(rows) - 1
+	for column := range width {
+		numbers, codes := 0, 0
+		for _, row := range sample {
+			if looksNumeric(row.cell(column)) {
+				numbers++
+			} else if code.MatchString(row.cell(column)) {
+				codes++
+			}
+		}
+		if numeric := 4*numbers >= 3*len(sample); numeric || numbers+codes == len(sample) {
+			isValue := func(r row) bool {
+				cell := r.cell(column)
+				isWords := cell == "" || words.MatchString(cell) && !missingValue.MatchString(cell)
+				return !isWords || looksNumeric(cell) || !numeric && code.MatchString(cell)
+			}
+			n, certain = min(n, slices.IndexFunc(rows, isValue)), true
+		}
+	}
+	if !certain || n > most {
+		return 0, false
+	}
+	return n, true
 }
