@@ -132,21 +132,3 @@ func BenchmarkSetDuringSave(b *testing.B) {
 	require.NoError(b, err)
 	b.ReportMetric(longest.Seconds()*1000, "longest-ms")
 }
-
-// BenchmarkSaveBesideAWriter saves a spilled map while it is idle, and while a goroutine overwrites its entries.
-func BenchmarkSaveBesideAWriter(b *testing.B) {
-	m := openMap(b, index.Options[uint64, [200]byte]{Concurrent: true, MemoryBudget: 16 * mib, SpillDir: b.TempDir()})
-	n, rng := entries(1_000_000), keygen.NewRand(seed, 0)
-	for key := range uint64(n) {
-		m.Set(key, [200]byte{})
-	}
-	save := func() error {
-		_, err := m.WriteTo(io.Discard)
-		return err
-	}
-	perEntry(b, "impl=idle", n, save)
-	perEntry(b, "impl=writer", n, func() (err error) {
-		meanwhile(func() { err = save() }, func() { m.Set(rng.Uint64N(uint64(n)), [200]byte{1}) })
-		return err
-	})
-}

@@ -37,6 +37,7 @@ type action func(ctx context.Context, env *environment) error
 var commands = []command{
 	compareCommand,
 	tableCommand,
+	diskCommand,
 	paperCommand,
 	tuneCommand,
 	cacheCommand,

@@ -14,8 +14,8 @@ import (
 // mostlyEvicted is the share of a file's pages that may stay cached.
 const mostlyEvicted = 0.05
 
-// Evict drops from the page cache every file that this process has open in
-// dir, even one that has been unlinked, and confirms that it has gone.
+// Evict drops from the page cache the files in dir, with any unlinked one that
+// this process has open there, and confirms that they have gone.
 func Evict(dir string) error {
 	dir, err := filepath.Abs(dir)
 	if err == nil {
@@ -33,11 +33,25 @@ func Evict(dir string) error {
 	if err != nil {
 		return err
 	}
+	var paths []string
 	for _, descriptor := range descriptors {
 		if target, err := os.Readlink(descriptor); err == nil && strings.HasPrefix(target, dir) {
-			if err := evictFile(descriptor); err != nil {
-				return err
-			}
+			paths = append(paths, descriptor)
+		}
+	}
+	files, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	for _, file := range files {
+		if file.Type().IsRegular() {
+			paths = append(paths, dir+file.Name())
+		}
+	}
+	for _, path := range paths {
+		// A store may remove an obsolete file at any time.
+		if err := evictFile(path); err != nil && !errors.Is(err, os.ErrNotExist) {
+			return err
 		}
 	}
 	return nil
