@@ -12,6 +12,7 @@ import (
 	"github.com/fpbtree/fpbtree/benchmarks/internal/contender"
 	"github.com/fpbtree/fpbtree/benchmarks/internal/measure"
 	"github.com/fpbtree/fpbtree/benchmarks/internal/report"
+	"github.com/fpbtree/fpbtree/index"
 )
 
 var compareCommand = command{
@@ -39,7 +40,8 @@ func setUpCompare(flags *flag.FlagSet) action {
 	ops, budget := count(defaultOps), byteSize(0)
 	flags.Var(&ops, "ops", "`number` of lookups in a round; costlier operations are a fraction of it")
 	flags.Var(&budget, "budget", "the map's memory budget: a `size` such as 32MiB (default none)")
-	flags.Var((*tuning)(&plan.Tuning), "tuning", "fields of index.Tuning: a `list` such as NodeLines=16,GroupBytes=32KiB,NoPrefetch")
+	flags.Func("tuning", "fields of index.Tuning: a `list` such as NodeLines=16,GroupBytes=32KiB,NoPrefetch",
+		func(list string) error { return setTuning(&plan.Tuning, list) })
 	listFlag(flags, "workloads", "all, or a `list` from:"+wrapped(compare.WorkloadNames())+"(default: those that suit the budget and are quick)", &plan.Workloads)
 	listFlag(flags, "contenders", "a `list`, whose first is compared with the rest, from:"+wrapped(contender.Names)+
 		"tidwall:64 or google:16 sets a degree (default: this map and its peers)", &plan.Contenders)
@@ -92,8 +94,8 @@ func planSettings(plan compare.Plan) []report.Setting {
 	if plan.Budget != 0 {
 		settings = append(settings, report.Setting{Name: "budget", Value: byteSize(plan.Budget).String()})
 	}
-	if fields := tuning(plan.Tuning).String(); fields != "" {
-		settings = append(settings, report.Setting{Name: "tuning", Value: fields})
+	if plan.Tuning != (index.Tuning{}) {
+		settings = append(settings, report.Setting{Name: "tuning", Value: fmt.Sprintf("%+v", plan.Tuning)})
 	}
 	return settings
 }

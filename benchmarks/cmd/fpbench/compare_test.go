@@ -57,7 +57,7 @@ func TestCompareWritesEachFormat(t *testing.T) {
 		}
 	}
 	require.NoError(t, json.Unmarshal([]byte(got.stdout), &document))
-	assert.Equal(t, "NodeLines=8,NoPrefetch=true", document.Settings["tuning"])
+	assert.Regexp(t, "NodeLines:8.*NoPrefetch:true", document.Settings["tuning"])
 	require.Len(t, document.Sections, 2)
 	get := document.Sections[1].Rows[1]
 	assert.Equal(t, "get/dist=zipf", get.Name)
@@ -84,8 +84,8 @@ func TestCompareNamesEachMistake(t *testing.T) {
 		"-contenders bbolt":           "only under a budget",
 		"-budget lots":                "32MiB",
 		"-budget 1":                   "MemoryBudget",
-		"-tuning Width=3":             `unknown field "Width"`,
-		"-tuning NodeLines":           "needs a whole number",
+		"-tuning Width=3":             `cannot set "Width=3"`,
+		"-tuning NodeLines":           `cannot set "NodeLines"`,
 		"-tuning LoadFill=0.1":        "LoadFill",
 		"-dist lumpy":                 `unknown distribution "lumpy"`,
 		"-dist zipf,zipf":             "named twice",

@@ -5,7 +5,6 @@ import (
 	"flag"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/fpbtree/fpbtree/benchmarks/internal/compare"
 	"github.com/fpbtree/fpbtree/benchmarks/internal/contender"
@@ -130,9 +129,7 @@ func (s *keySource) sample(file *keyfile.Keys, env *environment, seed uint64) (k
 		return keySet{}, usagef("-n is %v, but %s has only %d distinct keys", s.n, file.Name, len(positions))
 	}
 	if s.n != 0 {
-		chosen := keygen.NewRand(seed, 0).Perm(len(positions))[:s.n]
-		slices.Sort(chosen)
-		positions = picked(positions, chosen)
+		positions = keygen.Samples(positions, 1, int(s.n), seed)[0]
 	}
 
 	n, origin := len(positions), "from "+file.Name

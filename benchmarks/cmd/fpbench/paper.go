@@ -14,11 +14,11 @@ import (
 
 var paperCommand = command{
 	name:    "paper",
-	summary: "Repeat the published experiments, with our figures beside theirs, and show what each Tuning switch is worth.",
+	summary: "Repeat the published experiments, with our figures beside theirs.",
 	examples: []string{
 		"paper",
 		"paper -scale 0.1 -rounds 3",
-		"paper -parts knots,switches -chart switches.svg",
+		"paper -parts knots,columns -chart paper.svg",
 	},
 	setup: func(flags *flag.FlagSet) action {
 		shared, size := measuringFlags(flags, 5), scaleFlag(flags)

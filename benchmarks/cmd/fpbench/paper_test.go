@@ -9,7 +9,7 @@ import (
 func TestPaperCreditsEachSourceAtTheSmallestScale(t *testing.T) {
 	got := fpbench(t, "", "paper -scale 1e-9 -rounds 1")
 	assert.Zero(t, got.status, got.stderr)
-	for _, want := range []string{"SIGMOD 2002", "libSQL", "van de Meent", "NoPrefixSkip", "published"} {
+	for _, want := range []string{"SIGMOD 2002", "libSQL", "van de Meent", "published"} {
 		assert.Contains(t, got.stdout, want)
 	}
 	assert.NotRegexp(t, `NaN|Inf\b`, got.stdout)

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/fpbtree/fpbtree/benchmarks/internal/measure"
 	"github.com/fpbtree/fpbtree/benchmarks/internal/table"
@@ -28,14 +26,20 @@ func setUpTable(flags *flag.FlagSet) action {
 	sizes, rounds := sizeList{1000, 100_000}, count(5)
 	flags.Var(&sizes, "sizes", "a `list` of numbers of keys; each gets a table")
 	flags.Var(&rounds, "rounds", "`number` of interleaved rounds")
-	choiceFlag(flags, "entries", "all but the func- ones", table.EntryNames(), &plan.Entries)
-	choiceFlag(flags, "patterns", "all", table.Patterns, &plan.Patterns)
+	listFlag(flags, "entries", "all, or a `list` from:"+wrapped(table.EntryNames())+"(default all but the last two)", &plan.Entries)
+	listFlag(flags, "patterns", "all, or a `list` from:"+wrapped(table.Patterns)+"(default all)", &plan.Patterns)
 	flags.Uint64Var(&plan.Seed, "seed", 1, "seed of every random choice")
 	flags.BoolVar(&plan.NoHints, "no-hints", false, "tidwall calls Set, in place of Load for appends and SetHint for streams")
 	times := flags.Bool("ns", false, "also show the nanoseconds for an operation: ours/tidwall's")
 	profile := flags.String("cpuprofile", "", "write a CPU profile to `file`")
 
 	return func(ctx context.Context, env *environment) (err error) {
+		if plan.Entries, err = pick("-entries", plan.Entries, table.EntryNames(), nil); err != nil {
+			return err
+		}
+		if plan.Patterns, err = pick("-patterns", plan.Patterns, table.Patterns, table.Patterns); err != nil {
+			return err
+		}
 		stopProfile, err := startProfile(*profile)
 		if err != nil {
 			return err
@@ -57,18 +61,4 @@ func setUpTable(flags *flag.FlagSet) action {
 		}
 		return nil
 	}
-}
-
-// choiceFlag declares a flag that takes some of the choices, with commas between them.
-func choiceFlag[T ~string](flags *flag.FlagSet, name, usual string, choices []T, list *[]T) {
-	flags.Func(name, "a `list` from:"+wrapped(choices)+"(default "+usual+")", func(text string) error {
-		for item := range strings.SplitSeq(text, ",") {
-			item := T(strings.TrimSpace(item))
-			if !slices.Contains(choices, item) {
-				return fmt.Errorf("%q is not one of %v", item, choices)
-			}
-			*list = append(*list, item)
-		}
-		return nil
-	})
 }

@@ -1,62 +1,31 @@
 package main
 
 import (
+	"flag"
 	"fmt"
-	"reflect"
-	"strconv"
 	"strings"
 
 	"github.com/fpbtree/fpbtree/index"
 )
 
-// A tuning is a flag that sets fields of index.Tuning by name, as in "NodeLines=16,NoPrefetch".
-type tuning index.Tuning
-
-func (t tuning) String() string {
-	var fields []string
-	value := reflect.ValueOf(t)
-	for i, name := range tuningFields() {
-		if field := value.Field(i); !field.IsZero() {
-			fields = append(fields, fmt.Sprintf("%s=%v", name, field))
-		}
-	}
-	return strings.Join(fields, ",")
-}
-
-func (t *tuning) Set(list string) error {
+// setTuning sets fields by name, from a list such as "NodeLines=16,NoPrefetch".
+func setTuning(t *index.Tuning, list string) error {
+	fields, groupBytes := flag.NewFlagSet("", flag.ContinueOnError), byteSize(t.GroupBytes)
+	fields.IntVar(&t.NodeLines, "nodelines", t.NodeLines, "")
+	fields.Var(&groupBytes, "groupbytes", "")
+	fields.Float64Var(&t.LoadFill, "loadfill", t.LoadFill, "")
+	fields.BoolVar(&t.NoInterpolation, "nointerpolation", t.NoInterpolation, "")
+	fields.BoolVar(&t.NoPrefixSkip, "noprefixskip", t.NoPrefixSkip, "")
+	fields.BoolVar(&t.NoPrefetch, "noprefetch", t.NoPrefetch, "")
 	for item := range strings.SplitSeq(list, ",") {
-		name, text, hasValue := strings.Cut(strings.TrimSpace(item), "=")
-		field := reflect.ValueOf(t).Elem().FieldByNameFunc(func(s string) bool { return strings.EqualFold(s, name) })
-		switch field.Kind() {
-		case reflect.Bool:
-			on, err := strconv.ParseBool(text)
-			if hasValue && err != nil {
-				return fmt.Errorf("%s must be true or false", name)
-			}
-			field.SetBool(on || !hasValue)
-		case reflect.Int:
-			var n byteSize
-			if err := n.Set(text); err != nil || field.OverflowInt(int64(n)) {
-				return fmt.Errorf("%s needs a whole number, as in %[1]s=16", name)
-			}
-			field.SetInt(int64(n))
-		case reflect.Float64:
-			x, err := strconv.ParseFloat(text, 64)
-			if err != nil {
-				return fmt.Errorf("%s needs a number, as in %[1]s=0.7", name)
-			}
-			field.SetFloat(x)
-		default:
-			return fmt.Errorf("unknown field %q: want some of %v", name, tuningFields())
+		name, value, hasValue := strings.Cut(strings.TrimSpace(item), "=")
+		if !hasValue {
+			value = "true"
+		}
+		if fields.Set(strings.ToLower(name), value) != nil {
+			return fmt.Errorf("cannot set %q: want some of the fields of %+v", item, index.Tuning{})
 		}
 	}
+	t.GroupBytes = int(groupBytes)
 	return nil
-}
-
-func tuningFields() []string {
-	var names []string
-	for _, field := range reflect.VisibleFields(reflect.TypeFor[tuning]()) {
-		names = append(names, field.Name)
-	}
-	return names
 }

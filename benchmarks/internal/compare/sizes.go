@@ -49,11 +49,11 @@ func Run[K any](ctx context.Context, runner measure.Runner, plan Plan, keyType c
 		return table, fmt.Errorf("%w: a sample of %s, from only %d distinct keys", ErrTooFewKeys, plan.Sizes[i].Label, len(keys))
 	}
 	for _, size := range plan.Sizes {
-		sampler := keygen.NewSampler(keys, plan.Seed)
-		maps := [][]K{sampler.Sample(size.Count)}
-		for plan.Budget == 0 && len(maps) < plan.crowdKeys()/size.Count { // under a budget each would need a file
-			maps = append(maps, sampler.Sample(size.Count))
+		count := max(plan.crowdKeys()/size.Count, 1)
+		if plan.Budget != 0 {
+			count = 1 // each map would need a file
 		}
+		maps := keygen.Samples(keys, count, size.Count, plan.Seed)
 		var together, alone []workload[K]
 		for _, w := range chosen {
 			if w.use&crowded != 0 || len(maps) == 1 {

@@ -139,3 +139,21 @@ func Interleaved[K any](keys []K, streams int) []K {
 	}
 	return mixed
 }
+
+// Samples returns so many random samples of n keys, each in the order of keys.
+// They share no key until the keys are used up.
+func Samples[K any](keys []K, samples, n int, seed uint64) [][]K {
+	result, rng := make([][]K, samples), NewRand(seed, 2)
+	var unused []int
+	for i := range result {
+		if len(unused) < n {
+			unused = rng.Perm(len(keys))
+		}
+		slices.Sort(unused[:n])
+		for _, position := range unused[:n] {
+			result[i] = append(result[i], keys[position])
+		}
+		unused = unused[n:]
+	}
+	return result
+}

@@ -69,3 +69,10 @@ func TestShuffledIsAPermutedCopy(t *testing.T) {
 	assert.ElementsMatch(t, keys, shuffled)
 	assert.NotEqual(t, shuffled, Shuffled(keys, 2))
 }
+
+func TestSamplesAscendAndShareNoKey(t *testing.T) {
+	words := Words(300, 1)
+	samples := Samples(words, 4, 100, 1)
+	assert.ElementsMatch(t, words, slices.Concat(samples[:3]...))
+	requireAscending(t, samples[3], 100, cmp.Compare)
+}

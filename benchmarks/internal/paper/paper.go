@@ -16,18 +16,15 @@ type Part string
 
 // The parts.
 const (
-	Fractal  Part = "fractal"  // fractal prefetching B+-trees
-	Knots    Part = "knots"    // interpolation between parent knots
-	Columns  Part = "columns"  // dynamic prefix truncation in multi-column keys
-	Switches Part = "switches" // what each field of Tuning is worth
+	Fractal Part = "fractal" // fractal prefetching B+-trees
+	Knots   Part = "knots"   // interpolation between parent knots
+	Columns Part = "columns" // dynamic prefix truncation in multi-column keys
 )
 
 // Parts lists every part.
-var Parts = []Part{Fractal, Knots, Columns, Switches}
+var Parts = []Part{Fractal, Knots, Columns}
 
-var experiments = map[Part]func(*study){
-	Fractal: (*study).fractal, Knots: (*study).knots, Columns: (*study).columns, Switches: (*study).switches,
-}
+var experiments = map[Part]func(*study){Fractal: (*study).fractal, Knots: (*study).knots, Columns: (*study).columns}
 
 // Config is what the parts have in common.
 type Config struct {

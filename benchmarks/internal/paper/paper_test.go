@@ -60,11 +60,6 @@ func TestTruncationComparesFewerBytes(t *testing.T) {
 	}
 }
 
-func TestALowerFillTakesMoreMemory(t *testing.T) {
-	memory := rows(t, Switches, 0.004)["loaded/memory"]
-	require.Less(t, memory.Series[1].Median(), memory.Series[3].Median())
-}
-
 func TestScanFromDiskSpillsAndCleansUp(t *testing.T) {
 	if testing.Short() {
 		t.Skip("needs more keys than the least budget holds")
