@@ -10,8 +10,10 @@ SLOW         := MapEqualsModel|Garbage|FullDisk|MemoryPerEntry|DeletingEachKey|R
 # Tests that depend on the size of a page.
 SPILLING     := Budget|Spill|Truncated|Altered|MayFail|Frames|FuzzMap
 # The last release, in full so that a shallow checkout can fetch it.
-REV          ?= 96ca2ffdcf45d041d3a33cfeea0254538892b277
+REV          ?= 1fa8a6cd532d82c1db74b34346636b2c2cf9b537
 FUZZTIME     ?= 30s
+# Each commit gives the model test new cases, and always the same ones. To rapid, 0 means random.
+SEED         ?= $(shell echo $$((0x$$(git rev-parse HEAD | cut -c1-12) + 1)))
 
 # Most targets compile faster by leaving out debug information, and some inlining
 # too; .ci/run adds QUICK_FLAGS. test and demo build as a user's program does, so
@@ -21,7 +23,7 @@ export GOFLAGS := $(USER_FLAGS) $(QUICK_FLAGS) -gcflags=github.com/...=-dwarf=fa
 test demo: GOFLAGS := $(USER_FLAGS)
 test-% lint-benchmarks: GOFLAGS += '-gcflags=github.com/...=-dwarf=false -l'
 
-.PHONY: demo test bench test-benchmarks examples linter lint lint-library lint-benchmarks test-race-purego test-386 test-arm64 cross fuzz install-check apidiff
+.PHONY: demo test bench test-benchmarks examples linter lint lint-library lint-benchmarks test-model test-race-purego test-386 test-arm64 cross fuzz install-check apidiff
 
 demo:
 	go run ./examples/demo
@@ -55,6 +57,11 @@ $(LINT):
 		cp $(TOOLS)/conda/bin/golangci-lint $(TOOLS); } || \
 		GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
 	mv $(TOOLS)/golangci-lint $@
+
+# checkptr checks each conversion and sum of unsafe pointers.
+test-model:
+	@echo "model test with seed $(SEED); to repeat it: make test-model SEED=$(SEED)"
+	go test -tags invariants -gcflags='github.com/fpbtree/...=-dwarf=false -d=checkptr' -run MapEqualsModel ./index -rapid.seed $(SEED)
 
 # The race detector cannot see into assembly, so it gets the portable twins.
 test-race-purego:
