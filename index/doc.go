@@ -15,24 +15,18 @@
 // compared field by field; nil pointers sort first, and the tags `index:"desc"`
 // and `index:"collate=en-US"` change a field's order. Arrays and slices are
 // ordered as by [slices.Compare], and a nil slice is the same key as an empty one.
+// A time.Time sorts by the wall clock, and comes back in UTC. Both forms of an
+// IPv4 net.IP are one key, which comes back in 16 bytes.
 //
 // Keys are copied in, and may be up to 32 KiB once encoded. A string key that a
 // map returns never changes, but may keep a whole leaf in memory: use
 // strings.Clone on one that you keep for long.
 //
+// A struct with its own Compare, Cmp or Less method, and no index tag, is ordered
+// and held as if that method had been passed to [NewFunc]. Under a budget, or as a
+// field of another key, it is an error.
+//
 // Any other key or order needs [NewFunc] or, under a budget, a KeyCodec.
-//
-// Some keys do not behave as one might expect:
-//
-//   - A type's own Compare or Less method is not used, so netip.Prefix and
-//     semver.Version sort by their fields. Pass the method to [NewFunc].
-//   - net.IP has two forms of an IPv4 address, which are two keys. Call To16.
-//   - A time.Time sorts by the wall clock, and comes back in UTC without its
-//     monotonic reading. For deadlines, use the time.Duration since a fixed start.
-//   - [Map.Prefix] of a struct matches only the last string or slice field by
-//     prefix: File{Dir: "sr"} does not match File{"src", "main.go"}. Use
-//     [Map.Range] for a prefix of an earlier field, or [Map.Leading] for whole fields.
-//   - Range(lo, nil) is empty, since nil is the least []byte. Use [Map.From].
 //
 // # Values
 //

@@ -47,7 +47,8 @@ func (m *Map[K, V]) Range(lo, hi K) (s Span[K, V]) {
 // Prefix returns the span of string or slice keys that start with p. A slice
 // matches by whole elements. A struct key must match p's last string or slice
 // column by prefix, and the columns before it exactly. Prefix panics where that
-// has no meaning: for a collated column, a KeyCodec, a comparison function or a number.
+// has no meaning: for a collated column, a KeyCodec, a comparison function or method,
+// a number, or a net.IP of 1 to 3 bytes.
 func (m *Map[K, V]) Prefix(p K) Span[K, V] {
 	return Span[K, V]{m, m.reader().Prefix(mem.Cast[byte](&p))}
 }
