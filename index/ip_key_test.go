@@ -72,5 +72,9 @@ func TestReleasedFilesOfIPs(t *testing.T) {
 
 		// Only []byte keys can hold both forms of one address.
 		requireKeptFile[[]byte](t, "ip-both-forms", mustOpen(t, Options[[]byte, int]{MemoryBudget: budget}), ip("10.0.0.1"), ip("10.0.0.1").To4())
+		m := mustOpen(t, Options[net.IP, int]{MemoryBudget: budget})
+		m.Set(ip("::1"), 0)
+		require.ErrorContains(t, m.Load("testdata/v1/ip-both-forms.fpb"), "10.0.0.1")
+		requireRankedKeys(t, m, ip("::1"))
 	})
 }
