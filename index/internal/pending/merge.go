@@ -90,9 +90,9 @@ func (s *Scan) Pause() {
 // Resume must come between Pause and Next.
 func (s *Scan) Resume() {
 	if m := s.merge; m != nil {
-		m.rest.Resume()
+		m.rest.Resume(&s.Main)
 		for kind := range changeKinds {
-			m.streams[kind].rest.Resume()
+			m.streams[kind].rest.Resume(&m.streams[kind].scan)
 		}
 	}
 }

@@ -45,7 +45,8 @@ func (t *Tree) Own(p *Path) { t.own(p) }
 // returns the rank of the slice's first entry. The scan cannot go on.
 func (t *Tree) OwnSlice(scan *Scan, s *Slice) (rank int) {
 	t.own(&scan.path)
-	s.Resume()
+	s.open()
+	s.findPayloads()
 	scan.path[0].slot = int32(s.from)
 	return t.Rank(&scan.path)
 }

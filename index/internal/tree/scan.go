@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 
+	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/spill"
 )
@@ -41,8 +42,11 @@ type Scan struct {
 	direction     Direction
 	leavesCrossed int
 	ahead         *lookahead
-	// leafVerified means that the seek has just verified all of the scan's leaf. The first Next clears it.
-	leafVerified bool
+	// sought means that the seek has just verified the scan's leaf. The first Next clears it.
+	sought bool
+	// visits counts the slices that have verified the scan's leaf, and leafCopy may hold it: see open.
+	visits   uint8
+	leafCopy []byte
 }
 
 // Direction returns the way that the scan goes.
@@ -65,7 +69,7 @@ func (t *Tree) Start(s *Scan, from *Gap, d Direction) {
 	if at.Payload != nil && from.After {
 		s.path[0].slot++
 	}
-	s.leafVerified = from.Set && t.slotted()
+	s.sought, s.visits = from.Set && t.slotted(), 0
 }
 
 // nextLeaf moves a scan into the next leaf, and reports whether there is one.
@@ -96,13 +100,13 @@ func (t *Tree) NextUnverified(s *Scan, end *Gap, most int, next *Slice) bool {
 	if t.height == 0 {
 		return false
 	}
-	at, verified := &s.path[0], s.leafVerified
-	s.leafVerified = false
+	at, sought := &s.path[0], s.sought
+	s.sought = false
 	if s.direction.atLastSlot(*at) {
 		if t.height == 1 || !t.nextLeaf(s, end) {
 			return false
 		}
-		verified = false
+		sought, s.visits = false, 0
 	}
 	from, to := int(at.slot), at.hint.Len()
 	if s.direction == Backward {
@@ -113,10 +117,10 @@ func (t *Tree) NextUnverified(s *Scan, end *Gap, most int, next *Slice) bool {
 	switch {
 	case !t.Table.HasCold():
 		next.leaf = t.node(at.child)
-	case verified && t.Table.Address(at.group) != nil: // or else each visit reads another copy
+	case sought && t.Table.Address(at.group) != nil: // or else each visit reads another copy
 		next.leaf, next.verified = t.groupNode(at.child), spill.AllBlocks
 	default:
-		next.open()
+		s.open(next)
 	}
 	if end.Set {
 		stop := next.slotOf(end)
@@ -135,6 +139,30 @@ func (t *Tree) NextUnverified(s *Scan, end *Gap, most int, next *Slice) bool {
 	}
 	next.first, next.from, next.to = Entry{l.Payload(next.leaf, from), at.group}, from, to
 	return from < to
+}
+
+// open is Slice.open for a slice of the scan's leaf. A slotted leaf is verified whole,
+// which is too much for a scan that takes one entry in each operation. So one that
+// keeps coming back to a cold leaf verifies a copy, and reads that from then on.
+func (s *Scan) open(slice *Slice) {
+	const visitsInPlace = 2
+	t := slice.t
+	if s.visits > visitsInPlace {
+		slice.leaf, slice.verified = node.At(&s.leafCopy[0], 0), spill.AllBlocks
+		return
+	}
+	if !t.slotted() || !t.Table.IsCold(slice.at.group) {
+		slice.open()
+		return
+	}
+	slice.leaf, slice.verified = t.locate(slice.at), 0
+	if s.visits == visitsInPlace {
+		l := &t.layouts[0]
+		s.leafCopy = append(s.leafCopy[:0], mem.Slice[byte](l.Words(slice.leaf), l.Size())...)
+		slice.leaf = node.At(&s.leafCopy[0], 0)
+	}
+	slice.verifyBlocks(spill.AllBlocks)
+	s.visits++
 }
 
 // Each yields every key, which is valid during the call, with its entry.

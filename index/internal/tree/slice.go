@@ -24,7 +24,8 @@ type Slice struct {
 func (t *Tree) At(p *Path) Slice {
 	slot := int(p[0].slot)
 	s := Slice{t: t, at: p[0].child, first: Entry{group: p[0].group}, from: slot, to: slot + 1}
-	s.Resume()
+	s.open()
+	s.findPayloads()
 	s.Verify(0, 1)
 	return s
 }
@@ -194,14 +195,16 @@ func (s *Slice) CountBefore(key node.Key, d Direction) (count int, meets bool) {
 // been unmapped is fatal once the heap grows over it.
 func (s *Slice) Pause() { s.leaf, s.first.Payload = node.Node{}, nil }
 
-// Resume finds the slice's leaf again, which may have moved without a change.
-// Its entries must then be verified anew.
-func (s *Slice) Resume() {
+// Resume finds again the leaf of the slice that a scan gave last, which may have moved
+// without a change. Its entries must then be verified anew.
+func (s *Slice) Resume(scan *Scan) {
 	if s.from < s.to {
-		s.open()
-		s.first.Payload = s.t.layouts[0].Payload(s.leaf, s.from)
+		scan.open(s)
+		s.findPayloads()
 	}
 }
+
+func (s *Slice) findPayloads() { s.first.Payload = s.t.layouts[0].Payload(s.leaf, s.from) }
 
 // AdviseRecords asks the OS for the value records of the entries that follow the
 // slice in its leaf, once a sample has shown that they may need the disk.

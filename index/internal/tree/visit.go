@@ -8,7 +8,7 @@ import (
 
 // Nothing in a cold node is relied on until it has been verified, in the same
 // operation: the OS may drop a page and read it again at any time. So a reference,
-// a count or a key, once read, is as trusty as one in memory.
+// a count or a key, once read, can be trusted as one in memory is.
 //
 // A node of words has a checksum for every few lines, and a read verifies only the
 // blocks that it needs. A slotted node is verified whole, since its bytes say where
