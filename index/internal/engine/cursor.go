@@ -26,6 +26,7 @@ const (
 
 // Init readies a zero Cursor.
 func (c *Cursor) Init(b *Bounds) {
+	c.idles = true
 	c.Bounds, c.Scan = *b, Scan{Name: "Cursor", Keys: true, Values: true}
 }
 

@@ -40,6 +40,8 @@ type Reader struct {
 	memory    *batchMemory
 	batchSize int // of the next batch that is copied or decoded
 
+	// idles means that the reader may outlast the map, and so must keep no pointer into a frame.
+	idles   bool
 	inPlace bool
 	// scanning means that scan stands just past the batch.
 	scanning bool
@@ -53,7 +55,7 @@ type Reader struct {
 // key that was last taken, if any. A failure goes to *err, or is panicked with
 // if err is nil.
 func (r *Reader) Fill(e *Engine, last *byte, err *error) bool {
-	if e.route < bare && !e.readsInPlace() {
+	if e.route < bare && (!e.readsInPlace() || r.idles && e.member != nil) {
 		return r.copyBatch(e, last, err)
 	}
 	from, end := r.Bounds.ends(r.Scan.Direction)
@@ -93,10 +95,9 @@ func (r *Reader) Fill(e *Engine, last *byte, err *error) bool {
 }
 
 // readsInPlace reports whether a leaf can serve as a batch: nothing can fail,
-// and only a write of the caller's own can change or move it. A frame cannot
-// serve, since the caller may unmap it by Clear or Close while the batch points there.
+// and only a write of the caller's own can change or move it.
 func (e *Engine) readsInPlace() bool {
-	return e.member == nil && !e.concurrent && !e.closed && e.schema.keys.form != codecKey
+	return !e.needsLock() && !e.closed && e.entries.AllHot() && e.schema.keys.form != codecKey && e.schema.values.kind != tree.Encoded
 }
 
 // watch notes which tree the reader is about to seek in, and its version.
