@@ -11,31 +11,44 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/fpbtree/fpbtree/spill/spilltest"
 )
 
-func TestBudgetHoldsThroughout(t *testing.T) {
-	n := scaled(400_000)
-	m := mustOpen(t, Options[uint64, uint64]{MemoryBudget: mib})
-	require.NoError(t, m.SetAll(numbers(n, 2)))
-	for i := range uint32(n / 40) {
-		m.Set(mix(i)%uint64(n)*2+1, 0)
-		if s := m.Stats(); s.MemoryBytes > mib {
-			require.Fail(t, "over budget", "%+v", s)
-		}
+// leastFile returns the size below which a spill file cannot shrink, unless it is empty.
+func leastFile(s Stats, pinned bool) int64 {
+	const firstSegmentGroups = 256
+	if pinned {
+		return firstSegmentGroups * int64(s.GroupBytes)
 	}
-	before := m.Stats()
-	require.Positive(t, before.Promotions)
-	for k := uint64(0); k < uint64(n); k += 101 {
-		require.LessOrEqual(t, m.Explain(k).ColdGroups, 1, "inner groups stay hot while they fit")
-	}
-	require.Equal(t, before, m.Stats(), "reads change nothing")
+	return 0
+}
 
-	m.Range(0, uint64(n)*19/10).Clear()
-	require.Less(t, m.Stats().SpillBytes, before.SpillBytes/4+mib/2)
-	require.NoError(t, m.Check())
-	m.Clear()
-	require.Less(t, m.Stats().MemoryBytes, int64(4096))
-	require.Zero(t, m.Stats().SpillBytes)
+func TestBudgetHoldsThroughout(t *testing.T) {
+	spilltest.EachSystem(t, func(t *testing.T, pinned bool) {
+		n := scaled(400_000)
+		m := mustOpen(t, Options[uint64, uint64]{MemoryBudget: mib})
+		require.NoError(t, m.SetAll(numbers(n, 2)))
+		for i := range uint32(n / 40) {
+			m.Set(mix(i)%uint64(n)*2+1, 0)
+			if s := m.Stats(); s.MemoryBytes > mib {
+				require.Fail(t, "over budget", "%+v", s)
+			}
+		}
+		before := m.Stats()
+		require.Positive(t, before.Promotions)
+		for k := uint64(0); k < uint64(n); k += 101 {
+			require.LessOrEqual(t, m.Explain(k).ColdGroups, 1, "inner groups stay hot while they fit")
+		}
+		require.Equal(t, before, m.Stats(), "reads change nothing")
+
+		m.Range(0, uint64(n)*19/10).Clear()
+		require.LessOrEqual(t, m.Stats().SpillBytes, max(before.SpillBytes/4+mib/2, leastFile(before, pinned)))
+		require.NoError(t, m.Check())
+		m.Clear()
+		require.Less(t, m.Stats().MemoryBytes, int64(4096))
+		require.Zero(t, m.Stats().SpillBytes)
+	})
 }
 
 func TestInnerGroupsSpillWhenTheyDoNotFit(t *testing.T) {

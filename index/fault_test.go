@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fpbtree/fpbtree/spill/osmem"
+	"github.com/fpbtree/fpbtree/spill/spilltest"
 )
 
 var errInjected = errors.New("injected fault")
@@ -48,7 +49,7 @@ func (f *faultyFile) Truncate(size int64) error {
 }
 
 func (f *faultyFile) Map(offset int64, length int) ([]byte, error) {
-	if f.fails("map") {
+	if f.fails("map") || f.PinnedByMappings() && f.fails("grow") { // such a file grows as it is mapped
 		return nil, errInjected
 	}
 	if f.noMmap {
@@ -66,11 +67,10 @@ func (f *faultyFile) Unmap(mapped []byte) error {
 
 // openOn opens a map, with a budget of any size, whose spill file is f.
 func openOn[K, V any](t *testing.T, f *faultyFile, opts Options[K, V]) *Map[K, V] {
-	osmem.Intercept = func(actual osmem.File) osmem.File {
+	defer spilltest.Wrap(func(actual osmem.File) osmem.File {
 		f.File = actual
 		return f
-	}
-	defer func() { osmem.Intercept = nil }()
+	})()
 	opts.SpillDir = os.TempDir()
 	m, err := open(&opts, nil)
 	require.NoError(t, err)
@@ -130,21 +130,25 @@ func runFaultWorkload(t *testing.T, f *faultyFile, size int) {
 	require.NoError(t, m.Close())
 }
 
+// failEachCall runs the workload with each call of one kind failing: once, and from then on.
+func failEachCall(t *testing.T, kind string) {
+	pages := map[string]int{"write": 60, "grow": 400, "map": 600}[kind]
+	size, healthy := pages*os.Getpagesize(), &faultyFile{kind: kind}
+	runFaultWorkload(t, healthy, size)
+	require.Greater(t, healthy.calls, 1)
+	stride := 1
+	if testing.Short() {
+		stride += healthy.calls / 4
+	}
+	for n := 1; n <= healthy.calls; n += stride {
+		runFaultWorkload(t, &faultyFile{kind: kind, first: n, last: n}, size)
+		runFaultWorkload(t, &faultyFile{kind: kind, first: n, last: 1 << 30}, size)
+	}
+}
+
 func TestEveryWriteGrowAndMapMayFail(t *testing.T) {
-	for kind, pages := range map[string]int{"write": 60, "grow": 300, "map": 600} {
-		t.Run(kind, func(t *testing.T) {
-			size, healthy := pages*os.Getpagesize(), &faultyFile{kind: kind}
-			runFaultWorkload(t, healthy, size)
-			require.Greater(t, healthy.calls, 1)
-			stride := 1
-			if testing.Short() {
-				stride += healthy.calls / 4
-			}
-			for n := 1; n <= healthy.calls; n += stride {
-				runFaultWorkload(t, &faultyFile{kind: kind, first: n, last: n}, size)
-				runFaultWorkload(t, &faultyFile{kind: kind, first: n, last: 1 << 30}, size)
-			}
-		})
+	for _, kind := range []string{"write", "grow", "map"} {
+		t.Run(kind, func(t *testing.T) { failEachCall(t, kind) })
 	}
 }
 
@@ -194,6 +198,11 @@ func TestEveryWriteMayFailWithWritesPending(t *testing.T) {
 	for n := 1; n <= healthy.calls; n += stride {
 		runPendingWorkload(t, &faultyFile{kind: "write", first: n, last: n + n%2<<30})
 	}
+}
+
+func TestWindowsFileMayFailToGrow(t *testing.T) {
+	defer spilltest.Wrap(func(f osmem.File) osmem.File { return &spilltest.WindowsFile{File: f} })()
+	failEachCall(t, "grow")
 }
 
 func TestSpillingWithoutMmap(t *testing.T) {

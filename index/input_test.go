@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fpbtree/fpbtree/index/internal/engine"
+	"github.com/fpbtree/fpbtree/spill/spilltest"
 )
 
 func TestInvalidOptionsNameTheField(t *testing.T) {
@@ -84,17 +85,24 @@ func TestSizeLimits(t *testing.T) {
 	value := make([]byte, 64*mib+1)
 	require.ErrorIs(t, Try(func() { m.Set("v", value) }), ErrTooLarge)
 	require.Equal(t, 1, m.Len())
-	value = value[:scaled(64*mib)]
-	for i := 0; i < len(value); i += 997 {
-		value[i] = byte(i)
-	}
-	_, _, err = m.TrySet("v", value)
-	require.NoError(t, err)
-	require.LessOrEqual(t, m.Stats().MemoryBytes, int64(mib))
-	got, _ := m.Delete("v")
-	require.True(t, string(got) == string(value))
-	require.Less(t, m.Stats().SpillBytes, int64(mib))
-	require.NoError(t, m.Check())
+}
+
+func TestLargestValueStaysWithinTheBudget(t *testing.T) {
+	spilltest.EachSystem(t, func(t *testing.T, pinned bool) {
+		m := mustOpen(t, Options[string, []byte]{MemoryBudget: mib})
+		m.Set(strings.Repeat("k", 32<<10), nil)
+		value := make([]byte, scaled(64*mib))
+		for i := 0; i < len(value); i += 997 {
+			value[i] = byte(i)
+		}
+		_, _, err := m.TrySet("v", value)
+		require.NoError(t, err)
+		require.LessOrEqual(t, m.Stats().MemoryBytes, int64(mib))
+		got, _ := m.Delete("v")
+		require.True(t, string(got) == string(value))
+		require.LessOrEqual(t, m.Stats().SpillBytes, max(mib, leastFile(m.Stats(), pinned)))
+		require.NoError(t, m.Check())
+	})
 }
 
 func TestGetManyNeedsRoom(t *testing.T) {
@@ -117,7 +125,8 @@ func (fickle) Append(dst []byte, v string) ([]byte, error) {
 }
 
 func (f fickle) Decode(src []byte) (string, error) {
-	if *f.decodes++; strings.HasPrefix(string(src), "unreadable") {
+	*f.decodes++
+	if strings.HasPrefix(string(src), "unreadable") {
 		return "", errFickle
 	}
 	return string(src), nil

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fpbtree/fpbtree/spill/osmem"
+	"github.com/fpbtree/fpbtree/spill/spilltest"
 )
 
 const mib = 1 << 20
@@ -19,7 +20,8 @@ var testGroupBytes = max(16<<10, os.Getpagesize())
 type spyFile struct {
 	osmem.File
 	writes, resizes, mappings int
-	writeErr                  error
+	reads                     int
+	readErr, writeErr         error
 	onWrite                   func(bytes []byte) (lose bool)
 }
 
@@ -34,6 +36,14 @@ func (f *spyFile) WriteAt(bytes []byte, offset int64) (int, error) {
 	return f.File.WriteAt(bytes, offset)
 }
 
+func (f *spyFile) ReadAt(bytes []byte, offset int64) (int, error) {
+	f.reads++
+	if f.readErr != nil {
+		return 0, f.readErr
+	}
+	return f.File.ReadAt(bytes, offset)
+}
+
 func (f *spyFile) Truncate(size int64) error {
 	f.resizes++
 	return f.File.Truncate(size)
@@ -46,8 +56,7 @@ func (f *spyFile) Map(offset int64, length int) ([]byte, error) {
 
 // openOn opens a table with a budget of that many groups, on a wrapped file.
 func openOn(t *testing.T, groups int, wrap func(osmem.File) osmem.File) *Table {
-	osmem.Intercept = wrap
-	defer func() { osmem.Intercept = nil }()
+	defer spilltest.Wrap(wrap)()
 	table, err := OpenTable(testGroupBytes, Budget{MemoryBytes: int64(groups * testGroupBytes), Dir: t.TempDir()})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, table.Close()) })

@@ -10,6 +10,7 @@ import (
 
 	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/spill/osmem"
+	"github.com/fpbtree/fpbtree/spill/spilltest"
 )
 
 // These tests imitate what other systems' manuals allow.
@@ -105,82 +106,38 @@ func TestDrainedQueueKeepsItsFrames(t *testing.T) {
 	require.Equal(t, calls, pager.calls)
 }
 
-// windowsFile cannot change size while a part is mapped, and grows when mapped.
-type windowsFile struct {
-	osmem.File
-	size                 int64
-	views, truncations   int
-	truncateErr, viewErr error
-}
-
-func (*windowsFile) PinnedByMappings() bool { return true }
-
-func (f *windowsFile) Truncate(size int64) error {
-	f.truncations++
-	if f.views > 0 {
-		return errors.New("the file has a user-mapped section open")
-	}
-	if f.truncateErr != nil {
-		return f.truncateErr
-	}
-	f.size = size
-	return f.File.Truncate(size)
-}
-
-func (f *windowsFile) Map(offset int64, length int) ([]byte, error) {
-	if f.viewErr != nil {
-		return nil, f.viewErr
-	}
-	f.size = max(f.size, offset+int64(length))
-	if !f.File.PinnedByMappings() {
-		if err := f.File.Truncate(f.size); err != nil {
-			return nil, err
-		}
-	}
-	view, err := f.File.Map(offset, length)
-	if view != nil {
-		f.views++
-	}
-	return view, err
-}
-
-func (f *windowsFile) Unmap(view []byte) error {
-	f.views--
-	return f.File.Unmap(view)
-}
-
 func TestFileThatMappingsPin(t *testing.T) {
 	failure := errors.New("injected")
-	for name, faults := range map[string]windowsFile{
-		"healthy": {}, "cannot shrink": {truncateErr: failure}, "cannot map again": {viewErr: failure},
+	for name, faults := range map[string]spilltest.WindowsFile{
+		"healthy": {}, "cannot shrink": {TruncateErr: failure}, "cannot map again": {MapErr: failure},
 	} {
 		t.Run(name, func(t *testing.T) {
-			file := new(windowsFile)
+			file := new(spilltest.WindowsFile)
 			table := openOn(t, 64, func(f osmem.File) osmem.File {
 				file.File = f
 				return file
 			})
 			groups := fill(table, 1200)
 			require.NoError(t, table.Err())
-			before := file.size
-			file.truncateErr, file.viewErr = faults.truncateErr, faults.viewErr
+			before := file.Size
+			file.TruncateErr, file.MapErr = faults.TruncateErr, faults.MapErr
 			freeAll(table, groups[300:])
 			for _, g := range groups[:100] {
 				table.Writable(g)
 				table.Trim()
 			}
-			require.Equal(t, 1, file.truncations)
-			require.Equal(t, file.size, table.Usage().FileBytes)
-			require.Equal(t, faults.truncateErr == nil, file.size <= before/4)
+			require.Equal(t, 1, file.Truncations)
+			require.Equal(t, file.Size, table.Usage().FileBytes)
+			require.Equal(t, faults.TruncateErr == nil, file.Size <= before/4)
 			requireIntact(t, table, groups[:300])
-			require.False(t, faults.viewErr != nil && table.RoutingIsHot(), "Address cannot serve for cold groups")
+			require.False(t, faults.MapErr != nil && table.RoutingIsHot(), "Address cannot serve for cold groups")
 
-			file.truncateErr, file.viewErr = nil, nil
+			file.TruncateErr, file.MapErr = nil, nil
 			requireIntact(t, table, append(fill(table, 600), groups[:300]...))
 			require.NoError(t, table.Err())
 			table.Clear()
 			table.Trim()
-			require.Zero(t, file.size)
+			require.Zero(t, file.Size)
 		})
 	}
 }
