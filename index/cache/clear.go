@@ -10,7 +10,7 @@ import (
 
 // One batch of a Clear removes so many entries, or reads so many bytes for OnRemove.
 const (
-	clearBatch      = 256
+	clearBatch      = 128
 	clearBatchBytes = 1 << 20
 )
 
@@ -86,11 +86,12 @@ func (c *Cache[K, V]) beginClear(r keyRange) *clearing[V] {
 
 // continueClear removes one batch, and reports whether more remain.
 func (c *Cache[K, V]) continueClear(cl *clearing[V]) (more bool) {
-	runs, next, more := cl.nextBatch(c.ledger.notifier != nil)
-	for _, run := range runs {
-		cl.tier.Clear(run)
+	// Memory counts a range without reading it, which saves a small Clear a pass.
+	if c.disk == nil && cl.spared == nil && within(&c.memory.entries, cl.rest).Len() <= clearBatch {
+		cl.tier.Clear(cl.rest)
+	} else {
+		more = cl.removeBatch(c.ledger.notifier != nil)
 	}
-	cl.rest.lo = next
 	if !more {
 		c.ledger.clearings = slices.DeleteFunc(c.ledger.clearings, func(other *clearing[V]) bool { return other == cl })
 	}
@@ -99,6 +100,15 @@ func (c *Cache[K, V]) continueClear(cl *clearing[V]) (more bool) {
 		hidden.add(unfinished.rest)
 	}
 	c.memory.front.hide(hidden)
+	return more
+}
+
+func (cl *clearing[V]) removeBatch(readsValues bool) (more bool) {
+	runs, next, more := cl.nextBatch(readsValues)
+	for _, run := range runs {
+		cl.tier.Clear(run)
+	}
+	cl.rest.lo = next
 	return more
 }
 

@@ -9,6 +9,8 @@ import (
 	"testing/synctest"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/fpbtree/fpbtree/index"
 )
 
 // startClear leaves a Clear of s as it is after its first batch. In a bubble the janitor does not continue it.
@@ -134,4 +136,14 @@ func TestKeyRangesAgainstModel(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestNilUpperBoundIsRefused(t *testing.T) {
+	c := open(t, Config[[]byte, int]{MaxCost: roomy})
+	for _, k := range []string{"a", "b", "c"} {
+		c.Set([]byte(k), 1)
+	}
+	require.ErrorContains(t, index.Try(func() { c.Range([]byte("b"), nil) }), "use From")
+	require.Equal(t, 2, c.From([]byte("b")).Clear())
+	require.Equal(t, 1, c.Range(nil, []byte("b")).Clear())
 }

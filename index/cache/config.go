@@ -46,7 +46,8 @@ type Config[K, V any] struct {
 	ValueCodec index.Codec[V]
 }
 
-// Disk describes the disk tier. Its file does not outlive the cache.
+// Disk describes the disk tier. Its file does not outlive the cache. The file has
+// each value as it was set, so change a value only through Set or Update.
 type Disk struct {
 	// Dir holds the file, and is made if missing. "" means os.TempDir(),
 	// or /var/tmp if that is in memory (tmpfs).

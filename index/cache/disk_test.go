@@ -65,6 +65,20 @@ func TestDiskHitReturnsToMemory(t *testing.T) {
 	require.EqualValues(t, 1+3, stats.DiskHits)
 }
 
+func checkDiskKeeps[V any](t *testing.T, v V) {
+	c := open(t, Config[int, V]{MaxCost: 10, Disk: largeDisk(t)})
+	require.True(t, c.Set(1, v))
+	c.forget()
+	requireHit(t, c, 1, v)
+}
+
+func TestDiskTakesPointersMapsAndNil(t *testing.T) {
+	checkDiskKeeps(t, &row{1, "a"})
+	checkDiskKeeps(t, map[string]int{"a": 1})
+	checkDiskKeeps(t, []byte(nil))
+	checkDiskKeeps(t, []byte{})
+}
+
 func TestFullDiskMakesRoom(t *testing.T) {
 	for name, tc := range map[string]struct {
 		key    func(i uint64) uint64

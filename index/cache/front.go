@@ -126,7 +126,8 @@ func (f *front[V]) setMustCheck(must bool) {
 func (f *front[V]) hide(keys keyRanges) {
 	switch {
 	case len(keys) > 0:
-		f.hidden.Store(&keys)
+		published := keys // only this branch allocates
+		f.hidden.Store(&published)
 		f.setMustCheck(true)
 	case f.hidden.Load() != nil:
 		f.hidden.Store(nil)

@@ -78,6 +78,15 @@ func integerHash[K any](k K) keyHash {
 // verbatim views a string or []byte as a string. The two begin alike in memory.
 func verbatim[K any](k K) string { return *mem.Cast[string](&k) }
 
+func (c *keyCoder[K]) isNil(k K) bool {
+	switch reflect.TypeFor[K]().Kind() {
+	case reflect.Slice, reflect.Pointer, reflect.Map, reflect.Interface:
+		return *mem.Cast[*byte](&k) == nil // each begins with a pointer
+	default:
+		return false
+	}
+}
+
 // hash returns the hash of a key that was encoded earlier.
 func (c *keyCoder[K]) hash(encoded string) keyHash {
 	if c.kind == integerKeys {

@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"errors"
 	"iter"
 
 	"github.com/fpbtree/fpbtree/index"
@@ -30,8 +31,14 @@ func (c *Cache[K, V]) bound(op string, k K) string {
 	return must(op, key, err)
 }
 
-// Range returns the entries with lo <= key < hi.
+var errNilBound = errors.New("the upper bound is nil, which does not mean that there is none: use From")
+
+// Range returns the entries with lo <= key < hi. It panics if hi is a nil slice
+// or pointer: for no upper bound use [Cache.From].
 func (c *Cache[K, V]) Range(lo, hi K) Span[K, V] {
+	if c.keys.isNil(hi) {
+		panic(&index.Error{Op: "Range", Err: errNilBound})
+	}
 	return Span[K, V]{c, keyRange{c.bound("Range", lo), c.bound("Range", hi), true}}
 }
 
@@ -47,6 +54,9 @@ func (c *Cache[K, V]) Leading(k K, columns int) Span[K, V] {
 	prefix, err := c.keys.leading(k, columns)
 	return Span[K, V]{c, prefixRange(must("Leading", prefix, err))}
 }
+
+// From returns the entries with key >= k.
+func (c *Cache[K, V]) From(k K) Span[K, V] { return Span[K, V]{c, keyRange{lo: c.bound("From", k)}} }
 
 // Above returns the entries with key > k.
 func (c *Cache[K, V]) Above(k K) Span[K, V] { return c.whole().Above(k) }
