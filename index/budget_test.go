@@ -172,3 +172,26 @@ func TestThousandsOfKeysShareALongPrefix(t *testing.T) {
 		require.Equal(t, slices.Sorted(maps.Keys(model)), slices.Collect(m.Keys()))
 	})
 }
+
+func TestUpdateOfAPlainMapMayUseAClone(t *testing.T) {
+	const n = 20_000
+	for _, k := range []uint64{500, 501} { // present, and absent
+		m := loaded(t, Options[uint64, uint64]{MemoryBudget: mib}, n, 2)
+		model, clone := maps.Collect(numbers(n, 2)), m.Clone()
+		for round := range uint64(4) {
+			m.Update(k, func(v uint64, _ bool) (uint64, bool) {
+				require.Equal(t, model[k], v)
+				require.True(t, m.Contains(0) && clone.Contains(0))
+				clone.Clear()
+				require.NoError(t, clone.SetAll(numbers(200_000, 1))) // which spills m's groups
+				return round, true
+			})
+			model[k] = round
+			requireEntries(t, model, m)
+		}
+		require.PanicsWithValue(t, "callback", func() { m.Update(k, func(uint64, bool) (uint64, bool) { panic("callback") }) })
+		m.Update(k, func(uint64, bool) (uint64, bool) { return 0, clone.Close() != nil })
+		delete(model, k)
+		requireEntries(t, model, m)
+	}
+}

@@ -74,11 +74,13 @@ func TestClonesStopAtTheOverdraftAndDeletesGoOn(t *testing.T) {
 		}
 	}), ErrSpillFull)
 	require.LessOrEqual(t, m.Stats().MemoryBytes, int64(17*mib))
-	require.ErrorIs(t, Try(func() { m.Clone() }), ErrSpillFull)
+	err := Try(func() { m.Clone() })
+	require.ErrorIs(t, err, ErrSpillFull)
+	require.ErrorContains(t, err, "Close clones")
 	requireEntries(t, model, m)
 
 	var saved bytes.Buffer
-	_, err := m.WriteTo(&saved)
+	_, err = m.WriteTo(&saved)
 	require.NoError(t, err)
 	var rescued Map[uint64, uint64]
 	require.NoError(t, rescued.UnmarshalBinary(saved.Bytes()))

@@ -66,8 +66,9 @@ func (m *Map[K, V]) SetAll(seq iter.Seq2[K, V]) error {
 }
 
 // Update calls f once with k's value, if any, and atomically stores what f
-// returns, or removes k if keep is false. f must not use the map or its clones:
-// on a Concurrent map that deadlocks. If f panics, nothing changes.
+// returns, or removes k if keep is false. f must not change the map. On a
+// Concurrent map it must not use the map at all, nor clones that share its budget:
+// that deadlocks. If f panics, nothing changes.
 func (m *Map[K, V]) Update(k K, f func(old V, found bool) (v V, keep bool)) {
 	update(m, "Update", k, f, nil)
 }

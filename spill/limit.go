@@ -33,10 +33,14 @@ func (p *pool) requireRoom(l Limit) {
 	if p.err == nil || p.allows(l, p.usedBytes()+p.frames.bytes(1)+tableGrowthBytes) {
 		return
 	}
-	if l == Strict {
-		fault.Fail(p.err)
+	err := p.err
+	if l == Overdraft {
+		err = fmt.Errorf("%w, and memory is as far over MemoryBudget as it may go", err)
 	}
-	fault.Fail(fmt.Errorf("%w, and memory is as far over MemoryBudget as it may go", p.err))
+	if p.tables > 1 {
+		err = fmt.Errorf("%w (%d maps share the budget and the file: Close clones that are not needed)", err, p.tables)
+	}
+	fault.Fail(err)
 }
 
 func (p *pool) allows(l Limit, bytes int64) bool {

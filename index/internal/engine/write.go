@@ -136,13 +136,26 @@ func (e *Engine) callBack(op *operation, change func(bool) bool, found bool) (ke
 	version := e.entries.Tree.Version()
 	e.EndWriting()
 	op.marked = false
-	keep = change(found)
+	if op.locked && !e.concurrent {
+		keep = e.callUnlocked(op, change, found)
+	} else {
+		keep = change(found)
+	}
 	e.BeginWriting()
 	op.marked = true
 	if e.entries.Tree.Version() != version {
 		fault.Fail(ErrUpdateUsedMap)
 	}
 	return keep
+}
+
+// callUnlocked lets the callback use clones. A plain map locks only to keep them
+// from moving its groups, and a place names groups by number, so it stays valid.
+func (e *Engine) callUnlocked(op *operation, change func(bool) bool, found bool) (keep bool) {
+	op.locked = false
+	e.lock.Unlock()
+	defer e.lockToWrite(op)
+	return change(found)
 }
 
 // Delete removes the key, and stores its value at old.
