@@ -27,7 +27,7 @@ func dirOfFile(t *testing.T, dir string) (string, error) {
 
 func TestDefaultDirIsNeverInMemory(t *testing.T) {
 	disk, otherDisk := t.TempDir(), t.TempDir()
-	memory, err := os.MkdirTemp("/dev/shm", "fpbtree-")
+	memory, err := os.MkdirTemp("/dev/shm", "fpbtree-") //nolint:usetesting // t.TempDir cannot choose its file system
 	if err != nil {
 		t.Skip("needs a tmpfs:", err)
 	}

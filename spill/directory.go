@@ -47,9 +47,10 @@ func newChunkBefore[Addresses any]() *chunk {
 // moved returns c in new memory, with room for that many groups. It has c's entries and sides.
 func (c *chunk) moved(groups int) *chunk {
 	moved := newChunk(groups)
-	addresses := append(moved.addresses, c.addresses...)
+	room := moved.addresses[:len(c.addresses)]
+	copy(room, c.addresses)
 	*moved = *c
-	moved.addresses = addresses
+	moved.addresses = room
 	return moved
 }
 

@@ -57,7 +57,7 @@ func TestRoutingGroupsHaveChunksOfTheirOwn(t *testing.T) {
 	for _, g := range data {
 		table.Free(g)
 	}
-	for range len(data) {
+	for range data {
 		table.Alloc(Routing, 8)
 	}
 	require.Len(t, table.directory, chunks, "an empty chunk serves either kind")

@@ -11,7 +11,7 @@ import (
 type Limit uint8
 
 const (
-	// Overdraft, the default, is the budget and as much again, or leastOverdraftBytes
+	// Overdraft is the default: the budget and as much again, or leastOverdraftBytes
 	// more if that is larger. It lets a program ride out a disk that is full for a while.
 	Overdraft Limit = iota
 	// Strict is the budget.
