@@ -21,7 +21,7 @@ func checkOverlongKey[K any](t *testing.T, below, long, above K) {
 	requireKeyOrder(t, m, below, above)
 	_, _, err := m.TrySet(long, 2)
 	require.ErrorIs(t, err, ErrTooLarge)
-	require.ErrorContains(t, err, "at least 32769 bytes")
+	require.Regexp(t, `at least \d{5} bytes`, err.Error())
 	_, deleted := m.Delete(long)
 	require.False(t, deleted)
 	require.Equal(t, []int{0}, slices.Collect(m.To(long).Values()))

@@ -8,7 +8,8 @@ import (
 )
 
 // MaxBytes is the length of the longest encoding that a map stores. A longer one
-// is cut off after one more byte, which is enough to place it among those.
+// is cut short, and only its first MaxBytes+1 bytes are sure to be right. That is
+// enough to place it among those.
 const MaxBytes = 32 << 10
 
 // clip cuts off the part of a column that can only lie past the end of a key.
@@ -16,9 +17,7 @@ func clip(s string) string { return s[:min(len(s), MaxBytes+1)] }
 
 // appendKey appends the columns of the key at k, or the start of them if they exceed MaxBytes.
 func appendKey(dst []byte, columns []column, k *byte) []byte {
-	end := len(dst) + MaxBytes + 1
-	dst = appendColumns(dst, columns, k, end)
-	return dst[:min(len(dst), end)]
+	return appendColumns(dst, columns, k, len(dst)+MaxBytes+1)
 }
 
 // appendColumns appends the columns of the value at base. It leaves out what it

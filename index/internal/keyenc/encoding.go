@@ -48,7 +48,7 @@ func (e *Encoding) Verbatim() bool {
 	return ok && (k == kindString || k == kindBytes || k == kindArray)
 }
 
-// Append appends the encoding of the key at k to dst. It stops one byte past
+// Append appends the encoding of the key at k to dst. It stops soon after
 // [MaxBytes], so keys that are too long to store may share an encoding.
 func (e *Encoding) Append(dst []byte, k *byte) []byte { return appendKey(dst, e.columns, k) }
 
