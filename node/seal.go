@@ -21,12 +21,3 @@ func (l *Layout) PayloadBytes(from, to int) (start, end int) {
 func (l *Layout) Brackets(n Node, count, slot int, word int64) bool {
 	return (slot == 0 || l.Word(n, slot-1) < word) && (slot == count || word <= l.Word(n, slot))
 }
-
-// LikelySlots returns the slots around the one in which a search expects word, or all of them.
-func (l *Layout) LikelySlots(h Hint, word int64, k Knots) (from, to int) {
-	if !h.interpolates() {
-		return 0, h.Len()
-	}
-	guess := k.interpolate(word, h.Len())
-	return max(guess-window/4, 0), min(guess+window/4, h.Len())
-}

@@ -1,24 +1,30 @@
 package simd
 
-import "hash/crc32"
+import (
+	"hash/crc32"
+	"math/bits"
+)
 
-// ChecksumStep divides the length of the blocks that Checksums takes.
-const ChecksumStep = 128
+// LeastBlockBytes is the shortest block that Checksums takes.
+const LeastBlockBytes = 128
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
 // Checksum returns the CRC-32C of data, continued from seed.
 func Checksum(seed uint32, data []byte) uint32 { return crc32.Update(seed, castagnoli, data) }
 
-// Checksums cuts data into len(sums) blocks of blockBytes, and stores the Checksum
-// of each. A block's seed is seed plus its offset in data. One call for many short
-// blocks lets the processor work on several at once.
-func Checksums(sums []uint32, seed uint32, data []byte, blockBytes int) {
-	checksums(sums, seed, data[:len(sums)*blockBytes], blockBytes)
+// Checksums cuts data into blocks of 1<<shift bytes. For each bit i of blocks, it stores
+// in sums[i] the Checksum of block i, seeded with seed plus the block's offset. One
+// call for many short blocks lets the processor work on several at once.
+func Checksums(sums *[32]uint32, blocks, seed uint32, data []byte, shift uint) {
+	if blocks != 0 {
+		checksums(sums, blocks, seed, data[:bits.Len32(blocks)<<shift], shift)
+	}
 }
 
-func portableChecksums(sums []uint32, seed uint32, data []byte, blockBytes int) {
-	for i := range sums {
-		sums[i] = Checksum(seed+uint32(i*blockBytes), data[i*blockBytes:][:blockBytes])
+func portableChecksums(sums *[32]uint32, blocks, seed uint32, data []byte, shift uint) {
+	for ; blocks != 0; blocks &= blocks - 1 {
+		i := bits.TrailingZeros32(blocks)
+		sums[i] = Checksum(seed+uint32(i<<shift), data[i<<shift:][:1<<shift])
 	}
 }

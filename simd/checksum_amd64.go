@@ -2,13 +2,13 @@
 
 package simd
 
-func checksums(sums []uint32, seed uint32, data []byte, blockBytes int) {
-	if !vectors || len(sums) == 0 { // every processor with AVX2 has the CRC32 instruction
-		portableChecksums(sums, seed, data, blockBytes)
+func checksums(sums *[32]uint32, blocks, seed uint32, data []byte, shift uint) {
+	if !vectors { // every processor with AVX2 has the CRC32 instruction
+		portableChecksums(sums, blocks, seed, data, shift)
 		return
 	}
-	crcBlocks(&sums[0], len(sums), seed, &data[0], blockBytes)
+	crcBlocks(sums, blocks, seed, &data[0], shift)
 }
 
 //go:noescape
-func crcBlocks(sums *uint32, count int, seed uint32, data *byte, blockBytes int)
+func crcBlocks(sums *[32]uint32, blocks, seed uint32, data *byte, shift uint)

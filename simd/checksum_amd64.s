@@ -8,19 +8,24 @@
 	CRC32Q at+16(SI), AX \
 	CRC32Q at+24(SI), AX
 
-// func crcBlocks(sums *uint32, count int, seed uint32, data *byte, blockBytes int)
+// func crcBlocks(sums *[32]uint32, blocks, seed uint32, data *byte, shift uint)
 // No block waits for the one before, so the processor overlaps them by itself.
-TEXT ·crcBlocks(SB), NOSPLIT, $0-40
+TEXT ·crcBlocks(SB), NOSPLIT, $0-32
 	MOVQ sums+0(FP), DI
-	MOVQ count+8(FP), CX
-	MOVL seed+16(FP), BX
-	MOVQ data+24(FP), SI
-	MOVQ blockBytes+32(FP), R8
+	MOVL blocks+8(FP), R8
+	MOVL seed+12(FP), BX
+	MOVQ data+16(FP), R9
+	MOVQ shift+24(FP), CX
+	MOVQ $1, R10
+	SHLQ CX, R10 // the bytes of a block
 
 block:
-	MOVL BX, AX
-	NOTL AX
-	LEAQ (SI)(R8*1), DX
+	TZCNTL R8, R11
+	SHLXQ  CX, R11, SI
+	LEAL   (BX)(SI*1), AX
+	NOTL   AX
+	ADDQ   R9, SI
+	LEAQ   (SI)(R10*1), DX
 
 step:
 	CRC32BYTES(0)
@@ -32,9 +37,8 @@ step:
 	JB   step
 
 	NOTL AX
-	MOVL AX, (DI)
-	ADDQ $4, DI
-	ADDL R8, BX
-	DECQ CX
+	MOVL AX, (DI)(R11*4)
+	LEAL -1(R8), AX
+	ANDL AX, R8
 	JNZ  block
 	RET

@@ -2,6 +2,6 @@
 
 package simd
 
-func checksums(sums []uint32, seed uint32, data []byte, blockBytes int) {
-	portableChecksums(sums, seed, data, blockBytes)
+func checksums(sums *[32]uint32, blocks, seed uint32, data []byte, shift uint) {
+	portableChecksums(sums, blocks, seed, data, shift)
 }

@@ -9,13 +9,13 @@ import (
 
 func TestChecksumsEqualTheirPortableTwin(t *testing.T) {
 	source := rand.NewChaCha8([32]byte{})
-	r, data := rand.New(source), make([]byte, 16<<10)
+	r, data := rand.New(source), make([]byte, 17<<10)
 	_, _ = source.Read(data)
 	for range 200 {
-		count, blockBytes, seed, from := r.IntN(33), (1+r.IntN(3))*ChecksumStep, r.Uint32(), data[r.IntN(64):]
-		got, want := make([]uint32, count+1), make([]uint32, count+1)
-		Checksums(got[:count], seed, from, blockBytes)
-		portableChecksums(want[:count], seed, from, blockBytes)
+		blocks, seed, shift, from := r.Uint32()>>r.IntN(33), r.Uint32(), 7+r.UintN(3), data[r.IntN(64):]
+		var got, want [32]uint32
+		Checksums(&got, blocks, seed, from, shift)
+		portableChecksums(&want, blocks, seed, from, shift)
 		require.Equal(t, want, got)
 	}
 }

@@ -46,13 +46,14 @@ func WholeUnits(unitBytes int) Division { return Division(unitBytes<<8 | oneBloc
 
 // FineUnits returns the division into units whose blocks are as short as they can be.
 func FineUnits(unitBytes int) Division {
-	blockBytes := max((unitBytes+maxBlocks-1)/maxBlocks, simd.ChecksumStep)
+	blockBytes := max((unitBytes+maxBlocks-1)/maxBlocks, simd.LeastBlockBytes)
 	return Division(unitBytes<<8 | bits.Len(uint(blockBytes-1)))
 }
 
 func (d Division) unitBytes() int { return int(d >> 8) }
 func (d Division) shift() uint    { return uint(d) % 32 }
 func (d Division) blocks() int    { return (d.unitBytes()-1)>>d.shift() + 1 }
+func (d Division) all() Blocks    { return AllBlocks >> (maxBlocks - d.blocks()) }
 
 // Reserved returns how many bytes at the end of each unit its checksums overwrite.
 func (d Division) Reserved() int { return d.blocks() * SumBytes }
@@ -65,11 +66,12 @@ func (d Division) Covering(from, to int) Blocks {
 	return Blocks(uint64(2)<<(uint(to-1)>>d.shift()%maxBlocks) - 1<<(uint(from)>>d.shift()%maxBlocks))
 }
 
-// Prefetch asks the processor for the bytes from the first of some blocks to the last.
+
+// Prefetch asks the processor for some blocks of a unit.
 func (d Division) Prefetch(unit *byte, blocks Blocks) {
-	from, to := bits.TrailingZeros32(uint32(blocks))<<d.shift(), min(bits.Len32(uint32(blocks))<<d.shift(), d.unitBytes())
-	if blocks != 0 {
-		simd.Prefetch(unsafe.Slice((*byte)(unsafe.Add(unsafe.Pointer(unit), from)), to-from))
+	for ; blocks != 0; blocks &= blocks - 1 {
+		from := bits.TrailingZeros32(uint32(blocks)) << d.shift()
+		simd.Prefetch(unsafe.Slice((*byte)(unsafe.Add(unsafe.Pointer(unit), from)), min(1<<d.shift(), d.unitBytes()-from)))
 	}
 }
 
@@ -102,34 +104,28 @@ func (t *Table) Verify(g Group, offset int, unit *byte, blocks Blocks) {
 }
 
 func (s seal) verify(g Group, offset int, unit []byte, blocks Blocks) {
-	var computed [maxBlocks]uint32
+	var sums [maxBlocks]uint32
 	stored := unit[len(unit)-s.division.Reserved():]
-	for left := uint64(blocks) & (1<<s.division.blocks() - 1); left != 0; {
-		first := bits.TrailingZeros64(left)
-		run := computed[:bits.TrailingZeros64(^(left >> first))]
-		s.compute(run, first, offset, unit)
-		for i, sum := range run {
-			if sum != binary.LittleEndian.Uint32(stored[(first+i)*SumBytes:]) {
-				fault.Corrupt("wrong checksum near byte %d of group %d", offset+(first+i)<<s.division.shift(), g)
-			}
+	blocks &= s.division.all()
+	s.compute(&sums, blocks, offset, unit)
+	for ; blocks != 0; blocks &= blocks - 1 {
+		if i := bits.TrailingZeros32(uint32(blocks)); sums[i] != binary.LittleEndian.Uint32(stored[i*SumBytes:]) {
+			fault.Corrupt("wrong checksum near byte %d of group %d", offset+i<<s.division.shift(), g)
 		}
-		left &= math.MaxUint64 << (first + len(run))
 	}
 }
 
-// compute stores the checksums of a unit's blocks, from the first on, in sums.
-func (s seal) compute(sums []uint32, first, offset int, unit []byte) {
+// compute stores the checksums of some of a unit's blocks in sums.
+func (s seal) compute(sums *[maxBlocks]uint32, blocks Blocks, offset int, unit []byte) {
 	// An odd factor keeps stamps distinct, and those of neighbouring spills further apart than any two offsets.
 	const stampSpread = 0x9E3779B1
-	shift, data := s.division.shift(), unit[:len(unit)-s.division.Reserved()]
-	start := min(first<<shift, len(data))
-	seed, data := s.stamp*stampSpread+uint32(offset+start), data[start:]
-	full := min(len(sums), len(data)>>shift)
-	if full > 0 {
-		simd.Checksums(sums[:full], seed, data, 1<<shift)
-	}
-	for i := full; i < len(sums); i++ { // the sums themselves cut the last block short
-		start = min(i<<shift, len(data))
+	seed, shift := s.stamp*stampSpread+uint32(offset), s.division.shift()
+	data := unit[:len(unit)-s.division.Reserved()]
+	full := Blocks(1)<<(len(data)>>shift) - 1
+	simd.Checksums(sums, uint32(blocks&full), seed, data, shift)
+	for short := blocks &^ full; short != 0; short &= short - 1 { // the sums themselves cut the last block short
+		i := bits.TrailingZeros32(uint32(short))
+		start := min(i<<shift, len(data))
 		sums[i] = simd.Checksum(seed+uint32(start), data[start:])
 	}
 }
@@ -146,13 +142,12 @@ func (s seal) verifyGroup(g Group, bytes []byte) {
 func (p *pool) seal(f frameNumber, bytes []byte) seal {
 	p.lastStamp = p.lastStamp%math.MaxUint32 + 1
 	s := seal{p.lastStamp, p.divisionOf(f)}
-	var computed [maxBlocks]uint32
-	sums := computed[:s.division.blocks()]
+	var sums [maxBlocks]uint32
 	for offset, size := 0, s.division.unitBytes(); offset+size <= len(bytes); offset += size {
 		unit := bytes[offset:][:size]
-		s.compute(sums, 0, offset, unit)
-		for i, sum := range sums {
-			binary.LittleEndian.PutUint32(unit[size-(len(sums)-i)*SumBytes:], sum)
+		s.compute(&sums, s.division.all(), offset, unit)
+		for i, sum := range sums[:s.division.blocks()] {
+			binary.LittleEndian.PutUint32(unit[size-s.division.Reserved()+i*SumBytes:], sum)
 		}
 	}
 	return s

@@ -174,7 +174,8 @@ func (t *Tree) Each(yield func(node.Key, Entry) bool) {
 	)
 	for t.Start(&scan, &Gap{}, Forward); t.Next(&scan, &Gap{}, WholeLeaf, &s); {
 		for i := range s.Len() {
-			if key = s.Key(key.Bytes[:0], i); !yield(key, s.Entry(i)) {
+			key = s.Key(key.Bytes[:0], i)
+			if !yield(key, s.Entry(i)) {
 				return
 			}
 		}

@@ -187,7 +187,8 @@ func (t *Tree) TrimUnbudgeted() {
 // Spill spills groups until the table is within its budget.
 func (t *Tree) Spill() {
 	spills := t.Table.Spills()
-	if t.Table.Trim(); t.Table.Spills() != spills {
+	t.Table.Trim()
+	if t.Table.Spills() != spills {
 		t.changed()
 	}
 }

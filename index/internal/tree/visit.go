@@ -110,7 +110,7 @@ func (s *wordSearch) found(g *Geometry, level, slot int, word int64) {
 // prove fails unless the search's answer is right. It does not verify again the blocks that have been.
 func (t *Tree) prove(s *wordSearch, level int, word int64, verified spill.Blocks) {
 	t.verify(s.at, s.node, s.blocks&^verified)
-	if !(s.equal && level == 0) && !t.layout(level).Brackets(s.node, s.at.hint.Len(), s.slot, word) {
+	if (!s.equal || level > 0) && !t.layout(level).Brackets(s.node, s.at.hint.Len(), s.slot, word) {
 		fault.Corrupt("damaged keys in the node at byte %d of group %d", s.at.byteOffset(), s.at.group)
 	}
 }

@@ -135,10 +135,7 @@ func (t *Tree) walkBatch(keys []node.Key, found []Entry) {
 // searchLeafOf finishes a walk that has stopped above a leaf, which may be cold.
 func (t *Tree) searchLeafOf(w *node.Walk, p *Path) Entry {
 	l, s := &t.layouts[0], t.leafOf(w)
-	knots := node.Knots{Low: w.Low, High: w.High}
-	from, to := l.LikelySlots(s.at.hint, w.Key, knots)
-	t.prefetchEntries(s.node, from, to)
-	s.found(t.Geometry, 0, l.SearchWord(s.node, s.at.hint, w.Key, knots), w.Key)
+	s.found(t.Geometry, 0, l.SearchWord(s.node, s.at.hint, w.Key, node.Knots{Low: w.Low, High: w.High}), w.Key)
 	t.prove(&s, 0, w.Key, 0)
 	if p != nil {
 		p[0] = step{s.at, int32(s.slot)}
@@ -156,7 +153,9 @@ func (t *Tree) searchLeavesOf(walks []node.Walk, found []Entry) {
 	for i := range searches {
 		s, w := &searches[i], &walks[i]
 		s.found(t.Geometry, 0, l.SearchWord(s.node, s.at.hint, w.Key, node.Knots{Low: w.Low, High: w.High}), w.Key)
-		t.prefetchEntries(s.node, s.slot, min(s.slot+1, s.at.hint.Len()))
+		if !t.spec.NoPrefetch {
+			t.divisions[0].Prefetch(l.Words(s.node), s.blocks)
+		}
 	}
 	for i := range searches {
 		t.prove(&searches[i], 0, walks[i].Key, 0)
@@ -168,16 +167,8 @@ func (t *Tree) searchLeavesOf(walks []node.Walk, found []Entry) {
 func (t *Tree) leafOf(w *node.Walk) wordSearch {
 	leaf := *mem.Cast[child](&w.Ref)
 	n := t.groupNode(leaf)
-	if !t.spec.NoPrefetch {
+	if !t.spec.NoPrefetch && t.Table.IsCold(leaf.group) { // which also fetches the stamp early
 		t.divisions[0].PrefetchSums(t.layouts[0].Words(n))
 	}
 	return wordSearch{at: leaf, node: n}
-}
-
-// prefetchEntries asks for the whole blocks that hold the entries [from, to) of a leaf of words.
-func (t *Tree) prefetchEntries(n node.Node, from, to int) {
-	if l, d := &t.layouts[0], t.divisions[0]; !t.spec.NoPrefetch {
-		d.Prefetch(l.Words(n), d.Covering(l.KeyBytes(from, to)))
-		d.Prefetch(l.Words(n), d.Covering(l.PayloadBytes(from, to)))
-	}
 }
