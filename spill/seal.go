@@ -66,7 +66,6 @@ func (d Division) Covering(from, to int) Blocks {
 	return Blocks(uint64(2)<<(uint(to-1)>>d.shift()%maxBlocks) - 1<<(uint(from)>>d.shift()%maxBlocks))
 }
 
-
 // Prefetch asks the processor for some blocks of a unit.
 func (d Division) Prefetch(unit *byte, blocks Blocks) {
 	for ; blocks != 0; blocks &= blocks - 1 {
