@@ -27,7 +27,7 @@ func compare[K any](keys KeyType[K], a, b K) int {
 }
 
 // matchModel checks a contender against a model, which maps positions in sorted to values.
-func matchModel[K any](t *testing.T, c Contender[K], keys KeyType[K], sorted []K) {
+func matchModel[K any](t *testing.T, c Contender[K], sorted []K) {
 	store, err := c.Open()
 	require.NoError(t, err)
 	model, rng := map[int]uint64{}, keygen.NewRand(1, 0)
@@ -100,7 +100,7 @@ func testKeyType[K any](t *testing.T, keys KeyType[K], generator *rapid.Generato
 			dir := t.TempDir()
 			c, err := New(name, keys, Config{Budget: 1 << 20, Dir: dir})
 			require.NoError(t, err)
-			matchModel(t, c, keys, sorted)
+			matchModel(t, c, sorted)
 			left, err := os.ReadDir(dir)
 			require.NoError(t, err)
 			assert.Empty(t, left)

@@ -64,7 +64,7 @@ type valueKind[V any] struct {
 }
 
 type (
-	object struct{ id, spare uint64 }
+	object struct{ id, _ uint64 }
 	block  [8]uint64
 
 	tenantRow struct {

@@ -49,33 +49,33 @@ func (k kind[K, V]) job(pattern Pattern, ids []uint64, seed uint64) job[K, V] {
 	n, ops := len(ids), min(len(ids), maxOps)
 	switch pattern {
 	case Set:
-		return fillJob(k.entries(keygen.Shuffled(ids, seed)), store[K, V].set)
+		return fillJob(k.entries(keygen.Shuffled(ids, seed)), store[K, V].Set)
 	case Ascending:
-		return fillJob(k.entries(ids), store[K, V].setAscending)
+		return fillJob(k.entries(ids), store[K, V].SetAscending)
 	case Streams:
-		return fillJob(k.entries(keygen.Interleaved(ids, streams)), store[K, V].setStreams)
+		return fillJob(k.entries(keygen.Interleaved(ids, streams)), store[K, V].SetStreams)
 	case Window:
 		entries := k.entries(k.ascendingIDs(n+ops, seed))
 		return job[K, V]{
 			ops:     ops,
-			prepare: func(s store[K, V]) { s.setAscending(entries[:n]) },
-			run:     func(s store[K, V]) seen[K, V] { return s.slide(entries[n:]) },
+			prepare: func(s store[K, V]) { s.SetAscending(entries[:n]) },
+			run:     func(s store[K, V]) seen[K, V] { return s.Slide(entries[n:]) },
 		}
 	case Get:
-		return lookUpJob(k.entries(keygen.Shuffled(ids, seed)[:ops]), store[K, V].get)
+		return lookUpJob(k.entries(keygen.Shuffled(ids, seed)[:ops]), store[K, V].Get)
 	case Floor:
-		return lookUpJob(k.entries(randomIDs(ops, seed)), store[K, V].floor)
+		return lookUpJob(k.entries(randomIDs(ops, seed)), store[K, V].Floor)
 	case First100:
-		return listJob(scanPasses*max(ops/100, 1), 1, func(s store[K, V]) seen[K, V] { return s.first(100) })
+		return listJob(scanPasses*max(ops/100, 1), 1, func(s store[K, V]) seen[K, V] { return s.First(100) })
 	case Scan:
-		return listJob(max(scanPasses*ops/n, 1), n, store[K, V].scan)
+		return listJob(max(scanPasses*ops/n, 1), n, store[K, V].Scan)
 	case Cursor:
-		return listJob(max(scanPasses*ops/n, 1), n, store[K, V].cursor)
+		return listJob(max(scanPasses*ops/n, 1), n, store[K, V].Cursor)
 	default:
 		half := k.entries(keygen.Shuffled(ids, seed)[:(n+1)/2])
 		return job[K, V]{ops: 2 * len(half), run: func(s store[K, V]) seen[K, V] {
-			removed := s.remove(half)
-			s.set(half)
+			removed := s.Remove(half)
+			s.Set(half)
 			return removed
 		}}
 	}

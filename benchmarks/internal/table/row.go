@@ -101,7 +101,7 @@ func (r row[K, V]) time(s *side[K, V], jobs []job[K, V], thorough bool) (measure
 		for probe := range slices.Chunk(job.probes, 1) {
 			sample.Answer = r.withSeen(sample.Answer, job.lookUp(stores[i], probe))
 		}
-		for key, value := range stores[i].all() {
+		for key, value := range stores[i].All() {
 			sample.Answer = sample.Answer.With(r.fold(key)).With(r.value.fold(value))
 		}
 	}
@@ -127,7 +127,7 @@ func (r row[K, V]) storesFor(s *side[K, V], jobs []job[K, V]) ([]store[K, V], er
 			return nil, err
 		}
 		if shared {
-			stores[i].set(r.entries(keygen.Shuffled(r.ids[i], r.seedFor("fill", i))))
+			stores[i].Set(r.entries(keygen.Shuffled(r.ids[i], r.seedFor("fill", i))))
 		} else {
 			job.prepare(stores[i])
 		}

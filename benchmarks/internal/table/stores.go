@@ -11,20 +11,20 @@ import (
 // A store is one of the two maps. Each method is a whole timed loop, so that
 // no interface stands between a loop and the map's own calls.
 type store[K, V any] interface {
-	set(entries []entry[K, V])
-	// setAscending takes keys that are greater than all in the map.
-	setAscending(entries []entry[K, V])
-	// setStreams takes an entry of each stream in turn.
-	setStreams(entries []entry[K, V])
-	// slide appends each entry, and removes the least.
-	slide(entries []entry[K, V]) seen[K, V]
-	get(keys []entry[K, V]) seen[K, V]
-	floor(keys []entry[K, V]) seen[K, V]
-	first(n int) seen[K, V]
-	scan() seen[K, V]
-	cursor() seen[K, V]
-	remove(keys []entry[K, V]) seen[K, V]
-	all() iter.Seq2[K, V]
+	Set(entries []entry[K, V])
+	// SetAscending takes keys that are greater than all in the map.
+	SetAscending(entries []entry[K, V])
+	// SetStreams takes an entry of each stream in turn.
+	SetStreams(entries []entry[K, V])
+	// Slide appends each entry, and removes the least.
+	Slide(entries []entry[K, V]) seen[K, V]
+	Get(keys []entry[K, V]) seen[K, V]
+	Floor(keys []entry[K, V]) seen[K, V]
+	First(n int) seen[K, V]
+	Scan() seen[K, V]
+	Cursor() seen[K, V]
+	Remove(keys []entry[K, V]) seen[K, V]
+	All() iter.Seq2[K, V]
 }
 
 // seen is the entries that a loop was given. Keeping only the last makes the
@@ -41,17 +41,17 @@ func (s *seen[K, V]) add(key K, value V) {
 
 type ours[K, V any] struct{ m *index.Map[K, V] }
 
-func (o ours[K, V]) set(entries []entry[K, V]) {
+func (o ours[K, V]) Set(entries []entry[K, V]) {
 	for i := range entries {
 		o.m.Set(entries[i].key, entries[i].value)
 	}
 }
 
-func (o ours[K, V]) setAscending(entries []entry[K, V]) { o.set(entries) }
-func (o ours[K, V]) setStreams(entries []entry[K, V])   { o.set(entries) }
-func (o ours[K, V]) all() iter.Seq2[K, V]               { return o.m.All() }
+func (o ours[K, V]) SetAscending(entries []entry[K, V]) { o.Set(entries) }
+func (o ours[K, V]) SetStreams(entries []entry[K, V])   { o.Set(entries) }
+func (o ours[K, V]) All() iter.Seq2[K, V]               { return o.m.All() }
 
-func (o ours[K, V]) slide(entries []entry[K, V]) (s seen[K, V]) {
+func (o ours[K, V]) Slide(entries []entry[K, V]) (s seen[K, V]) {
 	for i := range entries {
 		o.m.Set(entries[i].key, entries[i].value)
 		if key, value, ok := o.m.PopMin(); ok {
@@ -61,7 +61,7 @@ func (o ours[K, V]) slide(entries []entry[K, V]) (s seen[K, V]) {
 	return s
 }
 
-func (o ours[K, V]) get(keys []entry[K, V]) (s seen[K, V]) {
+func (o ours[K, V]) Get(keys []entry[K, V]) (s seen[K, V]) {
 	for i := range keys {
 		if value, ok := o.m.Get(keys[i].key); ok {
 			s.add(keys[i].key, value)
@@ -70,7 +70,7 @@ func (o ours[K, V]) get(keys []entry[K, V]) (s seen[K, V]) {
 	return s
 }
 
-func (o ours[K, V]) floor(keys []entry[K, V]) (s seen[K, V]) {
+func (o ours[K, V]) Floor(keys []entry[K, V]) (s seen[K, V]) {
 	for i := range keys {
 		if key, value, ok := o.m.Floor(keys[i].key); ok {
 			s.add(key, value)
@@ -79,7 +79,7 @@ func (o ours[K, V]) floor(keys []entry[K, V]) (s seen[K, V]) {
 	return s
 }
 
-func (o ours[K, V]) first(n int) (s seen[K, V]) {
+func (o ours[K, V]) First(n int) (s seen[K, V]) {
 	for key, value := range o.m.All() {
 		s.add(key, value)
 		if s.count == n {
@@ -89,14 +89,14 @@ func (o ours[K, V]) first(n int) (s seen[K, V]) {
 	return s
 }
 
-func (o ours[K, V]) scan() (s seen[K, V]) {
+func (o ours[K, V]) Scan() (s seen[K, V]) {
 	for key, value := range o.m.All() {
 		s.add(key, value)
 	}
 	return s
 }
 
-func (o ours[K, V]) cursor() (s seen[K, V]) {
+func (o ours[K, V]) Cursor() (s seen[K, V]) {
 	c := o.m.Cursor()
 	for ok := c.First(); ok; ok = c.Next() {
 		s.add(c.Key(), c.Value())
@@ -104,7 +104,7 @@ func (o ours[K, V]) cursor() (s seen[K, V]) {
 	return s
 }
 
-func (o ours[K, V]) remove(keys []entry[K, V]) (s seen[K, V]) {
+func (o ours[K, V]) Remove(keys []entry[K, V]) (s seen[K, V]) {
 	for i := range keys {
 		if value, ok := o.m.Delete(keys[i].key); ok {
 			s.add(keys[i].key, value)
@@ -118,7 +118,7 @@ type peer[K, V any] struct {
 	noHints bool
 }
 
-func (p peer[K, V]) set(entries []entry[K, V]) {
+func (p peer[K, V]) Set(entries []entry[K, V]) {
 	for i := range entries {
 		p.tree.Set(entries[i])
 	}
@@ -132,15 +132,15 @@ func (p peer[K, V]) append(e *entry[K, V]) {
 	}
 }
 
-func (p peer[K, V]) setAscending(entries []entry[K, V]) {
+func (p peer[K, V]) SetAscending(entries []entry[K, V]) {
 	for i := range entries {
 		p.append(&entries[i])
 	}
 }
 
-func (p peer[K, V]) setStreams(entries []entry[K, V]) {
+func (p peer[K, V]) SetStreams(entries []entry[K, V]) {
 	if p.noHints {
-		p.set(entries)
+		p.Set(entries)
 		return
 	}
 	var hints [streams]btree.PathHint
@@ -149,13 +149,13 @@ func (p peer[K, V]) setStreams(entries []entry[K, V]) {
 	}
 }
 
-func (p peer[K, V]) all() iter.Seq2[K, V] {
+func (p peer[K, V]) All() iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
 		p.tree.Scan(func(e entry[K, V]) bool { return yield(e.key, e.value) })
 	}
 }
 
-func (p peer[K, V]) slide(entries []entry[K, V]) (s seen[K, V]) {
+func (p peer[K, V]) Slide(entries []entry[K, V]) (s seen[K, V]) {
 	for i := range entries {
 		p.append(&entries[i])
 		if e, ok := p.tree.PopMin(); ok {
@@ -165,7 +165,7 @@ func (p peer[K, V]) slide(entries []entry[K, V]) (s seen[K, V]) {
 	return s
 }
 
-func (p peer[K, V]) get(keys []entry[K, V]) (s seen[K, V]) {
+func (p peer[K, V]) Get(keys []entry[K, V]) (s seen[K, V]) {
 	for i := range keys {
 		if e, ok := p.tree.Get(keys[i]); ok {
 			s.add(keys[i].key, e.value)
@@ -174,7 +174,7 @@ func (p peer[K, V]) get(keys []entry[K, V]) (s seen[K, V]) {
 	return s
 }
 
-func (p peer[K, V]) floor(keys []entry[K, V]) (s seen[K, V]) {
+func (p peer[K, V]) Floor(keys []entry[K, V]) (s seen[K, V]) {
 	for i := range keys {
 		p.tree.Descend(keys[i], func(e entry[K, V]) bool {
 			s.add(e.key, e.value)
@@ -184,7 +184,7 @@ func (p peer[K, V]) floor(keys []entry[K, V]) (s seen[K, V]) {
 	return s
 }
 
-func (p peer[K, V]) first(n int) (s seen[K, V]) {
+func (p peer[K, V]) First(n int) (s seen[K, V]) {
 	p.tree.Scan(func(e entry[K, V]) bool {
 		s.add(e.key, e.value)
 		return s.count != n
@@ -192,7 +192,7 @@ func (p peer[K, V]) first(n int) (s seen[K, V]) {
 	return s
 }
 
-func (p peer[K, V]) scan() (s seen[K, V]) {
+func (p peer[K, V]) Scan() (s seen[K, V]) {
 	p.tree.Scan(func(e entry[K, V]) bool {
 		s.add(e.key, e.value)
 		return true
@@ -200,7 +200,7 @@ func (p peer[K, V]) scan() (s seen[K, V]) {
 	return s
 }
 
-func (p peer[K, V]) cursor() (s seen[K, V]) {
+func (p peer[K, V]) Cursor() (s seen[K, V]) {
 	c := p.tree.Iter()
 	for ok := c.First(); ok; ok = c.Next() {
 		e := c.Item()
@@ -210,7 +210,7 @@ func (p peer[K, V]) cursor() (s seen[K, V]) {
 	return s
 }
 
-func (p peer[K, V]) remove(keys []entry[K, V]) (s seen[K, V]) {
+func (p peer[K, V]) Remove(keys []entry[K, V]) (s seen[K, V]) {
 	for i := range keys {
 		if e, ok := p.tree.Delete(keys[i]); ok {
 			s.add(keys[i].key, e.value)
