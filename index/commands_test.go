@@ -64,7 +64,7 @@ func actionsOf[K, V any]() []func(*modelled[K, V], *rand.Rand, int) {
 	return []func(*d, *rand.Rand, int){
 		(*d).setRandom, (*d).setRandom, (*d).setRun, (*d).setRun, (*d).load, (*d).deleteRandom, (*d).deleteRun,
 		(*d).update, (*d).pop, (*d).lookUp, (*d).lookUpMany, (*d).readSpan, (*d).clearSpan, (*d).walkCursor, (*d).writeInLoop,
-		(*d).scatter, (*d).saveAndLoad,
+		(*d).scatter, (*d).setStreams, (*d).saveAndLoad,
 	}
 }
 
@@ -119,6 +119,22 @@ func (d *modelled[K, V]) setRun(r *rand.Rand, n int) {
 	}
 	for _, k := range keys {
 		d.set(k, d.value(r.Uint32()))
+	}
+}
+
+// setStreams sets a few runs of keys in turn, each ascending or descending.
+func (d *modelled[K, V]) setStreams(r *rand.Rand, n int) {
+	streams := make([][]K, 2+r.IntN(3))
+	for i := range streams {
+		streams[i] = d.sortedRun(r, n/2+1)
+		if r.IntN(3) == 0 {
+			slices.Reverse(streams[i])
+		}
+	}
+	for i := range streams[0] {
+		for _, keys := range streams {
+			d.set(keys[i], d.value(r.Uint32()))
+		}
 	}
 }
 

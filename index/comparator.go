@@ -15,7 +15,7 @@ import (
 // Keys are held as by assignment, so a pointer keeps its identity, and what it
 // points to must not change its order while the key is in the map, or is the
 // one that a loop or cursor gave last. Keys that compare equal are one key, and Set
-// keeps the one already stored.
+// replaces the stored one.
 //
 // compare must not use the map. If it panics, nothing changes. If it is not a total
 // order the answers are unspecified, and [Map.Check] reports keys out of order.

@@ -31,7 +31,7 @@ func TestEqualKeysAreOneKey(t *testing.T) {
 	m.Set("Go", 1)
 	m.Set("GO", 2)
 	m.Update("go", func(n int, _ bool) (int, bool) { return n + 1, true })
-	require.Equal(t, map[string]int{"Go": 3}, maps.Collect(m.All()))
+	require.Equal(t, map[string]int{"go": 3}, maps.Collect(m.All()))
 
 	empty := NewFunc[struct{}, struct{}](func(_, _ struct{}) int { return 0 })
 	empty.Set(struct{}{}, struct{}{})

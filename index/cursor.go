@@ -74,13 +74,10 @@ func (c *Cursor[K, V]) move(d engine.Direction) bool {
 		c.key, c.value = *new(K), *new(V)
 		return false
 	}
-	if mem.Size[K]() <= mem.Size[[]byte]() && r.Keys == nil {
-		text := r.LentKey(r.At) // a string is laid out as the start of a slice
-		c.key = *mem.Cast[K](&text)
-	} else if c.key = *mem.Cast[K](mem.Add(r.Keys, r.At*mem.Size[K]())); r.Flip != 0 {
-		key := mem.Cast[byte](&c.key)
-		mem.SetSigned(key, mem.Size[K](), mem.Signed(key, mem.Size[K]())^r.Flip)
+	c.key, c.value = *mem.Cast[K](mem.Add(r.Keys, r.At*r.KeyStride)), *mem.Cast[V](mem.Add(r.Values, r.At*r.ValueStride))
+	if size := mem.Size[K](); size <= 8 && r.Flip|r.Magnitude != 0 {
+		word := mem.Signed(mem.Cast[byte](&c.key), size)
+		mem.SetSigned(mem.Cast[byte](&c.key), size, word^r.Flip^word>>63&r.Magnitude)
 	}
-	c.value = *mem.Cast[V](r.Value(r.At, mem.Size[V]()))
 	return true
 }

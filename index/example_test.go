@@ -63,7 +63,7 @@ func ExampleNewFunc() {
 	ages.Set("alice", 41)
 	ages.Set("BOB", 31) // the same key as "Bob"
 	fmt.Println(ages)
-	// Output: map[alice:41 Bob:31]
+	// Output: map[alice:41 BOB:31]
 }
 
 func ExampleMap_Prefix() {

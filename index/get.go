@@ -10,14 +10,22 @@ import (
 
 // Get returns the value of k, and whether k is present.
 func (m *Map[K, V]) Get(k K) (v V, found bool) {
-	if e := m.e; e != nil && e.ReadsWords() {
-		if value := e.FindWord(e.Word(mem.Signed(mem.Cast[byte](&k), mem.Size[K]()))); value != nil {
-			v, found = *mem.Cast[V](value), true
-		}
-		runtime.KeepAlive(e)
-		return v, found
+	var (
+		e     = m.reader()
+		value *byte
+		ok    = e.ReadsWords()
+	)
+	if ok {
+		e.ExpectNoWriter()
+		value = e.FindWord(e.Word(mem.Signed(mem.Cast[byte](&k), mem.Size[K]())))
+		e.ExpectNoWriter()
+	} else if value, ok = e.Find(mem.Cast[byte](&k)); !ok {
+		found = e.GetInOperation("Get", mem.Cast[byte](&k), mem.Cast[byte](&v), nil)
 	}
-	found = m.reader().Get("Get", mem.Cast[byte](&k), mem.Cast[byte](&v), nil)
+	if value != nil {
+		v, found = *mem.Cast[V](value), true
+	}
+	runtime.KeepAlive(e)
 	return v, found
 }
 

@@ -9,7 +9,7 @@ type Stats struct {
 	// groups are in memory, and cold ones in the spill file.
 	Len, Height, NodeBytes, GroupBytes, HotGroups, ColdGroups int
 	// MemoryBytes is all that the map holds in memory, apart from what its
-	// values point to. SpillBytes is the size of the file.
+	// values point to; without a budget, its keys' text is estimated. SpillBytes is the size of the file.
 	MemoryBytes, SpillBytes int64
 	// Spills counts groups written to the file, and Promotions those brought back.
 	Spills, Promotions uint64

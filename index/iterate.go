@@ -6,7 +6,6 @@ import (
 	"unsafe"
 
 	"github.com/fpbtree/fpbtree/index/internal/engine"
-	"github.com/fpbtree/fpbtree/index/internal/tree"
 )
 
 // All yields the entries in ascending order. The loop's body may call any
@@ -56,38 +55,26 @@ func scan[K, V any](s Span[K, V], what *engine.Scan) iter.Seq2[K, V] {
 		l.Open(s.m.reader())
 	batches:
 		for l.Len > 0 {
-			keys, values, places, version := unsafe.Pointer(l.Keys), unsafe.Pointer(l.Values), unsafe.Pointer(l.Places), l.VersionAddress
-			i, length, stride, flip := uint64(l.Next), uint64(l.Len), l.Stride, l.Flip
+			keys, values, version := unsafe.Pointer(l.Keys), unsafe.Pointer(l.Values), l.VersionAddress
+			i, length, stride := uint64(l.Next), uint64(l.Len), l.Stride
+			keyStride, valueStride, flip, magnitude := uint64(l.KeyStride), uint64(l.ValueStride), l.Flip, l.Magnitude
 			for {
-				var stored K
-				if size := uint64(unsafe.Sizeof(stored)); (size == uint64(unsafe.Sizeof("")) || size == uint64(unsafe.Sizeof([]byte{}))) && keys == nil {
-					text := l.LentKey(int(i)) // a string is laid out as the start of a slice
-					stored = *(*K)(unsafe.Pointer(&text))
-				} else {
-					stored = *(*K)(unsafe.Add(keys, i*size))
-				}
-				k := stored
-				switch unsafe.Sizeof(k) { // flip is 0 unless K is unsigned
+				k := *(*K)(unsafe.Add(keys, i*keyStride))
+				switch unsafe.Sizeof(k) { // flip and magnitude are 0 unless K is a number
 				case 8:
-					*(*int64)(unsafe.Pointer(&k)) ^= flip
+					word := (*int64)(unsafe.Pointer(&k))
+					*word ^= flip ^ *word>>63&magnitude
 				case 4:
-					*(*int32)(unsafe.Pointer(&k)) ^= int32(flip)
+					word := (*int32)(unsafe.Pointer(&k))
+					*word ^= int32(flip) ^ *word>>31&int32(magnitude)
 				}
-				var v *V
-				switch size := uint64(unsafe.Sizeof(*v)); {
-				case size < uint64(unsafe.Sizeof(v)): // too small to have a pointer, and so never in a box
-					v = (*V)(unsafe.Add(values, i*size))
-				case size <= engine.MaxBoxedValueBytes:
-					v = (*V)(unsafe.Add(values, uint64(*(*tree.BoxIndex)(unsafe.Add(places, i*uint64(unsafe.Sizeof(tree.BoxIndex(0))))))*size))
-				default:
-					v = (*V)(unsafe.Pointer(l.Value(int(i), int(size))))
-				}
-				if !yield(k, *v) {
+				if !yield(k, *(*V)(unsafe.Add(values, i*valueStride))) {
 					break batches
 				}
 				// One test finds both the batch's end and a write: see Batch.Stride.
-				if i += atomic.LoadUint64(version) + stride; i >= length {
-					last = stored
+				i += atomic.LoadUint64(version) + stride
+				if i >= length {
+					last = k
 					break
 				}
 			}

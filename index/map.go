@@ -47,7 +47,12 @@ func (m *Map[K, V]) writer() *engine.Engine {
 // types tells the engine what K and V are.
 type types[K, V any] struct{}
 
-func (types[K, V]) Memory() (keys, values mem.Memory) { return mem.Of[K]{}, mem.Of[V]{} }
+func (types[K, V]) Memories() engine.Memories {
+	return engine.Memories{
+		Keys: mem.Of[K]{}, Values: mem.Of[V]{}, Entries: mem.Of[engine.Entry[K, V]]{},
+		WithString: mem.Of[engine.Entry[string, V]]{}, WithPointer: mem.Of[engine.Entry[K, *byte]]{},
+	}
+}
 
 func (types[K, V]) OwnOrder() tree.Order { return orderOf(method.Order[K]()) }
 

@@ -69,12 +69,8 @@ type commonOptions struct {
 	Tuning                      Tuning
 }
 
-// Tests change these, to simulate other processors and to leave the whole-key stage
-// after few keys (see tree.Spec.PackAt).
-var (
-	lineBytes = arch.LineSize()
-	packAt    int
-)
+// lineBytes is a variable so that tests can simulate other processors.
+var lineBytes = arch.LineSize()
 
 func (o *Options[K, V]) common() commonOptions {
 	return commonOptions{o.MemoryBudget, o.MaxSpillBytes, o.SpillDir, o.Tuning}
@@ -85,7 +81,7 @@ func (o commonOptions) open(e *engine.Engine, types engine.Types, c engine.Confi
 	c.Budget = spill.Budget{MemoryBytes: o.MemoryBudget, FileBytes: o.MaxSpillBytes, Dir: o.SpillDir}
 	t := o.Tuning
 	c.Tuning = tree.Spec{
-		LineBytes: lineBytes, NodeLines: t.NodeLines, GroupBytes: t.GroupBytes, LoadFill: t.LoadFill, PackAt: packAt,
+		LineBytes: lineBytes, NodeLines: t.NodeLines, GroupBytes: t.GroupBytes, LoadFill: t.LoadFill,
 		NoInterpolation: t.NoInterpolation, NoPrefixSkip: t.NoPrefixSkip, NoPrefetch: t.NoPrefetch,
 	}
 	return e.Open(types, &c)

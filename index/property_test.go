@@ -43,6 +43,9 @@ func mix(n uint32) uint64 {
 // settings decodes bits into every combination of options that the tests try.
 type settings uint32
 
+// defaultSettings picks 64-byte lines, the default sizes, and no budget.
+const defaultSettings settings = 4 * (5 + 9*3)
+
 func (s *settings) pick(choices ...int) int {
 	choice := choices[int(uint32(*s)%uint32(len(choices)))]
 	*s /= settings(len(choices))
@@ -54,7 +57,7 @@ type scenario func(t require.TestingT, dir string, s settings, commands []comman
 
 func scenarioOf[K, V any](d domain[K, V], base Options[K, V], canSpill bool) scenario {
 	return func(t require.TestingT, dir string, s settings, commands []command) {
-		defer func(actual int) { lineBytes, packAt = actual, 0 }(lineBytes)
+		defer func(actual int) { lineBytes = actual }(lineBytes)
 		opts := base
 		lineBytes = s.pick(64, 32, 128, 256)
 		opts.Tuning = Tuning{
@@ -66,7 +69,6 @@ func scenarioOf[K, V any](d domain[K, V], base Options[K, V], canSpill bool) sce
 		if budget := s.pick(0, 48<<10, 0, 256<<10); canSpill {
 			opts.MemoryBudget, opts.SpillDir = int64(budget), dir
 		}
-		packAt = s.pick(0, 40, 300, 900)
 		runCommands(t, d, opts, commands)
 	}
 }
@@ -168,10 +170,12 @@ func (descending) Append(dst []byte, v uint32) ([]byte, error) {
 
 func (descending) Decode(src []byte) (uint32, error) { return ^binary.BigEndian.Uint32(src), nil }
 
-var scenarios = []struct {
+type namedScenario struct {
 	name string
 	run  scenario
-}{
+}
+
+var scenarios = append([]namedScenario{
 	{"uint64", ordered(spread[uint64], number, true)},
 	{"dense", ordered(func(n uint32) int { return int(n) - keySpace/2 }, number, true)},
 	{"skewed", ordered(func(n uint32) uint64 { return uint64(n) * uint64(n) * uint64(n) * uint64(n) }, nothing, true)},
@@ -211,7 +215,7 @@ var scenarios = []struct {
 	{"comparator/reversed", compared(spread[uint16], func(a, b uint16) int { return cmp.Compare(b, a) }, blob)},
 	{"comparator/large keys", compared(func(n uint32) largeKey { return largeKey{name: text(n)} },
 		func(a, b largeKey) int { return cmp.Compare(a.name, b.name) }, nothing)},
-}
+}, everydayScenarios...)
 
 // commandOf scrambles a number, since rapid favours small ones.
 func commandOf(n uint32) command {

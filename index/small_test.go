@@ -72,7 +72,7 @@ func TestCloneCopiesLargeValuesSingly(t *testing.T) {
 	require.EqualValues(t, 1500%256, v[0])
 }
 
-func TestSmallMapsLendTheirKeys(t *testing.T) {
+func TestScansAllocateNoKeys(t *testing.T) {
 	skipUnlessPoolsKeep(t)
 	type entrant struct {
 		Score int `index:"desc"`
@@ -95,10 +95,8 @@ func TestSmallMapsLendTheirKeys(t *testing.T) {
 	}
 }
 
-// Keys that were handed out point into leaves, which writes split, merge and rewrite.
-func TestLentKeysNeverChange(t *testing.T) {
-	defer func() { packAt = 0 }()
-	packAt = 3000
+// Writes split, merge and rewrite the leaves that keys came from.
+func TestReturnedKeysNeverChange(t *testing.T) {
 	m := mustOpen(t, Options[string, int]{})
 	lent, copies := []string{}, []string{}
 	r := rand.New(rand.NewPCG(7, 7))
@@ -119,7 +117,7 @@ func TestLentKeysNeverChange(t *testing.T) {
 	require.True(t, slices.Equal(copies, lent))
 }
 
-// A long scan hands out []byte keys from one copy of each leaf's, and must go on from the originals.
+// A scan hands out copies of []byte keys, and must go on from the originals.
 func TestScannedByteKeysAreTheCallers(t *testing.T) {
 	type entries = iter.Seq2[[]byte, int]
 	stepping := func(c *Cursor[[]byte, int], step func() bool) entries {

@@ -12,8 +12,8 @@ type ByteLevel struct {
 	lengthMask        int
 	// Prefetch is how many of a node's first bytes to prefetch, with its last line.
 	Prefetch int
-	// Last means that the walk ends before it reads the child of a node of this level.
-	Last bool
+	// Unread means that the walk ends once it has prefetched a node of this level.
+	Unread bool
 }
 
 // ByteLevel describes the layout to the byte walk, and reports whether that can search it.
@@ -33,10 +33,10 @@ func CanWalkTo(key []byte) bool {
 // Walk descends from root, a node of this level, which lies in an array that starts
 // with the leaves'. ref, groups and step are as in a Walk and its Route. It returns the
 // key's payload, or nil, and the reference to its leaf. A walk that ends early returns
-// only the reference to the next node.
+// the node's address in place of a payload.
 //
-// The key must be short enough for a node to hold whole; longer ones in the tree then
-// sort rightly by what the node holds of them.
+// Either the key must be short enough for a node to hold whole, or the walk must read no
+// leaf and no long key. Long keys sort rightly against a short one by what the node holds of them.
 func (level *ByteLevel) Walk(groups *unsafe.Pointer, root Node, ref uint64, key []byte, step *byte) (payload *byte, leaf uint64) {
 	return walkBytes(level, groups, root, ref, unsafe.SliceData(key), len(key), step)
 }

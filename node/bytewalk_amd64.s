@@ -99,6 +99,8 @@ node:
 	JNE   prefetch
 
 fetched:
+	CMPB    ByteLevel_Unread(R13), $0
+	JNE     done
 	MOVQ    R10, CX
 	SHRQ    $48, CX
 	ANDL    $0x7FFF, CX
@@ -155,9 +157,6 @@ recorded:
 	CMPQ  ByteLevel_lead(R13), $0
 	JEQ   leaf
 	MOVQ    (SI), R10
-	XORL    DI, DI
-	CMPB    ByteLevel_Last(R13), $0
-	JNE     leaf
 	MOVL    R10, AX
 	SHRL    $8, AX
 	MOVQ    groups+8(FP), SI
@@ -174,6 +173,8 @@ recorded:
 leaf:
 	TESTQ   DI, DI
 	CMOVQEQ DI, SI
+
+done:
 	MOVQ    SI, payload+56(FP)
 	MOVQ    R10, leaf+64(FP)
 	VZEROUPPER

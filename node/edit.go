@@ -2,37 +2,42 @@ package node
 
 import (
 	"unsafe"
+
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // Insert puts key, as it is to be stored, in a slot, and returns the address of
-// the payload that follows it, for the caller to fill. It returns nil, and
-// changes nothing, if the node's load would pass limit or the key lacks the
-// node's prefix. A node of WholeKeys takes a key that lacks its prefix, but
-// cannot use the room of removed keys.
+// the payload that follows it, for the caller to fill; in a headed leaf, with the
+// key too. It returns nil, and changes nothing, if the node's load would pass limit
+// or the key lacks the prefix of a slotted node.
 func (l *Layout) Insert(n Node, slot int, key Key, limit int) *byte {
 	if l.shape.Kind == Slotted {
 		return l.insertSlotted(n, slot, key.Bytes, limit)
 	}
-	t, payload := l.trailer(n), l.fixedPayload(n, slot+l.extraPayloads)
-	switch count := int(t.count); {
-	case (count+1)*l.entryBytes > limit:
+	t, payload := l.trailer(n), l.FixedPayload(n, slot+l.extraPayloads)
+	count := int(t.count)
+	if (count+1)*l.entryBytes > limit {
 		return nil
-	case count < l.shiftsBelow:
-		t.count++
-		shiftUp(n.at(slot*l.keyBytes), payload, (count-slot)*l.keyBytes, l.keyBytes)
-	case l.shape.Kind == Held:
-		t.count++
-		at, width := l.payloadsAt+(slot+l.extraPayloads)*l.shape.PayloadBytes, l.shape.PayloadBytes
-		n.move(at+width, at, (count-slot)*width)
-		l.shape.HeldKeys.Prepend(n.at(slot*l.keyBytes), count-slot, &key.Bytes[0])
-		return payload
-	default:
-		l.shiftFixed(n, slot, slot+1)
 	}
-	if l.shape.Kind == Word64 {
-		*(*int64)(unsafe.Add(n.p, slot*8)) = key.Word
-	} else {
+	if l.shape.Kind == Headed {
+		key.Word = l.headFor(n, slot, key.Bytes)
+	}
+	t.count++
+	t.streak.note(slot)
+	switch moved := count - slot; {
+	case count < l.shiftsBelow:
+		shiftUp(n.at(slot*l.keyBytes), payload, moved*l.keyBytes, l.keyBytes)
+	case moved > 0:
+		l.moveKeys(n.at((slot+1)*l.keyBytes), n.at(slot*l.keyBytes), moved)
+		l.movePayloads(mem.Add(payload, l.shape.PayloadBytes), payload, moved)
+	}
+	switch l.shape.Kind {
+	case Word32:
 		*(*int32)(unsafe.Add(n.p, slot*4)) = int32(key.Word)
+	case Held:
+		l.shape.HeldKeys.Copy(n.at(slot*l.keyBytes), &key.Bytes[0])
+	default:
+		*(*int64)(unsafe.Add(n.p, slot*8)) = key.Word
 	}
 	return payload
 }
@@ -42,7 +47,7 @@ func (l *Layout) Remove(n Node, slot, count int) {
 	switch t := l.trailer(n); {
 	case count == 1 && int(t.count) < l.shiftsBelow:
 		t.count--
-		shiftDown(n.at(slot*l.keyBytes), l.fixedPayload(n, slot+l.extraPayloads), (int(t.count)-slot)*l.keyBytes, l.keyBytes)
+		shiftDown(n.at(slot*l.keyBytes), l.FixedPayload(n, slot+l.extraPayloads), (int(t.count)-slot)*l.keyBytes, l.keyBytes)
 	case l.shape.Kind == Slotted:
 		l.removeSlotted(n, slot, count)
 	default:
@@ -67,9 +72,7 @@ func (l *Layout) Splice(n Node, slot, count int, r, scratch *Run) bool {
 
 // Empty makes n an empty node.
 func (l *Layout) Empty(n Node) {
-	if l.shape.Kind == Held {
-		l.shape.HeldKeys.Clear(n.at(0), l.capacity)
-	}
+	l.forget(n, 0, l.Len(n))
 	*l.trailer(n) = trailer{}
 }
 
@@ -80,9 +83,6 @@ func (l *Layout) Write(n Node, r *Run, from, to int) {
 	t.count = uint16(to - from)
 	if l.shape.Kind == Slotted && from < to {
 		prefix := r.bytes(from)[:r.sharedLen(from, to)]
-		if l.shape.WholeKeys {
-			prefix = prefix[:min(len(prefix), l.room-r.Load(from, to))]
-		}
 		t.prefixBytes, t.usedBytes = uint16(len(prefix)), uint16(len(prefix))
 		copy(l.slotted(n).prefix(), prefix)
 	}
@@ -91,9 +91,7 @@ func (l *Layout) Write(n Node, r *Run, from, to int) {
 
 // fill stores the run's keys [from, to) and their payloads in open slots.
 func (l *Layout) fill(n Node, slot int, r *Run, from, to int) {
-	width := l.shape.PayloadBytes
-	payloads := r.payloads[from*width : (to+l.extraPayloads)*width]
-	copy(unsafe.Slice(l.Payload(n, slot), len(payloads)), payloads)
+	l.movePayloads(l.Payload(n, slot), unsafe.SliceData(r.payloads[from*l.shape.PayloadBytes:]), to-from+l.extraPayloads)
 	switch {
 	case from == to:
 	case l.shape.Kind == Slotted:
@@ -101,6 +99,8 @@ func (l *Layout) fill(n Node, slot int, r *Run, from, to int) {
 		for i := from; i < to; i++ {
 			l.put(s, slot+i-from, r.bytes(i))
 		}
+	case l.shape.Kind == Headed:
+		l.lengthenPrefix(n)
 	default:
 		l.moveKeys(n.at(slot*l.keyBytes), &r.keys[from*l.keyBytes], to-from)
 	}

@@ -4,8 +4,9 @@
 //
 // A node holds sorted keys, each with a fixed-width payload. An inner node has
 // one payload more than keys: payload i covers the keys above key i-1, up to
-// and including key i. There are two layouts. Words, which are integers, and
-// held keys, which are Go values that the caller orders, have a fixed width:
+// and including key i. There are two layouts. Words, which are integers, held
+// keys, which are Go values that the caller orders, and the heads of a headed leaf
+// (see headed.go) have a fixed width:
 //
 //	| keys[capacity] | payloads[capacity] | trailer |
 //
@@ -27,6 +28,7 @@ package node
 
 import (
 	"math/bits"
+	"reflect"
 	"unsafe"
 
 	"github.com/fpbtree/fpbtree/internal/mem"
@@ -42,10 +44,12 @@ const (
 	Slotted
 	// Held keys are Go values of the type Shape.HeldKeys.
 	Held
+	// Headed keys are Go values within a leaf's payloads, in the order of their bytes.
+	Headed
 )
 
-// Key is a key of any Kind. Word32 and Word64 keys use Word, and Slotted keys
-// use Bytes. For a Held key, Bytes is the memory of the Go value.
+// Key is a key of any Kind. Word32 and Word64 keys use Word, and Slotted and
+// Headed keys use Bytes. For a Held key, Bytes is the memory of the Go value.
 type Key struct {
 	Word  int64
 	Bytes []byte
@@ -75,7 +79,7 @@ type trailer struct {
 	prefixBytes uint16
 	liveBytes   uint16 // of the tails of the present keys
 	usedBytes   uint16 // below the trailer: the prefix and all tails, removed ones too
-	run         uint16 // in a hot node, the tree's to use
+	streak      streak
 	_           [2]byte
 	checksum    [4]byte // see Shape.SealBytes
 }
@@ -98,13 +102,10 @@ type Shape struct {
 	SealBytes                                 int
 	NoInterpolation, NoPrefixSkip, NoPrefetch bool
 
-	// WholeKeys makes a slotted leaf store each key whole in place of its tail.
-	// Insert and Remove then never overwrite a stored key, so what WholeKeys.At
-	// returns stays the same until the node is written anew.
-	WholeKeys bool
-	// HeldKeys is the type of Held keys. If it has pointers, the collector must
-	// know a node's memory as an array of MostKeys(Room()) of them, then bytes.
-	HeldKeys *mem.Type
+	// HeldKeys is the type of Held keys, and Payloads that of a leaf's payloads if they
+	// have pointers. The collector must know such a node's memory as its GoType.
+	HeldKeys, Payloads *mem.Type
+	EntryKey           EntryKey // of Headed keys
 	// KeyLimit, unless 0, bounds the number of words or held keys in a node.
 	KeyLimit int
 }
@@ -114,6 +115,9 @@ func (s Shape) BytesFor(keys int) int {
 	payloads := (keys + s.extraPayloads()) * s.PayloadBytes
 	if s.Kind == Slotted {
 		return keys*(headBytes+slotBytes+s.InlineBytes+RefBytes) + payloads + trailerBytes
+	}
+	if s.Kind == Headed {
+		payloads += prefixRoom
 	}
 	return align8(keys*s.keyBytes()) + payloads + trailerBytes + s.sealOverhang()
 }
@@ -140,15 +144,16 @@ func align8(n int) int { return (n + 7) &^ 7 }
 
 // Layout reads and edits the nodes of one shape and size. It never changes.
 type Layout struct {
-	shape         Shape
-	size          int // up to the end of the trailer
-	stride        int // with the checksums that follow it
-	extraPayloads int // 1 in an inner node, and 0 in a leaf
-	keyBytes      int // of a word, a head or a held key
-	entryBytes    int // of an entry, not counting its tail
-	room          int // bytes for entries and the prefix
-	capacity      int // not for slotted keys
-	payloadsAt    int // not for slotted keys
+	shape             Shape
+	size              int // up to the end of the trailer
+	stride            int // with the checksums that follow it
+	extraPayloads     int // 1 in an inner node, and 0 in a leaf
+	keyBytes          int // of a word, a head or a held key
+	entryBytes        int // of an entry, not counting its tail
+	room              int // bytes for entries and the prefix
+	capacity          int // not for slotted keys
+	payloadsAt        int // not for slotted keys
+	keysAt, keyStride int // the same
 	// shiftsBelow is the number of keys below which shiftUp and shiftDown may be used.
 	shiftsBelow int
 	// lengthMask is the bits of a slot's tag that hold the key's length.
@@ -172,8 +177,11 @@ func NewLayout(s Shape, size int) Layout {
 			l.capacity--
 		}
 		l.payloadsAt = align8(l.capacity * l.keyBytes)
-		l.room = l.capacity * l.entryBytes
-		if hasAssembly && s.Kind != Held && s.PayloadBytes == l.keyBytes {
+		l.room, l.keyStride = l.capacity*l.entryBytes, l.keyBytes
+		if s.Kind == Headed {
+			l.keysAt, l.keyStride = l.payloadsAt+s.EntryKey.Offset, s.PayloadBytes
+		}
+		if hasAssembly && s.Kind != Held && s.Payloads == nil && s.PayloadBytes == l.keyBytes {
 			l.shiftsBelow = l.capacity - shiftBlockBytes/l.keyBytes
 		}
 	}
@@ -201,9 +209,7 @@ func (l *Layout) Load(n Node, count int) int {
 	load := count * l.entryBytes
 	if l.shape.Kind == Slotted {
 		t := l.trailer(n)
-		if load += int(t.liveBytes); !l.shape.WholeKeys { // with WholeKeys the prefix takes only spare room
-			load += int(t.prefixBytes)
-		}
+		load += int(t.liveBytes) + int(t.prefixBytes)
 	}
 	return load
 }
@@ -234,12 +240,65 @@ func (l *Layout) Payload(n Node, i int) *byte {
 	return n.at(start + i*l.shape.PayloadBytes)
 }
 
-// Copy copies the node src to dst.
+// Copy copies the node src over dst, which is empty.
 func (l *Layout) Copy(dst, src Node) {
-	from := 0
-	if l.shape.Kind == Held {
-		l.shape.HeldKeys.Move(dst.at(0), src.at(0), l.capacity)
-		from = l.payloadsAt
+	rest := 0
+	if l.shape.Kind == Held || l.shape.Payloads != nil {
+		rest = l.payloadsAt
+		l.moveKeys(dst.at(0), src.at(0), l.Len(src))
 	}
-	copy(dst.bytes(from, l.size-from), src.bytes(from, l.size-from))
+	if l.shape.Payloads != nil {
+		rest += l.capacity * l.shape.PayloadBytes
+		l.movePayloads(l.FixedPayload(dst, 0), l.FixedPayload(src, 0), l.Len(src))
+	}
+	copy(dst.bytes(rest, l.size-rest), src.bytes(rest, l.size-rest))
 }
+
+// HasPointers reports whether the shape's nodes hold pointers.
+func (s *Shape) HasPointers() bool {
+	return s.Payloads != nil || s.Kind == Held && s.HeldKeys.HasPointers
+}
+
+// HasPointers is that of the layout's Shape.
+func (l *Layout) HasPointers() bool { return l.shape.HasPointers() }
+
+// GoType returns a type of a node's size that has pointers where a node does.
+func (l *Layout) GoType() reflect.Type {
+	bytes := func(count int) reflect.Type { return reflect.ArrayOf(count, reflect.TypeFor[byte]()) }
+	keys, payloads := bytes(0), bytes(1)
+	if l.shape.Kind == Held {
+		keys = reflect.ArrayOf(l.capacity, l.shape.HeldKeys.Reflect)
+	}
+	if l.shape.Payloads != nil {
+		payloads = reflect.ArrayOf(l.capacity, l.shape.Payloads.Reflect)
+	}
+	return reflect.StructOf([]reflect.StructField{
+		{Name: "Keys", Type: keys},
+		{Name: "Gap", Type: bytes(l.payloadsAt - int(keys.Size()))},
+		{Name: "Payloads", Type: payloads},
+		{Name: "Rest", Type: bytes(l.size - l.payloadsAt - int(payloads.Size()))},
+	})
+}
+
+// Key returns the key in a slot, as it is stored. Bytes that are no view of the node are appended to buffer.
+func (l *Layout) Key(buffer []byte, n Node, slot int) Key {
+	switch l.shape.Kind {
+	case Slotted:
+		return Key{Bytes: l.AppendKey(buffer, n, slot)}
+	case Held:
+		return Key{Bytes: n.bytes(slot*l.keyBytes, l.keyBytes)}
+	case Headed:
+		return Key{Bytes: l.entryKey(buffer, n, slot)}
+	default:
+		return Key{Word: l.Word(n, slot)}
+	}
+}
+
+// Kind returns the form of the keys.
+func (l *Layout) Kind() Kind { return l.shape.Kind }
+
+// KeyAt returns the address of a key that is not slotted. A headed one is its Go value.
+func (l *Layout) KeyAt(n Node, slot int) *byte { return n.at(l.keysAt + slot*l.keyStride) }
+
+// KeyStride returns the distance between the addresses that KeyAt returns.
+func (l *Layout) KeyStride() int { return l.keyStride }

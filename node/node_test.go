@@ -53,12 +53,11 @@ func TestWordSearchEqualsBinarySearch(t *testing.T) {
 func FuzzSlotted(f *testing.F) {
 	f.Add([]byte("/usr/share/man,/usr/share/misc,/usr/share/man,/usr/,,/usr/share/m,/usr/share/m\x00,\xff\xff"), uint8(3))
 	f.Add([]byte("abcdefgh1,abcdefgh2,abcdefgh,abcdefg,abcdefgh2,abcdefgh11,b,abcdefgh1"), uint8(20))
-	for _, options := range []uint8{0, 32} { // enough churn to fill the node with removed tails
-		f.Add(bytes.Repeat([]byte("/a/key/that/is/long/1,/a/key/that/is/long/22,/a/b,/another/key/of/some/length,"), 21), options)
-	}
+	// Enough churn to fill the node with removed tails.
+	f.Add(bytes.Repeat([]byte("/a/key/that/is/long/1,/a/key/that/is/long/22,/a/b,/another/key/of/some/length,"), 21), uint8(0))
 	f.Fuzz(func(t *testing.T, list []byte, options uint8) {
 		const inline = 40
-		l := NewLayout(Shape{Kind: Slotted, PayloadBytes: 1 + int(options%8), NoPrefixSkip: options&16 != 0, WholeKeys: options&32 != 0, InlineBytes: inline}, 512)
+		l := NewLayout(Shape{Kind: Slotted, PayloadBytes: 1 + int(options%8), NoPrefixSkip: options&16 != 0, InlineBytes: inline}, 512)
 		n := emptyNode(&l)
 		var (
 			model      [][]byte

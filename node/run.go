@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"slices"
 	"unsafe"
+
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // Run is a sorted sequence of keys and payloads outside any node. Nodes are
@@ -22,15 +24,43 @@ type keyRange struct{ start, length int32 }
 
 // Reset empties the run, to hold entries of nodes of layout l.
 func (r *Run) Reset(l *Layout) {
-	if r.layout != nil && r.layout.shape.Kind == Held { // r.keys is typed memory: clear it, and reuse it only for that type
-		held := r.layout.shape.HeldKeys
-		if held.Clear(unsafe.SliceData(r.keys), r.Len()); held != l.shape.HeldKeys {
-			r.keys = nil
-		}
-	} else if l.shape.Kind == Held {
+	r.Release()
+	// Memory of one type must not hold another.
+	if r.layout == nil || r.layout.shape.HeldKeys != l.shape.HeldKeys {
 		r.keys = nil
 	}
-	*r = Run{l, r.keys[:0], r.ranges[:0], r.payloads[:0], r.ends, r.shared[:0]}
+	if r.layout == nil || r.layout.shape.Payloads != l.shape.Payloads {
+		r.payloads = nil
+	}
+	r.layout = l
+}
+
+// Release empties the run, so that it keeps no key or value alive.
+func (r *Run) Release() {
+	if r.layout == nil {
+		return
+	}
+	if held := r.layout.shape.HeldKeys; held != nil {
+		held.Clear(unsafe.SliceData(r.keys), len(r.keys)/held.Size)
+	}
+	if typed := r.layout.shape.Payloads; typed != nil {
+		typed.Clear(unsafe.SliceData(r.payloads), len(r.payloads)/typed.Size)
+	}
+	r.keys, r.ranges, r.payloads = r.keys[:0], r.ranges[:0], r.payloads[:0]
+}
+
+// extend lengthens an array of values of a type, or of bytes if that is nil, by length bytes.
+func extend(array []byte, typed *mem.Type, length int) (extended []byte, added *byte) {
+	used := len(array)
+	if typed == nil {
+		array = slices.Grow(array, length+1) // so that even no bytes have an address
+	} else if used+length >= cap(array) {
+		values := 2*(used+length)/typed.Size + 1
+		grown := unsafe.Slice(typed.Allocate(values), values*typed.Size)
+		typed.Move(&grown[0], unsafe.SliceData(array), used/typed.Size)
+		array = grown
+	}
+	return array[:used+length], &array[:used+1][used]
 }
 
 // Len returns the number of keys.
@@ -42,6 +72,8 @@ func (r *Run) Len() int {
 		return len(r.keys) / 8
 	case Held:
 		return len(r.keys) / r.layout.keyBytes
+	case Headed:
+		return len(r.payloads) / r.layout.shape.PayloadBytes
 	default:
 		return len(r.ranges)
 	}
@@ -56,6 +88,8 @@ func (r *Run) Key(i int) Key {
 		return Key{Word: int64(binary.NativeEndian.Uint64(r.keys[i*8:]))}
 	case Held:
 		return Key{Bytes: r.keys[i*r.layout.keyBytes:][:r.layout.keyBytes]}
+	case Headed:
+		return Key{Bytes: r.layout.shape.EntryKey.bytes(nil, &r.Payload(i)[0])}
 	default:
 		return Key{Bytes: r.bytes(i)}
 	}
@@ -72,7 +106,7 @@ func (r *Run) Payload(i int) []byte {
 	return r.payloads[i*width : (i+1)*width]
 }
 
-// AddKey appends a key.
+// AddKey appends a key that is not Headed.
 func (r *Run) AddKey(key Key) {
 	switch r.layout.shape.Kind {
 	case Word32:
@@ -87,23 +121,16 @@ func (r *Run) AddKey(key Key) {
 	}
 }
 
-// addHeld appends held keys, in memory of their own type.
+// addHeld appends held keys.
 func (r *Run) addHeld(keys *byte, count int) {
-	held, length := r.layout.shape.HeldKeys, len(r.keys)
-	if needed := r.Len() + count; needed*held.Size > cap(r.keys) {
-		grown := unsafe.Slice(held.Allocate(2*needed), 2*needed*held.Size)
-		held.Move(&grown[0], unsafe.SliceData(r.keys), r.Len())
-		r.keys = grown[:length]
-	}
-	if r.keys = r.keys[:length+count*held.Size]; count > 0 {
-		held.Move(&r.keys[length], keys, count)
-	}
+	var added *byte
+	r.keys, added = extend(r.keys, r.layout.shape.HeldKeys, count*r.layout.keyBytes)
+	r.layout.moveKeys(added, keys, count)
 }
 
 // AddPayload appends a payload for the caller to fill.
 func (r *Run) AddPayload() {
-	width := r.layout.shape.PayloadBytes
-	r.payloads = slices.Grow(r.payloads, width)[:len(r.payloads)+width]
+	r.payloads, _ = extend(r.payloads, r.layout.shape.Payloads, r.layout.shape.PayloadBytes)
 }
 
 // AddKeys appends n's keys [from, to).
@@ -113,37 +140,26 @@ func (r *Run) AddKeys(n Node, from, to int) {
 		r.addSlotted(n, from, to)
 	case Held:
 		r.addHeld(n.at(from*l.keyBytes), to-from)
+	case Headed: // whose keys come with their payloads
 	default:
 		r.keys = append(r.keys, n.bytes(from*l.keyBytes, (to-from)*l.keyBytes)...)
 	}
 }
 
 func (r *Run) addSlotted(n Node, from, to int) {
-	l, s := r.layout, r.layout.slotted(n)
-	first := len(r.ranges)
-	r.ranges = slices.Grow(r.ranges, to-from)[:first+to-from]
-	ranges := r.ranges[first:]
-	if l.shape.WholeKeys && len(ranges) > 2 { // one copy of all the node's keys is quicker than one for each
-		used := int(l.trailer(n).usedBytes)
-		r.keys = append(r.keys, s.bytes(s.top-used, used+1)...)
-		top := len(r.keys) - 1
-		for i := range ranges {
-			entry := s.slot(from + i)
-			ranges[i] = keyRange{int32(top - entry.depth() - l.keyLen(entry)), int32(l.keyLen(entry))}
-		}
-		return
-	}
 	start := len(r.keys)
-	r.keys, r.ends = l.AppendKeys(r.keys, r.ends[:0], n, from, to)
-	for i, end := range r.ends {
-		ranges[i], start = keyRange{int32(start), int32(end - start)}, end
+	r.keys, r.ends = r.layout.AppendKeys(r.keys, r.ends[:0], n, from, to)
+	for _, end := range r.ends {
+		r.ranges, start = append(r.ranges, keyRange{int32(start), int32(end - start)}), end
 	}
 }
 
 // AddPayloads appends n's payloads [from, to).
 func (r *Run) AddPayloads(n Node, from, to int) {
+	var added *byte
 	l := r.layout
-	r.payloads = append(r.payloads, unsafe.Slice(l.Payload(n, from), (to-from)*l.shape.PayloadBytes)...)
+	r.payloads, added = extend(r.payloads, l.shape.Payloads, (to-from)*l.shape.PayloadBytes)
+	l.movePayloads(added, l.Payload(n, from), to-from)
 }
 
 func (r *Run) addRun(other *Run) {
@@ -160,19 +176,8 @@ func (r *Run) sharedLen(from, to int) int {
 	return min(shared, r.layout.shape.InlineBytes-headBytes)
 }
 
-// prefixLen is as much of sharedLen as counts towards a node's load.
-func (r *Run) prefixLen(from, to int) int {
-	if r.layout.shape.WholeKeys {
-		return 0
-	}
-	return r.sharedLen(from, to)
-}
-
 func (r *Run) storedBytes(from, to, prefixLen int) (total int) {
 	skipped := prefixLen + headKeyBytes
-	if r.layout.shape.WholeKeys {
-		skipped = 0
-	}
 	for _, at := range r.ranges[from:to] {
 		total += max(int(at.length)-skipped, 0)
 	}
@@ -183,7 +188,7 @@ func (r *Run) storedBytes(from, to, prefixLen int) (total int) {
 func (r *Run) Load(from, to int) int {
 	load := (to - from) * r.layout.entryBytes
 	if r.layout.shape.Kind == Slotted && from < to {
-		prefixLen := r.prefixLen(from, to)
+		prefixLen := r.sharedLen(from, to)
 		load += prefixLen + r.storedBytes(from, to, prefixLen)
 	}
 	return load
@@ -205,7 +210,7 @@ func (r *Run) Cut(ends []int, pieces, load int) []int {
 		return ends
 	}
 	r.shared = r.shared[:0]
-	for i := 0; i < count && !l.shape.WholeKeys; i++ {
+	for i := range count {
 		r.shared = append(r.shared, r.sharedLen(max(i-1, 0), i+1))
 	}
 	// A piece's load depends on its prefix, so raise a limit until all fits.
@@ -225,13 +230,21 @@ func (r *Run) Cut(ends []int, pieces, load int) []int {
 	}
 }
 
+// CutAt is Cut into two pieces, of which the first has that many keys.
+func (r *Run) CutAt(ends []int, first int) []int {
+	if max(r.Load(0, first), r.Load(first, r.Len())) > r.layout.room {
+		return nil
+	}
+	return append(ends, first, r.Len())
+}
+
 // longestPiece returns the end of the longest piece from key from whose load
 // is within limit. It takes at least one key.
 func (r *Run) longestPiece(from, limit int) int {
-	prefixLen, load := r.prefixLen(from, from+1), r.Load(from, from+1)
+	prefixLen, load := r.sharedLen(from, from+1), r.Load(from, from+1)
 	for to := from + 1; to < len(r.ranges); to++ {
 		if prefixLen == 0 || r.shared[to] >= prefixLen {
-			load += r.layout.entryBytes + r.layout.storedLen(int(r.ranges[to].length), prefixLen)
+			load += r.layout.entryBytes + tailLen(int(r.ranges[to].length), prefixLen)
 		} else {
 			prefixLen = r.shared[to]
 			load = (to+1-from)*r.layout.entryBytes + prefixLen + r.storedBytes(from, to+1, prefixLen)

@@ -66,7 +66,7 @@ func (l *Layout) Hint(n Node, k Knots) Hint {
 	const samples = 7
 	// A first probe that is off by more than maxMeanError slots misses its window too often.
 	count, maxMeanError := l.Len(n), 7
-	if l.shape.NoInterpolation || l.shape.Kind == Held {
+	if l.shape.NoInterpolation || l.shape.Kind >= Held {
 		return Hint(count) | curved
 	}
 	if count <= window {
@@ -160,7 +160,7 @@ func (l *Layout) below(n Node, from, span int, word int64) int {
 
 // Prefetch requests all of n's lines.
 func (l *Layout) Prefetch(n Node) {
-	if l.shape.Kind == Slotted && l.nodeFetch > 0 { // all else waits for the trailer and the prefix
+	if (l.shape.Kind == Slotted || l.shape.Kind == Headed) && l.nodeFetch > 0 { // all else waits for the trailer and the prefix
 		n.prefetch(l.size-1, 1)
 	}
 	n.prefetch(0, l.nodeFetch)

@@ -53,13 +53,12 @@ func (l *Layout) SearchBytes(n Node, h Hint, key []byte, shared int, tally *Tall
 		slot = l.ProbeWord(n, h, head, l.headKnots(n, count), tally)
 	}
 
-	heads := slotted{Node: n}
 	switch {
 	case slot == count:
 		return Match{Slot: slot, Shared: shared}
-	case heads.head(slot) != head:
+	case n.head(slot) != head:
 		if l.extraPayloads != 0 && slot > 0 {
-			shared = max(shared, prefixLen+headsShare(heads.head(slot-1), heads.head(slot)))
+			shared = max(shared, prefixLen+headsShare(n.head(slot-1), n.head(slot)))
 		}
 		return Match{Slot: slot, Shared: shared}
 	case !hasTail:

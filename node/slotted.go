@@ -1,7 +1,6 @@
 package node
 
 import (
-	"bytes"
 	"encoding/binary"
 	"math/bits"
 	"slices"
@@ -69,10 +68,6 @@ func (s slotted) hasPrefix(key []byte) bool {
 	return s.prefixLen == 0 || len(key) >= s.prefixLen && string(key[:s.prefixLen]) == string(s.prefix())
 }
 
-func (s slotted) head(slot int) int64 { return *(*int64)(unsafe.Add(s.p, slot*headBytes)) }
-
-func (s slotted) setHead(slot int, head int64) { *(*int64)(unsafe.Add(s.p, slot*headBytes)) = head }
-
 func (l *Layout) tail(s slotted, slot int) []byte {
 	e := s.slot(slot)
 	length := tailLen(l.keyLen(e), s.prefixLen)
@@ -116,35 +111,6 @@ func headsShare(a, b int64) int {
 }
 
 func tailLen(keyLen, prefixLen int) int { return max(0, keyLen-prefixLen-headKeyBytes) }
-
-// WholeKeys is a view of the keys of a node whose shape has WholeKeys. It is
-// valid until the node changes; the keys that it returns last longer.
-type WholeKeys struct {
-	slots, top unsafe.Pointer
-	lengthMask uint32
-}
-
-// WholeKeys returns the view of n's keys.
-func (l *Layout) WholeKeys(n Node) WholeKeys {
-	s := l.slotted(n)
-	return WholeKeys{unsafe.Add(n.p, s.slotsAt), unsafe.Add(n.p, s.top), uint32(l.lengthMask)}
-}
-
-// At returns the key in a slot, in place. Its bytes must not be written.
-func (w WholeKeys) At(slot int) []byte {
-	entry := binary.LittleEndian.Uint32((*slotEntry)(unsafe.Add(w.slots, slot*slotBytes))[:])
-	length := int(entry >> 16 & w.lengthMask)
-	return view(unsafe.Add(w.top, -int(uint16(entry))-length), length)
-}
-
-// Detach returns two views of the first count keys, at least one, that stay valid
-// when the node changes. The keys of copied are in new memory, and may be written.
-func (w WholeKeys) Detach(count int) (inPlace, copied WholeKeys) {
-	keyBytes := int((*trailer)(w.top).usedBytes)
-	memory := bytes.Join([][]byte{view(unsafe.Add(w.top, -keyBytes), keyBytes), view(w.slots, count*slotBytes)}, nil) // unlike make, Join does not zero the memory first
-	slots := unsafe.Pointer(&memory[keyBytes])
-	return WholeKeys{slots, w.top, w.lengthMask}, WholeKeys{slots, slots, w.lengthMask}
-}
 
 // AppendKey appends a slotted key, as it is stored, to dst.
 func (l *Layout) AppendKey(dst []byte, n Node, slot int) []byte {

@@ -14,23 +14,20 @@ func (l *Layout) insertSlotted(n Node, slot int, key []byte, limit int) *byte {
 			return nil
 		}
 	}
+	t.streak.note(slot)
 	l.openSlots(n, slot, 1)
 	l.put(l.slotted(n), slot, key)
 	return n.at((count+1)*headBytes + (slot+l.extraPayloads)*l.shape.PayloadBytes)
 }
 
-// prepareInsert gives a node the room and the prefix that a key needs, and
-// reports whether it could.
+// prepareInsert gives a node the room that a key needs, and reports whether it could.
 func (l *Layout) prepareInsert(n Node, key []byte, limit int) bool {
 	s := l.slotted(n)
-	needed := l.entryBytes + l.storedLen(len(key), s.prefixLen)
-	fits, hasPrefix := needed <= l.freeBytes(n), s.hasPrefix(key)
-	switch {
-	case l.Load(n, l.Len(n))+needed > limit, l.shape.WholeKeys && !fits, !l.shape.WholeKeys && !hasPrefix:
+	needed := l.entryBytes + tailLen(len(key), s.prefixLen)
+	if l.Load(n, l.Len(n))+needed > limit || !s.hasPrefix(key) {
 		return false
-	case !hasPrefix:
-		l.shortenPrefix(n, key)
-	case !fits:
+	}
+	if needed > l.freeBytes(n) {
 		l.compact(n)
 	}
 	return true
@@ -51,7 +48,7 @@ func (l *Layout) spliceSlotted(n Node, slot, count int, r, scratch *Run) bool {
 	added := r.Len()*l.entryBytes + r.storedBytes(0, r.Len(), s.prefixLen)
 	load := l.Load(n, total) + added - count*l.entryBytes - l.storedBytes(s, slot, slot+count)
 	sharesPrefix := r.Len() == 0 || s.hasPrefix(r.bytes(0)) && s.hasPrefix(r.bytes(r.Len()-1))
-	if load <= l.room && sharesPrefix && !l.shape.WholeKeys {
+	if load <= l.room && sharesPrefix {
 		if count > 0 {
 			l.removeSlotted(n, slot, count)
 		}
@@ -76,18 +73,10 @@ func (l *Layout) spliceSlotted(n Node, slot, count int, r, scratch *Run) bool {
 	return true
 }
 
-// storedLen returns how many of a key's last bytes go among the tails.
-func (l *Layout) storedLen(keyLen, prefixLen int) int {
-	if l.shape.WholeKeys {
-		return keyLen
-	}
-	return tailLen(keyLen, prefixLen)
-}
-
-// storedBytes is the sum of storedLen over the slots [from, to).
+// storedBytes is the sum of the tails' lengths over the slots [from, to).
 func (l *Layout) storedBytes(s slotted, from, to int) (total int) {
 	for slot := from; slot < to; slot++ {
-		total += l.storedLen(l.keyLen(s.slot(slot)), s.prefixLen)
+		total += tailLen(l.keyLen(s.slot(slot)), s.prefixLen)
 	}
 	return total
 }
@@ -106,7 +95,7 @@ func (l *Layout) put(s slotted, slot int, key []byte) {
 		head = headOf(key, s.prefixLen)
 	}
 	s.setHead(slot, head)
-	used, stored := t.usedBytes, l.storedLen(len(key), s.prefixLen)
+	used, stored := t.usedBytes, tailLen(len(key), s.prefixLen)
 	*s.slot(slot) = newSlotEntry(used, l.tagOf(key))
 	t.usedBytes, t.liveBytes = used+uint16(stored), t.liveBytes+uint16(stored)
 	if stored > 0 {
@@ -130,19 +119,6 @@ func (l *Layout) openSlots(n Node, slot, added int) {
 	n.move(slots+added*l.entryBytes, slots, (count-slot)*slotBytes)
 	n.move(payloads+added*(headBytes+l.shape.PayloadBytes), payloads, slots-payloads)
 	n.move(heads+added*headBytes, heads, payloads-heads)
-}
-
-// shortenPrefix cuts the prefix of a node of whole keys to what key shares with it.
-func (l *Layout) shortenPrefix(n Node, key []byte) {
-	old := l.slotted(n).prefix()
-	_, shared := Compare(old, key, 0)
-	l.trailer(n).prefixBytes = uint16(shared)
-	s := l.slotted(n)
-	copy(s.prefix(), old)
-	keys := l.WholeKeys(n)
-	for slot := range l.Len(n) {
-		s.setHead(slot, headOf(keys.At(slot), shared))
-	}
 }
 
 var nodeCopies = sync.Pool{New: func() any { return new([]byte) }}

@@ -65,7 +65,7 @@ func (p *pool) victim() frameNumber {
 			p.clockHand = 0
 		}
 		f := p.frames.all[p.clockHand]
-		if f.inUse && (f.class == Data || !othersHaveEnough) && p.cool(f.group, frameNumber(p.clockHand)) {
+		if f.inUse && (f.class < Routing || !othersHaveEnough) && p.cool(f.group, frameNumber(p.clockHand)) {
 			return frameNumber(p.clockHand)
 		}
 	}

@@ -36,7 +36,7 @@ type frames struct {
 	slabRest []byte // the part of the last slab that is not yet frames
 }
 
-func (f *frames) inUse() int { return f.used[Data] + f.spillingLast() }
+func (f *frames) inUse() int { return f.used[Data] + f.used[Records] + f.spillingLast() }
 
 // spillingLast counts the frames that victim spares while it can.
 func (f *frames) spillingLast() int { return f.used[Routing] + f.used[Pending] }

@@ -85,13 +85,3 @@ func (*heap) requireRoom(Limit)                  {}
 func (*heap) reserve(Limit)                      {}
 func (*heap) room() (budget, left, stored int64) { return 0, 0, 0 }
 func (*heap) maps(uintptr) bool                  { return false }
-
-// Renew gives a group of a table without a budget new, writable memory, all
-// zeros. The old bytes never change again, so others may keep pointers to them.
-func (t *Table) Renew(g Group) {
-	c, i := t.own(g)
-	e := c.entries[i]
-	c.ownsBytes.add(i)
-	c.set(i, t.heap.copy(nil, entry{class: e.class}, int(e.location)), e)
-	t.OwnSide(g)
-}

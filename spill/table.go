@@ -25,9 +25,11 @@ type Group uint32
 type Class uint8
 
 // Data groups spill before Routing groups, which every search passes through.
+// Records spill as Data groups do; the class lets an Allocator tell the two apart.
 // Pending groups hold writes that wait for cold groups, and spill as Routing groups do.
 const (
 	Data Class = iota
+	Records
 	Routing
 	Pending
 )

@@ -23,7 +23,7 @@ func (p *pool) usage(directory) Usage {
 	return Usage{MemoryBytes: p.residentBytes(), FileBytes: p.file.size, Spills: p.spills, Promotions: p.promotions}
 }
 
-// Room returns the budget; what is left of it for Data and Blob groups, with all
+// Room returns the budget; what is left of it for Data and Records groups, with all
 // Routing groups in memory; and the bytes of all groups, hot and cold, that share it.
 func (t *Table) Room() (budget, left, stored int64) { return t.backend().room() }
 

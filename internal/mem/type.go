@@ -11,7 +11,8 @@ type Memory interface {
 	allocate(count int) *byte
 	move(dst, src *byte, count int)
 	clear(p *byte, count int)
-	prepend(p *byte, count int, value *byte)
+	copyOne(dst, src *byte)
+	gather(dst, src *byte, stride, count int)
 }
 
 // Of is the Memory of T.
@@ -29,10 +30,13 @@ func (Of[T]) move(dst, src *byte, count int) {
 
 func (Of[T]) clear(p *byte, count int) { clear(unsafe.Slice((*T)(unsafe.Pointer(p)), count)) }
 
-func (Of[T]) prepend(p *byte, count int, value *byte) {
-	values := unsafe.Slice((*T)(unsafe.Pointer(p)), count+1)
-	copy(values[1:], values)
-	values[0] = *(*T)(unsafe.Pointer(value))
+func (Of[T]) copyOne(dst, src *byte) { *(*T)(unsafe.Pointer(dst)) = *(*T)(unsafe.Pointer(src)) }
+
+func (Of[T]) gather(dst, src *byte, stride, count int) {
+	values := unsafe.Slice((*T)(unsafe.Pointer(dst)), count)
+	for i := range values {
+		values[i] = *(*T)(unsafe.Add(unsafe.Pointer(src), i*stride))
+	}
 }
 
 // Type allocates, copies and clears the values of one Go type, in a way that the
@@ -66,7 +70,7 @@ func (t *Type) Copy(dst, src *byte) {
 	if t.Size == 8 && !t.HasPointers {
 		*(*[8]byte)(unsafe.Pointer(dst)) = *(*[8]byte)(unsafe.Pointer(src))
 	} else {
-		t.Move(dst, src, 1)
+		t.memory.copyOne(Lend(dst), Lend(src))
 	}
 }
 
@@ -79,9 +83,21 @@ func (t *Type) Move(dst, src *byte, count int) {
 	}
 }
 
-// Prepend moves the count values at p up by one, and puts another in their place.
-func (t *Type) Prepend(p *byte, count int, value *byte) {
-	t.memory.prepend(Lend(p), count, Lend(value))
+// Gather copies count values that lie stride bytes apart into an array.
+func (t *Type) Gather(dst, src *byte, stride, count int) {
+	if stride == t.Size {
+		t.Move(dst, src, count)
+	} else {
+		t.memory.gather(Lend(dst), Lend(src), stride, count)
+	}
+}
+
+// IfPointers returns t if its values have pointers, and else nil.
+func (t *Type) IfPointers() *Type {
+	if t.HasPointers {
+		return t
+	}
+	return nil
 }
 
 // Clear zeroes count values.
@@ -119,6 +135,15 @@ func Lend(p *byte) *byte {
 	}
 	address := uintptr(unsafe.Pointer(p))
 	return *(**byte)(unsafe.Pointer(&address))
+}
+
+// LendBytes is Lend of a slice's array.
+//
+//go:nosplit
+//go:nocheckptr
+func LendBytes(b []byte) []byte {
+	header := *(*[3]uintptr)(unsafe.Pointer(&b))
+	return *(*[]byte)(unsafe.Pointer(&header))
 }
 
 // PointerFree reports whether a value of type t holds nothing that the garbage

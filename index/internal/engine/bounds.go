@@ -71,14 +71,10 @@ func (e *Engine) Range(b *Bounds, lo, hi *byte) {
 
 // boundKey returns the tree's key for *k, in memory that will not change. It needs no lock.
 func (e *Engine) boundKey(name string, k *byte, err *error) node.Key {
-	switch keys := &e.schema.keys; keys.form {
-	case integerKey, floatKey:
-		return node.Key{Word: keys.word(mem.Signed(k, keys.Size))}
-	case stringKey:
-		return node.Key{Bytes: mem.StringBytes(*mem.Cast[string](k))}
-	default:
+	if e.schema.keys.form == codecKey || e.schema.err != nil {
 		return e.keptKey(name, k, err)
 	}
+	return e.schema.keys.lasting(k)
 }
 
 func (e *Engine) keptKey(name string, k *byte, err *error) node.Key {

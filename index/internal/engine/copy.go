@@ -10,11 +10,9 @@ import (
 
 const (
 	// Batches grow with the scan, so that a short one does little work in vain.
-	firstBatch = 12
-	maxBatch   = 256
-	// maxDecodedBatch is for keys that are decoded with no lock to take, and so no cost to spread.
-	maxDecodedBatch = 28
-	maxBatchBytes   = 8 << 10
+	firstBatch    = 12
+	maxBatch      = 256
+	maxBatchBytes = 8 << 10
 	// usualKeyBytes is the room that is set aside for a slotted key. Longer ones cost an allocation for the batch.
 	usualKeyBytes = 64
 )
@@ -43,7 +41,7 @@ func (r *Reader) copyBatch(e *Engine, last *byte, err *error) (more bool) {
 	}
 	m := r.emptyMemory(most)
 	_, end := r.Bounds.ends(r.Scan.Direction)
-	if keys.liesInLeaf() && r.entries.CopiesMerged(&r.scan) {
+	if keys.liesInLeaf && r.entries.CopiesMerged(&r.scan) {
 		m.used = r.entries.CopyMerged(&r.scan, end, mem.Slice[int64](m.keys, most), mem.Slice[int64](m.values, most))
 	} else {
 		r.copySlices(&op, end, most)
@@ -51,9 +49,9 @@ func (r *Reader) copyBatch(e *Engine, last *byte, err *error) (more bool) {
 	if m.used == 0 {
 		return false
 	}
-	r.Keys, r.Values, r.Places = keys.At(m.keys, m.from), values.At(m.values, m.from), mem.Cast[byte](&inOrder)
-	if keys.liesInLeaf() {
-		r.Flip = keys.flip
+	r.Keys, r.Values, r.KeyStride, r.ValueStride = keys.At(m.keys, m.from), values.At(m.values, m.from), keys.Size, values.Size
+	if keys.liesInLeaf {
+		r.Flip, r.Magnitude = keys.flip, keys.magnitude
 	}
 	r.scanning = true
 	return r.filled(m.used)
@@ -71,8 +69,8 @@ func (r *Reader) copySlices(op *operation, end *tree.Gap, most int) {
 	for more := true; more && m.used < most && r.entries.Next(&r.scan, end, most-m.used, &r.slice); more = r.scan.Merges() {
 		at := m.add(r.slice.Len(), r.Scan.Direction)
 		r.copyValues(op, at)
-		if keys.liesInLeaf() {
-			keys.Move(keys.At(m.keys, at), r.slice.FixedKeys(keys.Size), r.slice.Len())
+		if keys.liesInLeaf {
+			keys.Gather(keys.At(m.keys, at), r.slice.KeyAt(0), r.entries.Tree.KeyStride(), r.slice.Len())
 		} else {
 			r.decodeKeys(at)
 		}
@@ -84,13 +82,13 @@ func (r *Reader) copyValues(op *operation, at int) {
 	switch m, values := r.memory, &r.schema.values; {
 	case !r.Scan.Values:
 	case values.kind == tree.Inline:
-		values.Move(values.At(m.values, at), r.slice.First().Payload, r.slice.Len())
+		values.Gather(values.At(m.values, at), r.slice.First().Payload, r.entries.Tree.PayloadBytes(), r.slice.Len())
 	default:
 		if op.trapping && values.kind == tree.Encoded {
 			r.slice.AdviseRecords(&m.advice, r.Scan.Direction)
 		}
 		for i := range r.slice.Len() {
-			values.load(op, &r.entries.Tree, r.slice.Entry(i), values.At(m.values, at+i))
+			values.load(op, &r.entries.Tree, r.slice.Entry(i).Payload, values.At(m.values, at+i))
 		}
 	}
 }
@@ -99,9 +97,9 @@ func (r *Reader) copyValues(op *operation, at int) {
 func (r *Reader) decodeKeys(at int) {
 	m, keys, count := r.memory, &r.schema.keys, r.slice.Len()
 	first := keys.At(m.keys, at)
-	if !keys.isSlotted() {
+	if !keys.isEncoded() {
 		for i := range count {
-			keys.loadFixed(&r.slice, i, keys.At(first, i))
+			keys.load(r.slice.KeyAt(i), keys.At(first, i))
 		}
 		return
 	}
@@ -132,10 +130,10 @@ func (r *Reader) decodeKeys(at int) {
 func (r *Reader) readEncodings(encodings []string) {
 	m, keys := r.memory, &r.schema.keys
 	switch {
-	case r.entries.Tree.LendsKeys():
-		lent, first := r.slice.WholeKeys()
+	case keys.holding == asString:
+		first, stride := r.slice.KeyAt(0), r.entries.Tree.KeyStride()
 		for i := range encodings {
-			encodings[i] = mem.String(lent.At(first + i))
+			encodings[i] = *mem.Cast[string](mem.Add(first, i*stride))
 		}
 	case r.Scan.Keys && keys.sharesBytes() && !keys.mayChangeBytes():
 		m.makeRoom(usualKeyBytes * min(len(encodings), firstBatch))

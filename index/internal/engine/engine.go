@@ -13,7 +13,6 @@ import (
 	"github.com/fpbtree/fpbtree/index/internal/rwlock"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
 	"github.com/fpbtree/fpbtree/internal/fault"
-	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/spill"
 )
 
@@ -34,19 +33,19 @@ type Engine struct {
 }
 
 // route says which calls can skip the work of an operation. "Word entries" are
-// numeric keys with small pointer-free values.
+// numeric keys whose values lie in the leaves as they are.
 type route uint8
 
 const (
 	viaOperation route = iota // none can
 	directIfHot               // word entries under a budget: reads can, while the map is alone and nothing has spilled
-	bare                      // no lock, no budget and no arena to borrow: most calls can
+	bare                      // no lock, no budget, and keys and values that need no arena or allocation: most calls can
 	direct                    // the same, with word entries, which have routes of their own
 )
 
 // Types names a map's key and value types. It is comparable.
 type Types interface {
-	Memory() (keys, values mem.Memory)
+	Memories() Memories
 	// OwnOrder returns the order that a method of the key type gives, or nil.
 	OwnOrder() tree.Order
 }

@@ -36,6 +36,7 @@ func (e *Engine) Stats() Stats {
 	u := t.Usage()
 	s.Len, s.Height, s.HotGroups, s.ColdGroups = e.entries.Len(), t.Height(), u.HotGroups, u.ColdGroups
 	s.MemoryBytes, s.SpillBytes, s.Spills, s.Promotions = u.MemoryBytes+int64(mem.Size[Engine]()), u.FileBytes, u.Spills, u.Promotions
+	s.MemoryBytes += e.outsideBytes()
 	if e.lock != nil {
 		s.MemoryBytes += int64(e.lock.Bytes())
 	}

@@ -1,14 +1,12 @@
 package engine
 
 import (
-	"bytes"
 	"fmt"
 	"math"
 	"reflect"
 	"slices"
 
 	"github.com/fpbtree/fpbtree/index/internal/keyenc"
-	"github.com/fpbtree/fpbtree/index/internal/tree"
 	"github.com/fpbtree/fpbtree/index/internal/valueenc"
 	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/internal/mem"
@@ -20,7 +18,7 @@ const MaxKeyBytes = keyenc.MaxBytes
 
 // HeldByPointer reports whether keys of that size, in a map with an Order, lie
 // outside the nodes, which then hold pointers to them.
-func HeldByPointer(size int) bool { return size == 0 || size > 128 }
+func HeldByPointer(size int) bool { return size == 0 || size > maxLeafKeyBytes }
 
 // keyForm is how a key becomes a node.Key.
 type keyForm uint8
@@ -39,7 +37,12 @@ const (
 
 type keyCoder struct {
 	*mem.Type
-	form keyForm
+	form    keyForm
+	holding holding
+	// liesInLeaf means that a leaf's keys can be read as they are, or as the words of numbers.
+	liesInLeaf bool
+	// normalizes means that a key is changed as it is stored.
+	normalizes bool
 	// mayBeNil means that the key's first word is a pointer, which is nil only in a nil key.
 	mayBeNil bool
 	// flip is the top bit of an unsigned integer, extended as a sign.
@@ -49,6 +52,10 @@ type keyCoder struct {
 	magnitude, infinity int64
 	plan                *keyenc.Encoding
 	codec               valueenc.Encoding
+	// held is set for planned keys that can be held as Go values.
+	held *keyenc.Held
+	// offset is that of the key in the entry of a headed leaf.
+	offset int
 }
 
 func newKeyCoder(keyType *mem.Type, codec valueenc.Encoding, ordered bool) (c keyCoder, err error) {
@@ -90,27 +97,10 @@ func (c *keyCoder) chooseBuiltInForm() {
 	}
 }
 
-func (c *keyCoder) isNumber() bool  { return c.form <= floatKey }
-func (c *keyCoder) isSlotted() bool { return c.form > floatKey && c.form < heldKey }
+// isEncoded reports whether a leaf holds the key's encoding in place of the key.
+func (c *keyCoder) isEncoded() bool { return c.holding >= asString }
 
-// liesInLeaf reports whether a leaf's keys are an array of the key type, but for flip.
-func (c *keyCoder) liesInLeaf() bool { return c.form == integerKey && c.Size >= 4 || c.form == heldKey }
-
-// describe fills in what a tree must know of the keys.
-func (c *keyCoder) describe(spec *tree.Spec) {
-	switch {
-	case c.isSlotted():
-		spec.Keys = node.Slotted
-	case c.form == heldKey:
-		spec.Keys, spec.HeldKeys = node.Held, c.Type
-	case c.form == largeKey:
-		spec.Keys, spec.HeldKeys = node.Held, mem.PointerType
-	case c.Size == 8:
-		spec.Keys = node.Word64
-	default:
-		spec.Keys = node.Word32
-	}
-}
+func (c *keyCoder) isNumber() bool { return c.form <= floatKey }
 
 // word returns the word of a numeric key, given its bits as mem.Signed reads them.
 func (c *keyCoder) word(bits int64) int64 {
@@ -131,12 +121,32 @@ func (c *keyCoder) setNumber(k *byte, word int64) {
 	mem.SetSigned(k, c.Size, word^c.flip^word>>63&c.magnitude)
 }
 
-// unflip turns an array of the words of unsigned keys into the keys.
-func (c *keyCoder) unflip(words *byte, count int) {
+// fromWords turns an array of the words of numbers into the numbers.
+func (c *keyCoder) fromWords(words *byte, count int) {
 	for i := range count {
 		k := c.At(words, i)
-		mem.SetSigned(k, c.Size, mem.Signed(k, c.Size)^c.flip)
+		c.setNumber(k, mem.Signed(k, c.Size))
 	}
+}
+
+// shortKey is room on the stack for a key's encoding.
+type shortKey [node.ShortKeyBytes]byte
+
+// encodeShort is encode without an operation, for a map on the bare route. It
+// reports false for a key that needs more room, or is too long to store.
+func (c *keyCoder) encodeShort(room *shortKey, k *byte) (key node.Key, ok bool) {
+	switch c.form {
+	case stringKey:
+		key.Bytes = mem.StringBytes(*mem.Cast[string](k))
+	case plannedKey:
+		if c.held.UsualBytes(k) > len(room) {
+			return key, false
+		}
+		key.Bytes = c.plan.Append(room[:0], k)
+	default:
+		key = c.encode(nil, k)
+	}
+	return key, len(key.Bytes) <= MaxKeyBytes
 }
 
 // encode returns the tree's key for *k. It may be a view of *k, or of the operation's arena.
@@ -212,33 +222,18 @@ func (c *keyCoder) decode(encoded []byte, k *byte) {
 	}
 }
 
-// loadFixed stores key i of a slice of words or held keys at k.
-func (c *keyCoder) loadFixed(s *tree.Slice, i int, k *byte) {
+// lasting returns the tree's key for *k, in memory that will not change. It cannot fail, so k has no codec.
+func (c *keyCoder) lasting(k *byte) node.Key {
 	switch c.form {
-	case heldKey:
-		c.Copy(k, c.At(s.FixedKeys(c.Size), i))
-	case largeKey:
-		c.Copy(k, *mem.Cast[*byte](mem.PointerType.At(s.FixedKeys(mem.PointerType.Size), i)))
+	case integerKey, floatKey:
+		return node.Key{Word: c.word(mem.Signed(k, c.Size))}
+	case stringKey:
+		return node.Key{Bytes: mem.StringBytes(*mem.Cast[string](k))}
+	case plannedKey:
+		var room shortKey
+		return c.keep(node.Key{Bytes: c.plan.Append(room[:0], k)})
 	default:
-		c.setNumber(k, s.Word(i))
+		var op operation
+		return c.keep(c.encode(&op, k))
 	}
-}
-
-// loadFirst stores the first key of a slice at k.
-func (c *keyCoder) loadFirst(op *operation, t *tree.Tree, s *tree.Slice, k *byte) {
-	if !c.isSlotted() {
-		c.loadFixed(s, 0, k)
-		return
-	}
-	if t.LendsKeys() && !c.mayChangeBytes() {
-		keys, first := s.WholeKeys()
-		c.decode(keys.At(first), k)
-		return
-	}
-	b := op.arena()
-	encoded := b.keep(s.AppendKey(b.free(), 0))
-	if c.sharesBytes() {
-		encoded = bytes.Clone(encoded)
-	}
-	c.decode(encoded, k)
 }

@@ -33,12 +33,13 @@ var (
 
 // Open reads the first batch within the bounds.
 func (l *Loop) Open(e *Engine) {
-	t, keys := &e.entries.Tree, &e.schema.keys
+	t := &e.entries.Tree
 	l.engine = e
-	if e.route < bare || !keys.liesInLeaf() && (keys.form != stringKey || !t.LendsKeys()) || t.MostInView() > maxBatchLen {
+	if !e.readsInPlace() {
 		l.openReader()
 		return
 	}
+	l.readLeaves(e)
 	l.VersionAddress, l.Version = t.VersionAddress(), t.Version()
 	if t.IsLone() {
 		l.show(t.ViewLone(&l.Bounds.lo, &l.Bounds.hi), true)
@@ -46,7 +47,8 @@ func (l *Loop) Open(e *Engine) {
 	}
 	from, end := l.Bounds.ends(l.Scan.Direction)
 	if from.Set && t.SeeksQuickly() {
-		if l.show(t.ViewFrom(from, end, l.Scan.Direction)); l.Len > 0 || l.IsLast {
+		l.show(t.ViewFrom(from, end, l.Scan.Direction))
+		if l.Len > 0 || l.IsLast {
 			return
 		}
 	}
@@ -56,7 +58,8 @@ func (l *Loop) Open(e *Engine) {
 // seek gives the loop a position, and shows the view from there.
 func (l *Loop) seek() {
 	t := &l.engine.entries.Tree
-	if l.Len = 0; t.Len() == 0 {
+	l.Len = 0
+	if t.Len() == 0 {
 		return
 	}
 	if l.position == nil {
@@ -71,24 +74,15 @@ func (l *Loop) seek() {
 // show makes a view the batch.
 func (l *Loop) show(v tree.View, isLast bool) {
 	l.IsLast = isLast
-	if l.begin(v.To-v.From, l.Scan.Direction); l.Len == 0 {
-		return
+	l.begin(v.To-v.From, l.Scan.Direction)
+	if l.Len > 0 {
+		l.Keys, l.Values = l.engine.entries.Tree.FirstIn(v)
 	}
-	e := l.engine
-	if keys := &e.schema.keys; keys.form == stringKey {
-		l.lent, l.firstLent = e.entries.Tree.WholeKeysIn(v), v.From
-	} else {
-		l.Keys, l.Flip = keys.At(e.entries.Tree.FixedKeysIn(v), v.From), keys.flip
-	}
-	l.setValues(e, e.entries.Tree.FirstIn(v))
 }
 
 // Continue reads the next batch. index is the one with which the loop left this
-// batch, and last the key that it took last, as it was in Keys.
+// batch, and last the key that it took last.
 func (l *Loop) Continue(index uint64, last *byte) {
-	if l.Flip != 0 {
-		l.engine.schema.keys.unflip(last, 1)
-	}
 	switch {
 	case l.reader != nil:
 		// Take off the version steps that writes added. A backward loop ends at -1.
@@ -121,7 +115,8 @@ func (l *Loop) openReader() {
 }
 
 func (l *Loop) fill(last *byte) {
-	if l.Len = 0; l.reader.Fill(l.engine, last, nil) {
+	l.Len = 0
+	if l.reader.Fill(l.engine, last, nil) {
 		l.Batch = l.reader.Batch
 	}
 }

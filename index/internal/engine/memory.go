@@ -7,7 +7,7 @@ type batchMemory struct {
 	// keys, values and encodings are arrays of one capacity. The batch is those
 	// entries, used of them, that start at from; the others hold no pointers.
 	keys, values         *byte
-	encodings            []string // of slotted keys
+	encodings            []string // of encoded keys
 	from, used, capacity int
 	// chunk is empty. Its capacity is the room that follows bytes that were handed out.
 	chunk      []byte
@@ -31,9 +31,10 @@ func (r *Reader) borrowMemory() *batchMemory {
 // emptyMemory returns the reader's memory, with no batch and room for that many entries.
 func (r *Reader) emptyMemory(entries int) *batchMemory {
 	m, s := r.borrowMemory(), r.schema
-	if m.clear(s); entries > m.capacity {
+	m.clear(s)
+	if entries > m.capacity {
 		m.capacity, m.keys, m.values = entries, s.keys.Allocate(entries), s.values.Allocate(entries)
-		if s.keys.isSlotted() {
+		if s.keys.isEncoded() {
 			m.encodings = make([]string, entries)
 		}
 	}
@@ -45,14 +46,16 @@ func (r *Reader) releaseMemory() {
 	r.scan.Release()
 	m := r.memory
 	m.advice = tree.RecordAdvice{}
-	if m.clear(r.schema); cap(m.chunk)+cap(m.fromKey) <= maxPooledBytes {
+	m.clear(r.schema)
+	if cap(m.chunk)+cap(m.fromKey) <= maxPooledBytes {
 		r.schema.batches.Put(m)
 	}
 }
 
 // add makes room for count more entries, after or before the others, and returns the index of the first.
 func (m *batchMemory) add(count int, d Direction) int {
-	if m.used += count; d == Forward {
+	m.used += count
+	if d == Forward {
 		return m.used - count
 	}
 	m.from = m.capacity - m.used
@@ -64,8 +67,11 @@ func (m *batchMemory) clear(s *Schema) {
 	if m.used == 0 {
 		return
 	}
-	if s.keys.HasPointers && s.keys.form != stringKey && s.keys.form != sliceKey { // those keep only bytes alive
+	if s.keys.HasPointers {
 		s.keys.Clear(s.keys.At(m.keys, m.from), m.used)
+	}
+	if s.keys.holding == asString {
+		clear(m.encodings[m.from:][:m.used])
 	}
 	if s.values.HasPointers {
 		s.values.Clear(s.values.At(m.values, m.from), m.used)

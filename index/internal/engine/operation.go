@@ -47,6 +47,7 @@ func (op *operation) arena() *arena {
 func (e *Engine) read(op *operation) {
 	e.lockToRead(op)
 	e.checkOpen()
+	e.ExpectNoWriter()
 	if e.entries.Tree.Table.HasCold() {
 		op.trapFaults()
 	}
@@ -81,7 +82,17 @@ func (e *Engine) lockToWrite(op *operation) {
 	}
 }
 
-const concurrentWrites = "index: concurrent map writes: use Options.Concurrent, or a lock of your own"
+const (
+	concurrentWrites = "index: concurrent map writes: use Options.Concurrent, or a lock of your own"
+	concurrentRead   = "index: concurrent map read and map write: use Options.Concurrent, or a lock of your own"
+)
+
+// ExpectNoWriter catches a read beside an unsynchronised write, at best effort.
+func (e *Engine) ExpectNoWriter() {
+	if e.writing {
+		panic(concurrentRead)
+	}
+}
 
 // BeginWriting and EndWriting catch unsynchronised writers, at best effort, as
 // the built-in map does. Their panic is no *Error, so Try lets it pass.

@@ -7,27 +7,42 @@ import (
 	"github.com/fpbtree/fpbtree/node"
 )
 
-// Get reports whether the key is present, and stores its value at v unless that is nil.
-func (e *Engine) Get(name string, k, v *byte, err *error) bool {
-	if e.route != bare || e.schema.keys.form != stringKey {
-		return e.get(name, k, v, err)
+// Find is Get without an operation. It returns the address of the key's value, or nil,
+// and reports false if the map or the key needs Get after all.
+func (e *Engine) Find(k *byte) (value *byte, ok bool) {
+	if e.route < bare {
+		return nil, false
 	}
-	entry := e.entries.Tree.FindBytes(mem.StringBytes(*mem.Cast[string](k))) // the commonest key has no call to spare
-	if values := &e.schema.values; entry.Payload != nil && v != nil {
-		values.load(nil, &e.entries.Tree, entry, v)
+	var room shortKey
+	key, ok := e.schema.keys.encodeShort(&room, k)
+	if ok {
+		e.ExpectNoWriter()
+		value = e.entries.Tree.Find(key).Payload
+		e.ExpectNoWriter()
 	}
-	return entry.Payload != nil
+	return value, ok
 }
 
-func (e *Engine) get(name string, k, v *byte, err *error) bool {
-	op := operation{name: name}
-	if e.route < bare {
-		defer e.end(&op, err)
-		e.read(&op)
+// Get reports whether the key is present, and stores its value at v unless that is nil.
+func (e *Engine) Get(name string, k, v *byte, err *error) bool {
+	value, ok := e.Find(k)
+	if !ok {
+		return e.GetInOperation(name, k, v, err)
 	}
+	if value != nil && v != nil {
+		e.schema.values.Copy(v, value)
+	}
+	return value != nil
+}
+
+// GetInOperation is Get for any map.
+func (e *Engine) GetInOperation(name string, k, v *byte, err *error) bool {
+	op := operation{name: name}
+	defer e.end(&op, err)
+	e.read(&op)
 	entry := e.entries.Find(e.schema.keys.encode(&op, k))
 	if entry.Payload != nil && v != nil {
-		e.schema.values.load(&op, &e.entries.Tree, entry, v)
+		e.schema.values.load(&op, &e.entries.Tree, entry.Payload, v)
 	}
 	return entry.Payload != nil
 }
@@ -73,8 +88,11 @@ func (e *Engine) getBatch(keys, values *byte, found []bool, from, count int) (pr
 		}
 		if v := vc.At(values, from+i); entry.Payload != nil && vc.kind == tree.Inline {
 			vc.Copy(v, entry.Payload)
-		} else if vc.Clear(v, 1); entry.Payload != nil {
-			vc.load(&op, &e.entries.Tree, entry, v)
+		} else {
+			vc.Clear(v, 1)
+			if entry.Payload != nil {
+				vc.load(&op, &e.entries.Tree, entry.Payload, v)
+			}
 		}
 	}
 	return present
@@ -82,6 +100,25 @@ func (e *Engine) getBatch(keys, values *byte, found []bool, from, count int) (pr
 
 // Nearest finds the first entry from the key at from on, in that direction.
 func (e *Engine) Nearest(name string, from *byte, d Direction, k, v *byte) bool {
+	if e.route < bare {
+		return e.nearestInOperation(name, from, d, k, v)
+	}
+	var room shortKey
+	key, ok := e.schema.keys.encodeShort(&room, from)
+	if !ok {
+		return e.nearestInOperation(name, from, d, k, v)
+	}
+	e.ExpectNoWriter()
+	stored, value := e.entries.Tree.Nearest(key, d)
+	e.ExpectNoWriter()
+	if stored != nil {
+		e.schema.keys.load(stored, k)
+		e.schema.values.Copy(v, value)
+	}
+	return stored != nil
+}
+
+func (e *Engine) nearestInOperation(name string, from *byte, d Direction, k, v *byte) bool {
 	op := operation{name: name}
 	defer e.end(&op, nil)
 	e.read(&op)
@@ -103,8 +140,8 @@ func (e *Engine) firstBetween(op *operation, from, end *tree.Gap, d Direction, k
 
 // loadFirst copies out the first entry of a slice, and returns true.
 func (e *Engine) loadFirst(op *operation, s *tree.Slice, k, v *byte) bool {
-	e.schema.keys.loadFirst(op, &e.entries.Tree, s, k)
-	e.schema.values.load(op, &e.entries.Tree, s.Entry(0), v)
+	e.schema.keys.loadFirst(op, s, k)
+	e.schema.values.load(op, &e.entries.Tree, s.Entry(0).Payload, v)
 	return true
 }
 

@@ -21,8 +21,8 @@ type Scan struct {
 // while the tree's version stays the same; after a write, the reader seeks again
 // from the last key that was given.
 //
-// Where nothing can lock or fail, the batch is part of a leaf, in place; keys that
-// must be decoded are, a few at a time. Otherwise it is a copy: see copy.go.
+// Where nothing can lock or fail and the keys need no decoding, the batch is part
+// of a leaf, in place. Otherwise it is a copy: see copy.go.
 //
 // Set Bounds and Scan, and then call Fill.
 type Reader struct {
@@ -36,9 +36,8 @@ type Reader struct {
 	entries     *pending.Entries
 
 	slice     tree.Slice
-	unchanged node.WholeKeys // the originals of a batch's lent []byte keys
 	memory    *batchMemory
-	batchSize int // of the next batch that is copied or decoded
+	batchSize int // of the next batch that is copied
 
 	// idles means that the reader may outlast the map, and so must keep no pointer into a frame.
 	idles   bool
@@ -55,9 +54,10 @@ type Reader struct {
 // key that was last taken, if any. A failure goes to *err, or is panicked with
 // if err is nil.
 func (r *Reader) Fill(e *Engine, last *byte, err *error) bool {
-	if e.route < bare && (!e.readsInPlace() || r.idles && e.member != nil) {
+	if !r.readsInPlace(e) {
 		return r.copyBatch(e, last, err)
 	}
+	r.readLeaves(e)
 	from, end := r.Bounds.ends(r.Scan.Direction)
 	if r.entries == nil && !r.from.Set { // a first batch has nothing to resume
 		r.watch(e)
@@ -66,38 +66,18 @@ func (r *Reader) Fill(e *Engine, last *byte, err *error) bool {
 		r.noteLastKey(last)
 		r.resume(e, r.scanning)
 	}
-	keys, most := &e.schema.keys, maxBatchLen
-	// The caller may change []byte keys. Once a scan is under way, one copy of a whole leaf's is cheapest.
-	lent := (keys.form == stringKey || keys.form == sliceKey && r.Scan.Keys && r.batchSize > firstBatch) && e.entries.Tree.LendsKeys()
-	if !lent && !keys.liesInLeaf() {
-		most = min(r.nextBatchSize(), maxDecodedBatch)
-	}
-	if r.scanning = e.entries.Tree.Next(&r.scan.Main, end, most, &r.slice); !r.scanning {
+	r.scanning = e.entries.Tree.Next(&r.scan.Main, end, tree.WholeLeaf, &r.slice)
+	if !r.scanning {
 		r.Len = 0
 		return false
 	}
-	r.setValues(e, r.slice.First())
-	switch {
-	case keys.liesInLeaf():
-		r.Keys, r.Flip = r.slice.FixedKeys(keys.Size), keys.flip
-	case lent:
-		r.Keys = nil
-		if r.lent, r.firstLent = r.slice.WholeKeys(); keys.form == sliceKey {
-			r.unchanged, r.lent = r.lent.Detach(r.firstLent + r.slice.Len())
-		}
-	default:
-		m := r.emptyMemory(most)
-		r.decodeKeys(m.add(r.slice.Len(), Forward))
-		r.Keys = m.keys
-	}
-	r.inPlace = true
+	r.Keys, r.Values, r.inPlace = r.slice.KeyAt(0), r.slice.First().Payload, true
 	return r.filled(r.slice.Len())
 }
 
-// readsInPlace reports whether a leaf can serve as a batch: nothing can fail,
-// and only a write of the caller's own can change or move it.
-func (e *Engine) readsInPlace() bool {
-	return !e.needsLock() && !e.closed && e.entries.AllHot() && e.schema.keys.form != codecKey && e.schema.values.kind != tree.Encoded
+// readsInPlace is that of the Engine, but a loop, which cannot outlast the map, may also read frames.
+func (r *Reader) readsInPlace(e *Engine) bool {
+	return e.readsInPlace() || !r.idles && e.schema.keys.liesInLeaf && e.ReadsWords()
 }
 
 // watch notes which tree the reader is about to seek in, and its version.
@@ -120,7 +100,8 @@ func (r *Reader) resume(e *Engine, scanning bool) {
 		return
 	}
 	r.watch(e)
-	if r.batchSize = 0; r.fromKey {
+	r.batchSize = 0
+	if r.fromKey {
 		r.batchSize = 1 // the next write may come as soon as the last did
 	}
 	from := &r.from
@@ -137,7 +118,7 @@ func (r *Reader) noteLastKey(last *byte) {
 	}
 	if r.Next != r.firstToTake {
 		key := r.lastKey(last)
-		if r.schema.keys.isSlotted() {
+		if r.schema.keys.isEncoded() {
 			m := r.borrowMemory()
 			m.fromKey = append(m.fromKey[:0], key.Bytes...)
 			key.Bytes = m.fromKey
@@ -149,28 +130,20 @@ func (r *Reader) noteLastKey(last *byte) {
 }
 
 // lastKey returns the tree's key for the one that was last taken. The caller may
-// have changed a slotted one, so that comes from the reader's own copy.
+// have changed a decoded one, so that comes from the reader's own copy.
 func (r *Reader) lastKey(last *byte) node.Key {
-	switch keys := &r.schema.keys; {
-	case keys.isNumber():
-		return node.Key{Word: keys.word(mem.Signed(last, keys.Size))}
-	case !keys.isSlotted():
-		var op operation
-		return keys.keep(keys.encode(&op, last))
-	case r.Keys == nil && keys.form == sliceKey:
-		return node.Key{Bytes: r.unchanged.At(r.firstLent + r.Next - r.Step)}
-	case r.Keys == nil:
-		return node.Key{Bytes: mem.StringBytes(*mem.Cast[string](last))}
-	default:
+	keys := &r.schema.keys
+	if keys.isEncoded() {
 		return node.Key{Bytes: mem.StringBytes(r.memory.encodings[r.memory.from+r.Next-r.Step])}
 	}
+	return keys.lasting(last)
 }
 
 func (r *Reader) dropBatch() {
 	if r.memory != nil {
 		r.memory.clear(r.schema)
 	}
-	r.Len, r.Flip, r.Keys, r.Values, r.Places, r.ByPointer, r.inPlace = 0, 0, nil, nil, nil, false, false
+	r.Len, r.Keys, r.Values, r.inPlace = 0, nil, nil, false
 }
 
 // release gives back the reader's memory, and makes it a zero Reader.

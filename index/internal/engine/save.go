@@ -43,8 +43,8 @@ func (e *Engine) eachBatch(name string, visit func(savefile.Batch) bool) (err er
 	keys := &e.schema.keys
 	last := keys.Allocate(1)
 	for r.copyBatch(e, last, &err) {
-		if r.Flip != 0 {
-			keys.unflip(r.Keys, r.Len)
+		if r.Flip|r.Magnitude != 0 {
+			keys.fromWords(r.Keys, r.Len)
 		}
 		keys.Copy(last, keys.At(r.Keys, r.Len-1))
 		if r.Next = r.Len; !visit(savefile.Batch{Len: r.Len, Keys: r.Keys, Values: r.Values}) {

@@ -95,12 +95,12 @@ func schemaFor(types Types, c *Config) *Schema {
 func newSchema(types Types, c *Config) *Schema {
 	s, budgeted := new(Schema), c.Budget.MemoryBytes > 0
 	s.empty.schema, s.empty.route = s, viaOperation
-	keys, values := types.Memory()
+	memories := types.Memories()
 	if c.Order == nil && c.KeyCodec == nil && !budgeted {
 		s.ownOrder = types.OwnOrder()
 	}
-	if s.keys, s.err = newKeyCoder(mem.NewType(keys), c.KeyCodec, c.Order != nil || s.ownOrder != nil); s.err == nil {
-		s.values, s.err = newValueCoder(mem.NewType(values), c.ValueCodec, budgeted)
+	if s.keys, s.err = newKeyCoder(mem.NewType(memories.Keys), c.KeyCodec, c.Order != nil || s.ownOrder != nil); s.err == nil {
+		s.values, s.err = newValueCoder(mem.NewType(memories.Values), c.ValueCodec, budgeted)
 	}
 	if s.err != nil {
 		s.empty.closed = true
@@ -109,8 +109,8 @@ func newSchema(types Types, c *Config) *Schema {
 	s.mostInBatch = maxBatchBytes/(s.keys.Size+s.values.Size+1) + 1
 	spec := c.Tuning
 	spec.Budgeted = budgeted
-	s.keys.describe(&spec)
-	s.values.describe(&spec)
+	s.keys.chooseHolding(budgeted)
+	s.describe(&spec, memories)
 	s.geometry, s.route = tree.NewGeometry(spec), s.shortestRoute(budgeted)
 	if !budgeted {
 		s.empty.entries.Tree.Init(s.geometry, s.ownOrder, false)
@@ -123,7 +123,7 @@ func (s *Schema) shortestRoute(budgeted bool) route {
 	switch {
 	case budgeted && plain:
 		return directIfHot
-	case budgeted, s.keys.form == plannedKey, s.keys.form == codecKey: // which borrow an arena
+	case budgeted, s.values.kind != tree.Inline, s.keys.form == largeKey, s.keys.form == codecKey, s.keys.form == plannedKey && s.keys.held == nil:
 		return viaOperation
 	case plain:
 		return direct

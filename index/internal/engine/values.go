@@ -11,19 +11,9 @@ import (
 	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
-const (
-	// maxInlineValueBytes is where shifting values in a leaf costs more than the
-	// extra miss of keeping them outside it.
-	maxInlineValueBytes = 256
-	// MaxBoxedValueBytes keeps a group's box, which a clone's first write copies, to some tens of KiB.
-	MaxBoxedValueBytes = 48
-)
-
 type valueCoder struct {
 	*mem.Type
 	kind tree.ValueKind
-	// single means that a box holds pointers to values that never change, so clones can share them.
-	single bool
 	// encoding is that of Encoded values, and codec the user's, if any.
 	encoding, codec valueenc.Encoding
 	// text is String or Slice for Encoded values that are their own bytes.
@@ -34,10 +24,10 @@ func newValueCoder(valueType *mem.Type, codec valueenc.Encoding, budgeted bool) 
 	c = valueCoder{Type: valueType, kind: tree.Encoded, encoding: codec, codec: codec}
 	switch t := c.Reflect; {
 	case budgeted && codec != nil:
-	case !c.HasPointers && c.Size <= maxInlineValueBytes:
+	case c.Size <= MaxLeafValueBytes && !(budgeted && c.HasPointers):
 		c.kind = tree.Inline
 	case !budgeted:
-		c.kind, c.single = tree.Boxed, c.Size > MaxBoxedValueBytes
+		c.kind = tree.ByPointer
 	case t.Kind() == reflect.String, t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8:
 		c.text = t.Kind()
 	default:
@@ -59,25 +49,15 @@ func (c *valueCoder) refuseLostUpdates(config *Config) error {
 		"store the value itself, or set Options.CopyValues and Set each value that you change", c.Reflect)
 }
 
-// describe fills in what a tree must know of the values.
-func (c *valueCoder) describe(spec *tree.Spec) {
-	spec.Values, spec.ValueType = c.kind, c.Type
-	if c.single {
-		spec.ValueType, spec.ValueExtraBytes = mem.PointerType, c.Size
-	}
-}
-
-// load copies an entry's value to the zero value at v.
-func (c *valueCoder) load(op *operation, t *tree.Tree, e tree.Entry, v *byte) {
-	switch {
-	case c.kind == tree.Inline:
-		c.Copy(v, e.Payload)
-	case c.single:
-		c.Copy(v, *mem.Cast[*byte](t.BoxedValue(e)))
-	case c.kind == tree.Boxed:
-		c.Copy(v, t.BoxedValue(e))
+// load copies the value of a payload to the zero value at v.
+func (c *valueCoder) load(op *operation, t *tree.Tree, payload, v *byte) {
+	switch c.kind {
+	case tree.Inline:
+		c.Copy(v, payload)
+	case tree.ByPointer:
+		c.Copy(v, *mem.Cast[*byte](payload))
 	default:
-		c.decode(op, t, mem.Cast[tree.Cell](e.Payload), v)
+		c.decode(op, t, mem.Cast[tree.Cell](payload), v)
 	}
 }
 
@@ -118,22 +98,12 @@ func (c *valueCoder) newCell(op *operation, t *tree.Tree, v *byte) tree.Cell {
 
 // store gives a writable entry, new or old, the value at v. For an Encoded one
 // that is a Cell, which is left holding what the entry held.
-func (c *valueCoder) store(t *tree.Tree, e tree.Entry, isNew bool, v *byte) {
+func (c *valueCoder) store(e tree.Entry, isNew bool, v *byte) {
 	switch c.kind {
 	case tree.Inline:
 		c.Copy(e.Payload, v)
-	case tree.Boxed:
-		var place *byte
-		if isNew {
-			place = t.AddBoxed(e)
-		} else {
-			place = t.BoxedValue(e)
-		}
-		if c.single {
-			*mem.Cast[*byte](place) = c.Clone(v)
-		} else {
-			c.Copy(place, v)
-		}
+	case tree.ByPointer:
+		*mem.Cast[*byte](e.Payload) = c.Clone(v)
 	default:
 		held, cell := mem.Cast[tree.Cell](e.Payload), mem.Cast[tree.Cell](v)
 		if isNew {

@@ -14,20 +14,23 @@ import (
 // Set gives the key the value at v, and stores the value that it replaces at old.
 func (e *Engine) Set(k, v, old *byte) (replaced bool) {
 	keys, values, t := &e.schema.keys, &e.schema.values, &e.entries.Tree
-	if e.route < bare || keys.form == largeKey {
+	if e.route < bare {
 		return e.setInOperation(k, v, old)
 	}
-	key := keys.encode(nil, k)
-	if len(key.Bytes) > MaxKeyBytes {
-		return e.setInOperation(k, v, old) // which fails
+	var room shortKey
+	key, ok := keys.encodeShort(&room, k)
+	if !ok {
+		return e.setInOperation(k, v, old)
 	}
 	e.BeginWriting()
 	defer e.EndWriting() // even if a comparator panics
 	entry, replaced := t.Put(key, tree.Full)
 	if replaced {
-		values.load(nil, t, entry, old)
+		values.Copy(old, entry.Payload)
+	} else {
+		keys.store(entry.Payload, k, key)
 	}
-	values.store(t, entry, !replaced, v)
+	values.Copy(entry.Payload, v)
 	t.TrimUnbudgeted()
 	return replaced
 }
@@ -61,27 +64,35 @@ func (e *Engine) encodeAndPut(op *operation, k, v, old *byte) (replaced bool) {
 	key := e.schema.keys.encode(op, k)
 	e.schema.keys.prepareToStore(op, key)
 	if e.schema.values.kind != tree.Encoded {
-		return e.put(op, key, v, old)
+		return e.put(op, k, key, v, old)
 	}
 	cell := e.schema.values.newCell(op, &e.entries.Tree, v)
 	defer e.entries.Tree.FreeCell(&cell) // the new value if put fails, and else the old one
-	return e.put(op, key, mem.Cast[byte](&cell), old)
+	return e.put(op, k, key, mem.Cast[byte](&cell), old)
 }
 
 // put stores a value that is ready. A bulk load has no old, and does not read the old value.
-func (e *Engine) put(op *operation, key node.Key, v, old *byte) (replaced bool) {
+func (e *Engine) put(op *operation, k *byte, key node.Key, v, old *byte) (replaced bool) {
 	t, values, fill := &e.entries, &e.schema.values, tree.Fill(old == nil)
 	entry, isNew := t.Tree.Append(key, fill), true
 	if entry.Payload == nil {
 		var place pending.Place
 		present := t.Locate(&place, key)
 		if replaced = present.Payload != nil; replaced && old != nil {
-			values.load(op, &t.Tree, present, old)
+			values.load(op, &t.Tree, present.Payload, old)
 		}
 		entry, isNew = t.Write(&place, key, fill)
 	}
-	values.store(&t.Tree, entry, isNew, v)
+	e.fill(entry, isNew, k, key, v)
 	return replaced
+}
+
+// fill completes an entry that is being written.
+func (e *Engine) fill(entry tree.Entry, isNew bool, k *byte, key node.Key, v *byte) {
+	if isNew {
+		e.schema.keys.store(entry.Payload, k, key)
+	}
+	e.schema.values.store(entry, isNew, v)
 }
 
 // ErrUpdateUsedMap is the failure of an Update during whose callback the map changed.
@@ -107,7 +118,7 @@ func (e *Engine) Update(name string, k, v *byte, change func(found bool) (keep b
 	entry := t.Locate(&place, key)
 	found := entry.Payload != nil
 	if found {
-		values.load(&op, &t.Tree, entry, v)
+		values.load(&op, &t.Tree, entry.Payload, v)
 	}
 	if keep := e.callBack(&op, change, found); !keep {
 		if err == nil && e.member != nil {
@@ -118,9 +129,7 @@ func (e *Engine) Update(name string, k, v *byte, change func(found bool) (keep b
 		}
 		return
 	}
-	if !found {
-		keys.prepareToStore(&op, key)
-	}
+	keys.prepareToStore(&op, key)
 	var cell tree.Cell
 	if values.kind == tree.Encoded {
 		cell = values.newCell(&op, &t.Tree, v)
@@ -128,7 +137,7 @@ func (e *Engine) Update(name string, k, v *byte, change func(found bool) (keep b
 		v = mem.Cast[byte](&cell)
 	}
 	entry, isNew := t.Write(&place, key, tree.Full)
-	values.store(&t.Tree, entry, isNew, v)
+	e.fill(entry, isNew, k, key, v)
 }
 
 // callBack runs Update's callback, and fails if the map changes meanwhile.
@@ -160,18 +169,25 @@ func (e *Engine) callUnlocked(op *operation, change func(bool) bool, found bool)
 
 // Delete removes the key, and stores its value at old.
 func (e *Engine) Delete(k, old *byte) (deleted bool) {
-	keys, t := &e.schema.keys, &e.entries.Tree
-	if e.route < bare || keys.form == largeKey {
+	t := &e.entries.Tree
+	if e.route < bare {
+		return e.deleteInOperation(k, old)
+	}
+	var (
+		room shortKey
+		p    tree.Path
+	)
+	key, ok := e.schema.keys.encodeShort(&room, k)
+	if !ok {
 		return e.deleteInOperation(k, old)
 	}
 	e.BeginWriting()
 	defer e.EndWriting() // even if a comparator panics
-	var p tree.Path
-	entry := t.SeekToWrite(&p, keys.encode(nil, k))
+	entry := t.SeekToWrite(&p, key)
 	if entry.Payload == nil {
 		return false
 	}
-	e.schema.values.load(nil, t, entry, old)
+	e.schema.values.Copy(old, entry.Payload)
 	t.Delete(&p)
 	t.TrimUnbudgeted()
 	return true
@@ -187,18 +203,28 @@ func (e *Engine) deleteInOperation(k, old *byte) bool {
 	if entry.Payload == nil {
 		return false
 	}
-	e.schema.values.load(&op, &e.entries.Tree, entry, old)
+	e.schema.values.load(&op, &e.entries.Tree, entry.Payload, old)
 	e.entries.Remove(&place, key)
 	return true
 }
 
 // Pop removes the first entry in that direction, and stores it at k and v.
 func (e *Engine) Pop(name string, d Direction, k, v *byte) bool {
-	if e.route != direct || e.entries.Tree.Len() == 0 {
+	t := &e.entries.Tree
+	if e.route < bare || t.Len() == 0 {
 		return e.pop(name, d, k, v)
 	}
 	e.BeginWriting()
-	e.schema.keys.setNumber(k, e.entries.Tree.PopWord(d, v))
+	if e.route == direct {
+		e.schema.keys.setNumber(k, t.PopWord(d, v))
+	} else {
+		var p tree.Path
+		first := t.OwnFirst(&p, d)
+		e.schema.keys.load(first.KeyAt(0), k)
+		e.schema.values.Copy(v, first.First().Payload)
+		t.Delete(&p)
+		t.TrimUnbudgeted()
+	}
 	e.EndWriting()
 	return true
 }

@@ -146,7 +146,7 @@ func (e *Entries) apply(kind changeKind, key node.Key, change tree.Entry) {
 		t.MoveValue(t.Insert(&p, key, tree.Full), change, true)
 		return
 	}
-	stale := t.Overwrite(&p)
+	stale := t.Overwrite(&p, key)
 	e.buffer.staleBytes = max(e.buffer.staleBytes-entryBytes(t, key)-int64(t.RecordBytes(stale)), 1)
 	if kind == deleted {
 		t.Delete(&p)

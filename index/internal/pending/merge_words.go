@@ -126,5 +126,5 @@ func arraysOf(s *tree.Slice) wordArrays {
 	if s.Len() == 0 {
 		return wordArrays{}
 	}
-	return wordArrays{s.FixedKeys(8), s.First().Payload}
+	return wordArrays{s.KeyAt(0), s.First().Payload}
 }

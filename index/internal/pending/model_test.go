@@ -135,7 +135,6 @@ func TestEntriesEqualModelThroughEveryStage(t *testing.T) {
 	for name, spec := range map[string]tree.Spec{
 		"words":            {Keys: node.Word64},
 		"deep words":       {Keys: node.Word32, NodeLines: 1, GroupBytes: 1},
-		"slotted":          {Keys: node.Slotted, PackAt: 3000},
 		"held":             {Keys: node.Held, NodeLines: 4, GroupBytes: 1},
 		"budgeted words":   {Keys: node.Word64, NodeLines: 4, GroupBytes: 1, Budgeted: true},
 		"budgeted slotted": {Keys: node.Slotted, NodeLines: 8, GroupBytes: 1, Budgeted: true},

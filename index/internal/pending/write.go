@@ -59,7 +59,7 @@ func (e *Entries) Write(at *Place, key node.Key, fill tree.Fill) (entry tree.Ent
 	case at.pending != notPending || at.waits:
 		return e.writePending(at, key)
 	case at.inTree:
-		return t.Overwrite(&at.path), false
+		return t.Overwrite(&at.path, key), false
 	}
 	entry = t.Insert(&at.path, key, fill)
 	if e.buffer != nil && t.Appending() && e.buffer.trees[inserted].MayHaveKeyAbove(key) {
@@ -75,7 +75,7 @@ func (e *Entries) writePending(at *Place, key node.Key) (entry tree.Entry, isNew
 	case at.pending == deleted:
 		return b.change(at, replaced, key), true
 	case at.pending != notPending:
-		return b.trees[at.pending].Overwrite(&at.paths[at.pending]), false
+		return b.trees[at.pending].Overwrite(&at.paths[at.pending], key), false
 	case at.inTree:
 		entry = b.put(at, replaced, key)
 		b.staleBytes += at.staleBytes

@@ -109,7 +109,7 @@ func (h *Heap) groupToFill(class sizeClass, evenCold bool) spill.Group {
 		}
 		groups.filling = 0
 	}
-	g := h.table.Alloc(spill.Data, h.groupBytes)
+	g := h.table.Alloc(spill.Records, h.groupBytes)
 	h.table.Divide(g, spill.WholeUnits(h.cellBytes(class)))
 	h.table.SetSide(g, &cellGroup{class: class})
 	groups.filling = link(g + 1)

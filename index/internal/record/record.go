@@ -75,7 +75,7 @@ func (h *Heap) Put(data []byte, spilling bool) Ref {
 		if spilling {
 			h.table.Trim()
 		}
-		g := h.table.Alloc(spill.Data, h.groupBytes)
+		g := h.table.Alloc(spill.Records, h.groupBytes)
 		h.table.SetNote(g, uint32(written.chain))
 		written.chain, written.length = g, written.length+h.chainBytes()
 		h.writePiece(g, 0, data[len(data)-written.length:][:h.chainBytes()])

@@ -74,6 +74,12 @@ func (t *Tree) append(key node.Key, fill Fill) Entry {
 		}
 		return Entry{t.TryAppendWord(key.Word), last.group}
 	}
+	if t.headed() && last.keys < last.most {
+		if entry := t.layouts[0].AppendHeaded(last.leaf, last.keys, key.Bytes); entry != nil {
+			t.CountAppend()
+			return Entry{entry, last.group}
+		}
+	}
 	if last.spills != t.Table.Spills() || !t.followsLastKey(key) {
 		return Entry{}
 	}
@@ -89,6 +95,9 @@ func (t *Tree) followsLastKey(key node.Key) bool {
 	if t.held() {
 		before, _ := t.searchHeld(t.heldKeyAt(l, t.lastLeaf.leaf, t.lastLeaf.keys-1), 1, key)
 		return before == 1
+	}
+	if t.headed() {
+		return l.FollowsHeaded(t.lastLeaf.leaf, t.lastLeaf.keys, key.Bytes)
 	}
 	return !t.isLong(key.Bytes) && l.Follows(t.lastLeaf.leaf, key.Bytes)
 }

@@ -12,7 +12,6 @@ type checker struct {
 	*Tree
 	last        node.Key // the last key or separator
 	begun       bool
-	spare       []byte
 	leafGroups  map[spill.Group]bool
 	innerGroups map[spill.Group]occupancy
 	pieces      map[spill.Group]int // of records
@@ -76,6 +75,7 @@ func (c *checker) subtree(at child, level int) int {
 	c.eachKeyRecord(l, n, 0, keys, c.record)
 	if level == 0 {
 		expect(keys > 0, "empty leaf", at.group)
+		expect(!c.headed() || l.HeadsAreRight(n), "heads that are not those of their keys", at.group)
 		for slot := range keys {
 			expect(c.follows(l, n, slot) > 0, "keys out of order", at.group)
 			if ref := c.valueRecord(l.Payload(n, slot)); ref != nil {
@@ -111,11 +111,11 @@ func (c *checker) subtree(at child, level int) int {
 
 // follows compares a key with the one before it in the walk.
 func (c *checker) follows(l *node.Layout, n node.Node, slot int) int {
-	key, order := c.keyAt(c.spare[:0], l, n, slot), 1
+	key, order := c.keyAt(nil, l, n, slot), 1
 	if c.begun {
 		order = c.CompareKeys(key, c.last)
 	}
-	c.spare, c.last, c.begun = c.last.Bytes, key, true
+	c.last, c.begun = key, true
 	return order
 }
 
@@ -133,15 +133,10 @@ func (c *checker) leafGroup(leaves []child) {
 	g := leaves[0].group
 	expect(!c.leafGroups[g], "leaves that are not consecutive", g)
 	c.leafGroups[g] = true
-	entries := 0
 	offsets := map[uint16]bool{}
 	for _, leaf := range leaves {
 		expect(!offsets[leaf.offset], "two leaves in one place", g)
 		offsets[leaf.offset] = true
-		entries += leaf.hint.Len()
-	}
-	if c.spec.Values == Boxed {
-		expect(c.boxOf(g).len() == entries, "more or fewer values than keys", g)
 	}
 }
 

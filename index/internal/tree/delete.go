@@ -24,9 +24,9 @@ func (t *Tree) Delete(p *Path) {
 	}
 	l, n, slot := &t.layouts[0], t.node(p[0].child), int(p[0].slot)
 	if t.refersOutside() {
-		t.releaseEntries(n, p[0].group, slot, slot+1)
+		t.releaseEntries(n, slot, slot+1)
 	}
-	t.countInLeaf(p, -1)
+	t.countRemoval(p)
 	l.Remove(n, slot, 1)
 	if t.height == 1 {
 		t.height = min(left, 1)

@@ -2,6 +2,7 @@ package tree
 
 import (
 	"cmp"
+	"math/bits"
 
 	"github.com/fpbtree/fpbtree/arch"
 	"github.com/fpbtree/fpbtree/internal/mem"
@@ -38,19 +39,18 @@ type Spec struct {
 	// HeldKeys is the type of node.Held keys.
 	HeldKeys *mem.Type
 	Values   ValueKind
-	// ValueType is that of Inline values, or of what a Box holds.
+	// ValueType is that of a leaf's payloads, unless they are Encoded.
 	ValueType *mem.Type
-	// ValueExtraBytes is the memory that each Boxed value takes outside its Box.
-	ValueExtraBytes int
-	Budgeted        bool
+	// EntryKey finds a node.Headed key in its payload.
+	EntryKey node.EntryKey
+	// Budgeted trees have words or slotted keys, and no pointers. Others have no slotted leaves.
+	Budgeted bool
 
 	LineBytes int
 	// NodeLines and GroupBytes are rounded up as needed; 0 leaves the choice to arch.
 	NodeLines, GroupBytes int
 	// LoadFill is how full a bulk load leaves leaves; 0 means full.
-	LoadFill float64
-	// PackAt is the number of entries at which slotted keys are packed; 0 leaves the choice to the tree.
-	PackAt                                    int
+	LoadFill                                  float64
 	NoInterpolation, NoPrefixSkip, NoPrefetch bool
 }
 
@@ -81,7 +81,7 @@ type Geometry struct {
 	divisions [2]spill.Division
 	// These are the geometries of a budgeted tree's companions, with and without values.
 	entriesCompanion, keysCompanion *Geometry
-	// memory allocates nodes whose keys have pointers, and is nil for others.
+	// memory allocates nodes that have pointers, and is nil for others.
 	memory *typedNodes
 }
 
@@ -94,6 +94,10 @@ func fullGeometry(spec Spec) *Geometry {
 		NoInterpolation: spec.NoInterpolation, NoPrefixSkip: spec.NoPrefixSkip, NoPrefetch: spec.NoPrefetch,
 	}
 	parent, upper := leaf, leaf
+	if !spec.Budgeted {
+		leaf.Payloads, leaf.EntryKey = spec.ValueType.IfPointers(), spec.EntryKey
+	}
+	g.shapes[0] = leaf
 	parent.Inner, parent.PayloadBytes = true, mem.Size[child]()
 	upper.Inner, upper.PayloadBytes = true, mem.Size[branch]()
 
@@ -106,6 +110,8 @@ func fullGeometry(spec Spec) *Geometry {
 	case node.Slotted:
 		keyBytes, groupsPerParent, maxLeaves, widening = keyBytes+typicalTailBytes, 2, 256, 2
 		g.sharing = slottedSharing
+	case node.Headed:
+		parent.Kind, upper.Kind, groupsPerParent, maxLeaves, widening = node.Slotted, node.Slotted, 2, 256, 2
 	case node.Held:
 		keyBytes, groupsPerParent, maxLeaves, widening = spec.HeldKeys.Size, 2, 256, 2
 		g.sharing = heldSharing
@@ -122,6 +128,9 @@ func fullGeometry(spec Spec) *Geometry {
 	g.groupBytes = arch.GroupBytes(leafBytes, spec.GroupBytes)
 	leafBytes = wholeLines(max(leafBytes, g.groupBytes/maxLeaves))
 	g.leavesPerGroup = g.groupBytes / leafBytes
+	if g.headed() { // these never spill, and a clone's first write copies a whole group
+		g.leavesPerGroup = 1
+	}
 
 	innerNeeds := func() int {
 		return max(parent.BytesFor(groupsPerParent*g.leavesPerGroup), upper.BytesFor(minInnerKeys))
@@ -142,7 +151,7 @@ func fullGeometry(spec Spec) *Geometry {
 	innerBytes = min(innerBytes, g.groupBytes) // which always holds two groups' leaves
 	g.innersPerGroup = g.groupBytes / innerBytes
 
-	if spec.Keys == node.Slotted {
+	if g.hasBytes() {
 		for leaf.InlineBytes <= maxInlineBytes && leaf.BytesFor(minLeafKeys) <= leafBytes && innerNeeds() <= innerBytes {
 			g.inlineBytes = leaf.InlineBytes
 			leaf.InlineBytes++
@@ -152,6 +161,9 @@ func fullGeometry(spec Spec) *Geometry {
 	}
 	parent.PayloadBytes = mem.Size[child]()
 	g.shapes = [...]node.Shape{leaf, parent, upper}
+	if fitted := g.fitAllocator(leafBytes); spec.NodeLines == 0 && fitted >= leaf.BytesFor(minLeafKeys) {
+		leafBytes = fitted
+	}
 	g.layOut(leafBytes, innerBytes)
 	return g
 }
@@ -166,18 +178,19 @@ func (g *Geometry) layOut(leafBytes, innerBytes int) {
 	}
 	g.layouts = [...]node.Layout{node.NewLayout(leaf, leafBytes), node.NewLayout(parent, innerBytes), upper}
 	room := g.layouts[0].Room()
-	if g.underfullLoad = room / 3; g.hasWholeKeys() { // which cost more to move, in a tree that is small anyway
-		g.underfullLoad = room / 5
+	g.underfullLoad = room / 3
+	if g.headed() { // a merge reads every key
+		g.underfullLoad = room / 4
 	}
 	g.underfullKeys, g.mostKeys = g.layouts[0].MostKeys(g.underfullLoad), g.layouts[0].MostKeys(room)
 	for level := len(g.levels) - 1; level >= 0; level-- { // the leaves, which are smallest, decide
 		g.levels[level], g.walkable = g.layout(level).Level()
 	}
-	_, g.walksBytes = g.layouts[0].ByteLevel()
+	_, g.walksBytes = g.layouts[1].ByteLevel()
 	if g.walksBytes {
 		g.byteLevels = g.describeToByteWalk()
 	}
-	if g.held() && g.spec.HeldKeys.HasPointers {
+	if g.shapes[0].HasPointers() {
 		g.memory = newTypedNodes(g)
 	}
 }
@@ -201,16 +214,19 @@ func (g *Geometry) layout(level int) *node.Layout { return &g.layouts[min(level,
 
 func (g *Geometry) slotted() bool { return g.spec.Keys == node.Slotted }
 
+func (g *Geometry) headed() bool { return g.spec.Keys == node.Headed }
+
+// hasBytes reports whether keys are ordered by their bytes, and so inner nodes are slotted.
+func (g *Geometry) hasBytes() bool { return g.slotted() || g.headed() }
+
 func (g *Geometry) held() bool { return g.spec.Keys == node.Held }
 
 func (g *Geometry) words() bool { return g.spec.Keys <= node.Word64 }
 
-// hasWholeKeys reports whether leaves hold whole keys, which callers may keep. Such
-// a leaf has a group to itself, and is never written anew in the same memory.
-func (g *Geometry) hasWholeKeys() bool { return g.shapes[0].WholeKeys }
-
-// leafGroupBytes returns the size of a group that has all the leaves that it can.
-func (g *Geometry) leafGroupBytes() int { return g.leavesPerGroup * g.layouts[0].Size() }
+// leafGroupBytes returns the size to give a group for that many leaves. It doubles, so that a group seldom moves.
+func (g *Geometry) leafGroupBytes(leaves int) int {
+	return min(1<<bits.Len(uint(leaves-1)), g.leavesPerGroup) * g.layouts[0].Size()
+}
 
 // Budgeted reports whether the tree may spill.
 func (g *Geometry) Budgeted() bool { return g.spec.Budgeted }
@@ -225,3 +241,6 @@ func (g *Geometry) HasWordPairs() bool {
 
 // PayloadBytes returns the width of a leaf's payloads.
 func (g *Geometry) PayloadBytes() int { return g.payloadBytes }
+
+// KeyStride returns the distance between the keys of a leaf that is not slotted.
+func (g *Geometry) KeyStride() int { return g.layouts[0].KeyStride() }

@@ -1,11 +1,8 @@
 package tree
 
 import (
-	"reflect"
-
 	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
-	"github.com/fpbtree/fpbtree/spill"
 )
 
 // Held keys are Go values that lie in the nodes, and that an Order compares. The
@@ -54,7 +51,13 @@ func (t *Tree) heldKeyAt(l *node.Layout, n node.Node, slot int) *byte {
 	return t.spec.HeldKeys.At(l.Words(n), slot)
 }
 
-// renewSeparator follows a removal after the entry that p leads to. If that is
+// replaceHeld gives the entry that p leads to, in a writable leaf, a key that equals its own.
+func (t *Tree) replaceHeld(p *Path, key node.Key) {
+	t.spec.HeldKeys.Copy(t.heldKeyAt(t.layout(0), t.node(p[0].child), int(p[0].slot)), &key.Bytes[0])
+	t.renewSeparator(p)
+}
+
+// renewSeparator follows a change of, or a removal after, the entry that p leads to. If that is
 // now the last in its leaf, its key becomes the separator that bounds the leaf.
 func (t *Tree) renewSeparator(p *Path) {
 	if int(p[0].slot) != p[0].hint.Len()-1 {
@@ -68,52 +71,4 @@ func (t *Tree) renewSeparator(p *Path) {
 			return
 		}
 	}
-}
-
-// retire empties a node that is no longer part of the tree, if its keys have pointers.
-func (t *Tree) retire(c child, l *node.Layout) {
-	if t.memory != nil {
-		t.Table.Writable(c.group)
-		l.Empty(t.node(c))
-	}
-}
-
-// retireUnused retires the leaves of a spread that it did not write again.
-func (t *Tree) retireUnused(sources, targets []child) {
-	if t.memory == nil {
-		return
-	}
-next:
-	for _, source := range sources {
-		for _, target := range targets {
-			if source.id() == target.id() {
-				continue next
-			}
-		}
-		t.retire(source, t.layout(0))
-	}
-}
-
-// typedNodes allocates arrays of nodes whose type shows the collector their keys.
-type typedNodes [spill.Routing + 1]reflect.Type
-
-func newTypedNodes(g *Geometry) *typedNodes {
-	nodeType := func(l *node.Layout) reflect.Type {
-		keys := reflect.ArrayOf(l.MostKeys(l.Room()), g.spec.HeldKeys.Reflect)
-		return reflect.StructOf([]reflect.StructField{
-			{Name: "Keys", Type: keys},
-			{Name: "Rest", Type: reflect.ArrayOf(l.Size()-int(keys.Size()), reflect.TypeFor[byte]())},
-		})
-	}
-	return &typedNodes{spill.Data: reflect.SliceOf(nodeType(g.layout(0))), spill.Routing: reflect.SliceOf(nodeType(g.layout(1)))}
-}
-
-func (m *typedNodes) Copy(class spill.Class, from *byte, length, size int) *byte {
-	nodeType := m[class].Elem()
-	nodeBytes := int(nodeType.Size())
-	nodes := reflect.MakeSlice(m[class], size/nodeBytes, size/nodeBytes)
-	if length > 0 {
-		reflect.Copy(nodes, mem.SliceValue(nodeType, from, length/nodeBytes))
-	}
-	return (*byte)(nodes.UnsafePointer())
 }

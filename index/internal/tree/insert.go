@@ -22,8 +22,8 @@ func (t *Tree) Put(key node.Key, fill Fill) (e Entry, found bool) {
 	}
 	var p Path
 	switch t.spec.Keys { // as seek would, with a call less
-	case node.Slotted:
-		e = t.seekBytes(&p, key.Bytes, toWrite)
+	case node.Headed:
+		e = t.seekHeaded(&p, key.Bytes)
 	case node.Held:
 		e = t.seekHeld(&p, &key.Bytes[0])
 	default:
@@ -31,8 +31,8 @@ func (t *Tree) Put(key node.Key, fill Fill) (e Entry, found bool) {
 	}
 	switch {
 	case e.Payload != nil:
-		return t.Overwrite(&p), true
-	case t.isLong(key.Bytes):
+		return t.Overwrite(&p, key), true
+	case t.needsRecord(key):
 		return t.insertLong(&p, key, fill), false
 	}
 	return t.insertFound(&p, key, fill), false
@@ -44,17 +44,20 @@ func (t *Tree) insertFound(p *Path, key node.Key, fill Fill) Entry {
 		t.own(p)
 		l := &t.layouts[0]
 		if payload := l.Insert(t.node(p[0].child), slot, key, l.Room()); payload != nil {
-			t.countInLeaf(p, 1)
+			t.countInsert(p)
 			return Entry{payload, p[0].group}
 		}
 	}
 	return t.insert(p, key, fill)
 }
 
-// Overwrite returns the entry that p leads to, for writing.
-func (t *Tree) Overwrite(p *Path) Entry {
+// Overwrite returns the entry that p leads to, for writing. key, which equals its key, takes that one's place.
+func (t *Tree) Overwrite(p *Path, key node.Key) Entry {
 	if !t.Table.Private() {
 		t.writable(p[0].group)
+	}
+	if t.held() { // other equal keys are the same in every bit
+		t.replaceHeld(p, key)
 	}
 	t.changed()
 	return Entry{t.layout(0).Payload(t.node(p[0].child), int(p[0].slot)), p[0].group}
@@ -63,16 +66,13 @@ func (t *Tree) Overwrite(p *Path) Entry {
 // Insert adds a key in the gap that SeekToWrite found for it, and returns its
 // entry for the caller to fill.
 func (t *Tree) Insert(p *Path, key node.Key, fill Fill) Entry {
-	if t.isLong(key.Bytes) {
+	if t.needsRecord(key) {
 		return t.insertLong(p, key, fill)
 	}
 	return t.insert(p, key, fill)
 }
 
 func (t *Tree) insertLong(p *Path, key node.Key, fill Fill) (e Entry) {
-	if t.lone {
-		t.needTable(p)
-	}
 	var buffer [maxInlineBytes + node.RefBytes]byte
 	stored := t.storeKey(buffer[:0], key.Bytes)
 	defer func() {
@@ -99,13 +99,16 @@ func (t *Tree) insert(p *Path, stored node.Key, fill Fill) Entry {
 	}
 	group, addsLeaf := p[0].group, edge != Direction(t.drained)
 	payload := l.Insert(t.node(p[0].child), int(p[0].slot), stored, limit)
-	if payload != nil {
-		t.countInLeaf(p, 1)
-	} else {
+	switch {
+	case payload != nil:
+		t.countInsert(p)
+	case t.lone:
+		payload = t.growLoneLeaf(p, stored)
+	default:
 		t.overflow(p, stored, edge, limit)
 		payload = t.layout(0).Payload(t.node(p[0].child), int(p[0].slot))
 	}
-	if edge == Forward && t.height > 1 && t.leafClass == spill.Data && !t.isLong(stored.Bytes) {
+	if edge == Forward && t.height > 1 && t.leafClass == spill.Data && !t.needsRecord(stored) {
 		t.holdLastLeaf(p, fill, addsLeaf && p[0].group != group)
 	}
 	return Entry{payload, p[0].group}
@@ -128,7 +131,7 @@ func (t *Tree) createRoot(p *Path, stored node.Key) Entry {
 func (t *Tree) startLeafGroup(stored node.Key) {
 	s := beginStep()
 	defer t.endStep(s)
-	t.root = child{group: t.newLeafGroup(s, t.layout(0).Size())}
+	t.root = child{group: t.newLeafGroup(s, 1)}
 	s.commit()
 	t.writeAlone(s, t.root, stored)
 }
@@ -136,16 +139,13 @@ func (t *Tree) startLeafGroup(stored node.Key) {
 // writeAlone makes an unused node a leaf of one key.
 func (t *Tree) writeAlone(s *scratch, c child, stored node.Key) {
 	l := t.layout(0)
+	if !t.slotted() {
+		l.Empty(t.node(c))
+		l.Insert(t.node(c), 0, stored, l.Room())
+		return
+	}
 	s.entries.Reset(l)
 	s.entries.AddKey(stored)
 	s.entries.AddPayload()
 	l.Write(t.node(c), &s.entries, 0, 1)
-}
-
-// overwriteLeaf makes a writable leaf that is in use hold the run's entries [from, to).
-func (t *Tree) overwriteLeaf(c child, r *node.Run, from, to int) {
-	if t.hasWholeKeys() && t.hasLent.Load() {
-		t.Table.Renew(c.group)
-	}
-	t.layout(0).Write(t.node(c), r, from, to)
 }

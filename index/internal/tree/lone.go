@@ -28,28 +28,36 @@ func (t *Tree) copyLoneLeaf() {
 	old := t.loneLeaf
 	t.loneLeaf = t.newLoneLeaf()
 	t.layouts[0].Copy(node.At(t.loneLeaf, 0), node.At(old, 0))
-	if t.loneBox != nil {
-		t.loneBox = t.loneBox.clone()
-	}
 	t.shared.Store(false)
 	t.changed()
 }
 
 // startLoneLeaf puts the first key in the lone leaf. One that deletes have
 // emptied serves again, so a map that often runs empty allocates nothing.
-func (t *Tree) startLoneLeaf(stored node.Key) {
-	l := t.layout(0)
-	if t.loneLeaf != nil && !t.shared.Load() && l.Insert(t.node(t.root), 0, stored, l.Room()) != nil {
-		return
-	}
-	const expectedKeys = 12 // like the first: writing a leaf anew costs more than a little slack
-	for t.slotted() && t.next.lone && t.layouts[0].MostKeys(t.layouts[0].Room()-expectedKeys*len(stored.Bytes)) < expectedKeys {
-		t.Geometry = t.next
-	}
-	t.loneLeaf, t.loneBox, l = t.newLoneLeaf(), t.newBox(), t.layout(0)
-	if t.shared.Load() {
+func (t *Tree) startLoneLeaf(key node.Key) {
+	if t.loneLeaf == nil || t.shared.Load() {
+		t.loneLeaf = t.newLoneLeaf()
 		t.shared.Store(false)
 	}
-	l.Empty(t.node(t.root))
-	l.Insert(t.node(t.root), 0, stored, l.Room())
+	l := t.layout(0)
+	l.Insert(t.node(t.root), 0, key, l.Room())
+}
+
+// growLoneLeaf moves the entries of the full, writable lone leaf to a leaf of the next
+// stage, inserts a key where p leads, and returns its payload.
+func (t *Tree) growLoneLeaf(p *Path, key node.Key) *byte {
+	small, old := t.layout(0), t.node(t.root)
+	t.enterStage(t.next)
+	l := t.layout(0)
+	if t.lone {
+		t.loneLeaf = t.newLoneLeaf()
+	} else {
+		t.root.group, t.loneLeaf = t.Table.Alloc(spill.Data, l.Size()), nil
+	}
+	l.Take(t.node(t.root), small, old, 0)
+	payload := l.Insert(t.node(t.root), int(p[0].slot), key, l.Room())
+	p[0].child = t.root
+	t.rehint(p, 0)
+	t.count(p, 1)
+	return payload
 }

@@ -9,7 +9,10 @@ import (
 // and the reference to a record of the rest. Each stored copy, in a leaf or as
 // a separator, owns its record.
 
-func (t *Tree) isLong(key []byte) bool { return len(key) > t.inlineBytes && t.slotted() }
+func (t *Tree) isLong(key []byte) bool { return len(key) > t.inlineBytes }
+
+// needsRecord reports whether a key is too long for its leaf.
+func (t *Tree) needsRecord(key node.Key) bool { return t.slotted() && t.isLong(key.Bytes) }
 
 func (t *Tree) refOf(stored []byte) *record.Ref { return (*record.Ref)(stored[t.inlineBytes:]) }
 
@@ -30,7 +33,7 @@ func (t *Tree) expandKey(dst []byte, from int) []byte {
 
 // eachKeyRecord calls visit with the records of a node's keys [from, to).
 func (t *Tree) eachKeyRecord(l *node.Layout, n node.Node, from, to int, visit func(*record.Ref)) {
-	if !t.slotted() || t.records.Len() == 0 {
+	if t.records.Len() == 0 || l.Kind() != node.Slotted {
 		return
 	}
 	for slot := from; slot < to; slot++ {
@@ -47,11 +50,14 @@ func (t *Tree) releaseKeys(l *node.Layout, n node.Node, from, to int) {
 // separator returns the shortest key that is not below left and is below
 // right, all three in stored form. It is valid until the next call.
 func (t *Tree) separator(s *scratch, left, right node.Key) node.Key {
-	if !t.slotted() {
+	if !t.hasBytes() {
 		return left
 	}
 	for i, stored := range [...][]byte{left.Bytes, right.Bytes} {
-		s.keys[i] = t.expandKey(append(s.keys[i][:0], stored...), 0)
+		s.keys[i] = append(s.keys[i][:0], stored...)
+		if t.slotted() {
+			s.keys[i] = t.expandKey(s.keys[i], 0)
+		}
 	}
 	shortest, above := s.keys[0], s.keys[1]
 	if _, shared := node.Compare(shortest, above, 0); shared+1 < min(len(shortest), len(above)) {

@@ -29,19 +29,27 @@ const (
 // overflow inserts a key that its leaf has refused, and leads p to it. edge is
 // the end of the tree at which it lies, if any.
 func (t *Tree) overflow(p *Path, stored node.Key, edge Direction, limit int) {
+	run := run{direction: edge, length: node.LongestStreak}
+	if edge == 0 {
+		run = t.runAt(p)
+	} else if edge == Direction(t.drained) { // keys come and go at that end, and a leaf of one would go again
+		run.length = 0
+	}
+	t.layout(0).SetStreak(t.node(p[0].child), 0, 0) // it goes on in the leaf that gets the key
+	if t.height == 1 && t.slotted() && t.rewriteRoot(p, stored, limit) {
+		return
+	}
 	if t.height == 1 {
-		if (t.lone || t.slotted()) && t.rewriteRoot(p, stored, limit) {
-			return
-		}
 		t.growRoot(p)
 	}
 	if t.narrowRoot {
 		t.noteGrowth()
 	}
 	for {
-		switch t.makeRoom(p, stored, edge, limit) {
+		switch t.makeRoom(p, stored, run, limit) {
 		case done:
 			t.count(p, 1)
+			t.layout(0).SetStreak(t.node(p[0].child), int(p[0].slot), run.length+1)
 			return
 		case parentFull:
 			t.growParent(p, edge)
@@ -50,6 +58,25 @@ func (t *Tree) overflow(p *Path, stored node.Key, edge Direction, limit int) {
 		}
 	}
 }
+
+// run is the latest inserts into a leaf, each of which went next to the one before.
+type run struct {
+	direction Direction
+	length    int
+}
+
+// runAt returns the run that an insert where p leads would continue.
+func (t *Tree) runAt(p *Path) run {
+	length, ascends := t.layout(0).Streak(t.node(p[0].child), int(p[0].slot))
+	if ascends {
+		return run{Forward, length}
+	}
+	return run{Backward, length}
+}
+
+// outlasts reports whether the run is likely to fill the room for that many keys that
+// it would be given. Short bursts are common too, and would leave such room empty.
+func (r run) outlasts(keys int) bool { return r.length >= min(max(keys/2, 4), node.LongestStreak) }
 
 // growParent makes room in the leaf parent on p, and leads p to the same gap again.
 func (t *Tree) growParent(p *Path, edge Direction) {
@@ -68,7 +95,7 @@ func (t *Tree) growParent(p *Path, edge Direction) {
 
 // makeRoom tries the cheapest way first. A group is split last, and two groups
 // of words become three, because the slack in nodes and in groups multiplies.
-func (t *Tree) makeRoom(p *Path, stored node.Key, edge Direction, limit int) outcome {
+func (t *Tree) makeRoom(p *Path, stored node.Key, run run, limit int) outcome {
 	f := t.siblings(p)
 	leaf := childRange{f.slot, f.slot + 1}
 	group := f.groupOf(f.slot)
@@ -82,15 +109,20 @@ func (t *Tree) makeRoom(p *Path, stored node.Key, edge Direction, limit int) out
 	}
 	// A slotted leaf with room has refused a key that lacks its prefix, or is cluttered with removed keys.
 	try(t.slotted() && f.load(leaf) < limit-limit/8, plan{childRange: leaf, leaves: 1})
-	// Where a leaf has just been removed, keys come and go at that end, and a leaf of one would go again.
-	if result == noFit && edge != 0 && edge != Direction(t.drained) {
-		return t.addEdgeLeaf(p, stored, edge)
+	hasFreeLeaf, keys := group.len() < t.leavesPerGroup, p[0].hint.Len()
+	if result == noFit && (hasFreeLeaf && run.outlasts(keys) || run.outlasts(keys*t.leavesPerGroup)) {
+		result = t.splitAtKey(p, stored, run.direction)
+	}
+	if result != noFit {
+		return result
 	}
 	t.drained = 0
-	try(group.len() < t.leavesPerGroup, plan{childRange: leaf, leaves: 2})
-	if t.hasWholeKeys() {
-		try(true, plan{childRange: leaf, groups: 2})
+	if t.headed() || hasFreeLeaf && !t.slotted() {
+		return t.splitLeaf(p, stored, (keys+1)/2, 0)
 	}
+	f = t.siblings(p) // a run may have divided the group
+	group = f.groupOf(f.slot)
+	try(group.len() < t.leavesPerGroup, plan{childRange: leaf, leaves: 2})
 	if result == noFit {
 		pair := f.withLighterLeaf(group)
 		try(pair != leaf && f.fits(pair, 2, fill.leaves), plan{childRange: pair, leaves: 2})
@@ -107,37 +139,18 @@ func (t *Tree) makeRoom(p *Path, stored node.Key, edge Direction, limit int) out
 	return result
 }
 
-// addEdgeLeaf puts a key at an end of the tree in a leaf of its own, so that
-// ascending and descending runs leave full leaves and groups behind them.
-func (t *Tree) addEdgeLeaf(p *Path, stored node.Key, edge Direction) outcome {
+// rewriteRoot inserts into the only leaf, a slotted one, by writing it anew: with
+// another prefix, or without its removed keys. It reports whether that was enough.
+func (t *Tree) rewriteRoot(p *Path, stored node.Key, limit int) bool {
 	s := beginStep()
 	defer t.endStep(s)
-	f, l := t.siblings(p), t.layout(0)
-	old := p[0].child
-	var fresh child
-	if group := f.groupOf(f.slot); group.len() < t.leavesPerGroup {
-		fresh = t.freeLeaf(f, group)
-	} else {
-		fresh.group = t.newLeafGroup(s, t.leafGroupBytes())
+	s.entries.Reset(t.layout(0))
+	t.gather(&s.entries, t.root, &stored, int(p[0].slot))
+	if s.entries.Load(0, s.entries.Len()) > limit {
+		return false
 	}
-
-	s.entries.Reset(l)
-	pair, slot := [2]child{old, fresh}, f.slot+1
-	var separator node.Key
-	if edge == Forward {
-		s.entries.AddKeys(t.node(old), old.hint.Len()-1, old.hint.Len())
-		separator = t.separator(s, s.entries.Key(0), stored)
-	} else {
-		s.entries.AddKeys(t.node(old), 0, 1)
-		separator = t.separator(s, stored, s.entries.Key(0))
-		pair, slot = [2]child{fresh, old}, f.slot
-	}
-	if !t.spliceTwo(s, p, 1, pair, separator) {
-		return parentFull
-	}
-	s.commit()
-	t.writeAlone(s, fresh, stored)
-	t.rehintChildren(p, 1, f.slot, f.slot+2)
-	p[1].slot, p[0] = int32(slot), step{child: fresh}
-	return done
+	t.layout(0).Write(t.node(t.root), &s.entries, 0, s.entries.Len())
+	t.rehint(p, 0)
+	t.count(p, 1)
+	return true
 }

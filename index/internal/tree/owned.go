@@ -43,8 +43,24 @@ func (t *Tree) count(p *Path, entries int) {
 	t.changed()
 }
 
-// countInLeaf records that the leaf on an owned path has gained or lost one entry.
-func (t *Tree) countInLeaf(p *Path, entries int) {
+// countInsert records that the leaf on an owned path has gained one entry.
+func (t *Tree) countInsert(p *Path) {
+	t.addToCounts(p, 1)
+	t.changed()
+}
+
+// countRemoval records that it has lost one. The way to the last leaf stays good
+// if this is another, so a queue appends without a search.
+func (t *Tree) countRemoval(p *Path) {
+	if t.addToCounts(p, -1) == t.lastLeaf.link {
+		t.changed()
+	} else {
+		t.nextVersion()
+	}
+}
+
+// addToCounts returns the reference to the leaf.
+func (t *Tree) addToCounts(p *Path, entries int) *child {
 	link := &t.root
 	if t.height > 1 {
 		link = childOf(&t.layouts[1], t.groupNode(p[1].child), int(p[1].slot))
@@ -55,7 +71,7 @@ func (t *Tree) countInLeaf(p *Path, entries int) {
 	}
 	link.hint += node.Hint(entries)
 	t.entries += entries
-	t.changed()
+	return link
 }
 
 // knotsAt returns the knots of the node at that level of an owned path.

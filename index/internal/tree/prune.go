@@ -38,7 +38,7 @@ func (t *Tree) dropRoot() {
 	t.changed()
 	n, l, keys := t.node(t.root), t.layout(t.height-1), t.root.hint.Len()
 	if t.height == 1 {
-		t.releaseEntries(n, t.root.group, 0, keys)
+		t.releaseEntries(n, 0, keys)
 		t.Table.Free(t.root.group)
 	} else {
 		// Only a file that was damaged since obtain can fail this, and then groups leak.
@@ -128,7 +128,7 @@ func (t *Tree) prune(c child, level, from, to int) node.Hint {
 	l, n := t.layout(level), t.node(c)
 	if level == 0 {
 		if t.refersOutside() {
-			t.releaseEntries(n, c.group, from, to)
+			t.releaseEntries(n, from, to)
 		}
 		l.Remove(n, from, to-from)
 		return c.hint - node.Hint(to-from)
@@ -180,8 +180,8 @@ func (t *Tree) dropLeaves(f siblings, gone childRange) {
 		group := f.groupOf(slot)
 		whole := group.from >= gone.from && group.to <= gone.to
 		for ; slot < min(group.to, gone.to); slot++ {
-			if c := f.children[slot]; t.records.Len() > 0 || t.spec.Values == Boxed && !whole {
-				t.releaseEntries(t.visit(c), c.group, 0, c.hint.Len())
+			if c := f.children[slot]; t.refersOutside() {
+				t.releaseEntries(t.visit(c), 0, c.hint.Len())
 			}
 			if !whole {
 				t.retire(f.children[slot], t.layout(0))

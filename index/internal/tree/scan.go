@@ -168,14 +168,13 @@ func (s *Scan) open(slice *Slice) {
 // Each yields every key, which is valid during the call, with its entry.
 func (t *Tree) Each(yield func(node.Key, Entry) bool) {
 	var (
-		scan Scan
-		s    Slice
-		key  node.Key
+		scan   Scan
+		s      Slice
+		buffer [node.ShortKeyBytes]byte
 	)
 	for t.Start(&scan, &Gap{}, Forward); t.Next(&scan, &Gap{}, WholeLeaf, &s); {
 		for i := range s.Len() {
-			key = s.Key(key.Bytes[:0], i)
-			if !yield(key, s.Entry(i)) {
+			if !yield(s.Key(buffer[:0], i), s.Entry(i)) {
 				return
 			}
 		}

@@ -38,10 +38,10 @@ func (t *Tree) endStep(s *scratch) {
 		t.records.Free(&s.newRecords[i])
 	}
 	s.commit()
-	if t.held() { // pooled memory must keep no key alive
-		s.entries.Reset(t.layout(0))
-		s.links.Reset(t.layout(0))
-		s.spare.Reset(t.layout(0))
+	if t.memory != nil { // pooled memory must keep nothing alive
+		s.entries.Release()
+		s.links.Release()
+		s.spare.Release()
 	}
 	scratches.Put(s)
 }

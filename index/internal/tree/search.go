@@ -44,6 +44,9 @@ func (t *Tree) seek(p *Path, key node.Key, why purpose) Entry {
 		}
 		return Entry{Payload: payload}
 	}
+	if t.headed() {
+		return t.seekHeaded(p, key.Bytes)
+	}
 	if t.slotted() {
 		return t.seekBytes(p, key.Bytes, why)
 	}
@@ -105,7 +108,9 @@ func (t *Tree) searchNode(d *descent, n node.Node, level int, key node.Key) (slo
 	}
 	var equal bool
 	switch {
-	case t.slotted():
+	case l.Kind() == node.Headed:
+		slot, equal = l.ProbeHeaded(n, c.hint.Len(), key.Bytes, d.shared, tally)
+	case t.hasBytes():
 		m := l.SearchBytes(n, c.hint, key.Bytes, d.shared, tally)
 		if m.Ties > 0 {
 			m = t.breakTies(d, l, n, key.Bytes, m)

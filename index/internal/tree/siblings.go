@@ -92,16 +92,14 @@ func (t *Tree) freeLeaf(f siblings, group childRange) child {
 		index++
 	}
 	g := f.children[group.from].group
-	t.Table.Grow(g, (index+1)*l.Size())
+	t.Table.Grow(g, t.leafGroupBytes(index+1))
 	return childAt(g, index, l)
 }
 
-func (t *Tree) newLeafGroup(s *scratch, size int) spill.Group {
-	g := t.Table.Alloc(t.leafClass, size)
+// newLeafGroup returns a group with room for at least that many leaves.
+func (t *Tree) newLeafGroup(s *scratch, leaves int) spill.Group {
+	g := t.Table.Alloc(t.leafClass, t.leafGroupBytes(leaves))
 	t.Table.Divide(g, t.division(0))
 	s.newGroups = append(s.newGroups, g)
-	if t.spec.Values == Boxed {
-		t.Table.SetSide(g, t.newBox())
-	}
 	return g
 }

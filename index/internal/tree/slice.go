@@ -63,26 +63,11 @@ func (s *Slice) Entry(i int) Entry {
 	return Entry{mem.Add(s.first.Payload, i*s.t.payloadBytes), s.first.group}
 }
 
-// FixedKeys returns the first of the slice's words or held keys, each that wide.
-func (s *Slice) FixedKeys(width int) *byte {
-	return mem.Add(s.t.layouts[0].Words(s.leaf), s.from*width)
-}
+// KeyAt returns the address of key i, which is not slotted. The next lies KeyStride on.
+func (s *Slice) KeyAt(i int) *byte { return s.t.layouts[0].KeyAt(s.leaf, s.from+i) }
 
 // Word returns word i.
 func (s *Slice) Word(i int) int64 { return s.t.layouts[0].Word(s.leaf, s.from+i) }
-
-// LendsKeys reports whether callers may keep every key as it lies in its leaf.
-func (t *Tree) LendsKeys() bool { return t.hasWholeKeys() && t.records.Len() == 0 }
-
-// WholeKeys returns the keys of a tree that LendsKeys. Key i is keys.At(first+i).
-func (s *Slice) WholeKeys() (keys node.WholeKeys, first int) { return s.t.lendKeys(s.leaf), s.from }
-
-func (t *Tree) lendKeys(leaf node.Node) node.WholeKeys {
-	if !t.hasLent.Load() {
-		t.hasLent.Store(true)
-	}
-	return t.layouts[0].WholeKeys(leaf)
-}
 
 // AppendKey appends the whole of slotted key i to dst.
 func (s *Slice) AppendKey(dst []byte, i int) []byte {
@@ -108,20 +93,17 @@ func (s *Slice) Keys(keys []string, chunk []byte, ends *[]int) []byte {
 	return chunk[len(chunk):]
 }
 
-// Key returns key i. A slotted one is appended to buffer, and a held one is a view of the leaf.
+// Key returns key i. Its bytes are appended to buffer, or else are a view that must not be written.
 func (s *Slice) Key(buffer []byte, i int) node.Key {
 	return s.t.keyAt(buffer, s.t.layout(0), s.leaf, s.from+i)
 }
 
 func (t *Tree) keyAt(buffer []byte, l *node.Layout, n node.Node, slot int) node.Key {
-	switch t.spec.Keys {
-	case node.Slotted:
-		return node.Key{Bytes: t.expandKey(l.AppendKey(buffer, n, slot), len(buffer))}
-	case node.Held:
-		return t.HeldKey(t.heldKeyAt(l, n, slot))
-	default:
-		return node.Key{Word: l.Word(n, slot)}
+	key := l.Key(buffer, n, slot)
+	if l.Kind() == node.Slotted {
+		key.Bytes = t.expandKey(key.Bytes, len(buffer))
 	}
+	return key
 }
 
 // Take moves the slice's first entries in that direction, count of them, to taken, verified.

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/fpbtree/fpbtree/index/internal/record"
-	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/spill"
 )
@@ -14,11 +13,13 @@ import (
 type plan struct {
 	childRange
 	leaves, groups int
+	// cut, unless 0, is how many entries go to the first of two leaves.
+	cut int
 }
 
 // spread evens out the entries of some leaves over the same or another number
-// of leaves. Every split, share and merge of leaves and of their groups is this
-// one step. If added is not nil it is inserted where the owned path p leads,
+// of leaves. Every share and merge of leaves and of their groups is this one
+// step, and every split but for splitLeaf's. If added is not nil it is inserted where the owned path p leads,
 // and p then leads to it.
 func (t *Tree) spread(p *Path, plan plan, added *node.Key) outcome {
 	s := beginStep()
@@ -42,7 +43,12 @@ func (t *Tree) spread(p *Path, plan plan, added *node.Key) outcome {
 			t.gather(&s.entries, c, nil, 0)
 		}
 	}
-	ends := s.entries.Cut(s.ends[:0], max(plan.leaves, plan.groups*t.leavesPerGroup), f.load(plan.childRange))
+	var ends []int
+	if plan.cut > 0 {
+		ends = s.entries.CutAt(s.ends[:0], plan.cut)
+	} else {
+		ends = s.entries.Cut(s.ends[:0], max(plan.leaves, plan.groups*t.leavesPerGroup), f.load(plan.childRange))
+	}
 	if ends == nil {
 		return noFit
 	}
@@ -53,16 +59,9 @@ func (t *Tree) spread(p *Path, plan plan, added *node.Key) outcome {
 	}
 	s.commit()
 
-	if t.spec.Values == Boxed {
-		t.rebox(s, f.slot-plan.from, addedAt)
-	}
 	from := 0
 	for i, c := range s.targets {
-		if i == 0 || c.group == s.sources[len(s.sources)-1].group {
-			t.overwriteLeaf(c, &s.entries, from, ends[i])
-		} else {
-			l.Write(t.node(c), &s.entries, from, ends[i])
-		}
+		l.Write(t.node(c), &s.entries, from, ends[i])
 		if from <= addedAt && addedAt < ends[i] {
 			p[1].slot, p[0] = int32(plan.from+i), step{c, int32(addedAt - from)}
 		}
@@ -107,16 +106,16 @@ func (t *Tree) chooseTargets(s *scratch, f siblings, plan plan) {
 	s.targets = s.targets[:0]
 	for i := range groups {
 		var g spill.Group
-		switch { // the old groups keep their ends, so that fewest boxed values move
+		switch {
 		case i == 0:
 			g = first
 		case i == groups-1 && last != first:
 			g = last
 		default:
-			g = t.newLeafGroup(s, t.leafGroupBytes())
+			g = t.newLeafGroup(s, t.leavesPerGroup)
 		}
 		leaves := (i+1)*pieces/groups - len(s.targets)
-		t.Table.Grow(g, leaves*l.Size())
+		t.Table.Grow(g, t.leafGroupBytes(leaves))
 		for index := range leaves {
 			s.targets = append(s.targets, childAt(g, index, l))
 		}
@@ -146,33 +145,6 @@ func (t *Tree) relink(s *scratch, p *Path, old childRange) bool {
 		t.records.Free(&s.oldRecords[i])
 	}
 	return true
-}
-
-// rebox moves the boxed values of entries that change group. The entry at
-// addedAt, in source addedIn, has none yet.
-func (t *Tree) rebox(s *scratch, addedIn, addedAt int) {
-	target, end := 0, 0
-	for source, c := range s.sources {
-		i := end
-		if end += c.hint.Len(); addedAt >= 0 && source == addedIn {
-			end++
-		}
-		for i < end {
-			for s.ends[target] <= i {
-				target++
-			}
-			stop := min(end, s.ends[target])
-			if g := s.targets[target].group; g != c.group {
-				from, to := t.ownBox(c.group), t.ownBox(g)
-				for ; i < stop; i++ {
-					if index := mem.Cast[BoxIndex](&s.entries.Payload(i)[0]); i != addedAt {
-						*index = from.moveTo(to, *index)
-					}
-				}
-			}
-			i = stop
-		}
-	}
 }
 
 // rehintChildren brings what the node at that level of p knows of its hot

@@ -1,10 +1,6 @@
 package tree
 
 import (
-	"cmp"
-	"math"
-
-	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/spill"
 )
 
@@ -13,16 +9,15 @@ import (
 //
 //	lone leaf    one leaf, in a few sizes, that the tree holds with no table
 //	narrow root  whole leaves in groups, under one small parent
-//	whole keys   slotted keys only: any height, and leaves that lend their keys
 //	full         the last stage, and the only one under a budget
 //
-// A tree that has lost most of its entries is built again from the first stage.
+// A tree that has lost nearly all of its entries is built again from the first stage.
 
 const (
 	firstLeafBytes  = 256
 	narrowRootBytes = 1024
-	// defaultPackAt is about where whole keys outgrow the processor's cache.
-	defaultPackAt = 1 << 17
+	// leastLoneKeys makes sure that each larger leaf has room for another.
+	leastLoneKeys = 3
 	// A tree starts again once it has this many times fewer entries than it had on entering its stage.
 	shrinkFactor = 16
 )
@@ -31,14 +26,11 @@ const (
 type stage struct {
 	first, next, full *Geometry
 	lone, narrowRoot  bool
-	// mostEntries is where the tree is rebuilt for the full stage.
-	mostEntries int
 }
 
 // NewGeometry chooses the sizes for a spec, and returns the first stage.
 func NewGeometry(spec Spec) *Geometry {
 	full := fullGeometry(spec)
-	full.mostEntries = math.MaxInt
 	first := full
 	if spec.Budgeted {
 		full.entriesCompanion, full.keysCompanion = full.companionGeometry(true), full.companionGeometry(false)
@@ -53,7 +45,7 @@ func NewGeometry(spec Spec) *Geometry {
 
 // earlierStages puts the stages of a small tree before g, and returns the first.
 func (g *Geometry) earlierStages() *Geometry {
-	leafBytes, innerBytes, leastLeaf := g.layouts[0].Size(), g.layouts[1].Size(), firstLeafBytes
+	leafBytes, innerBytes := g.layouts[0].Size(), g.layouts[1].Size()
 	prepend := func(change func(*Geometry)) {
 		earlier := *g
 		earlier.next = g
@@ -62,21 +54,14 @@ func (g *Geometry) earlierStages() *Geometry {
 		earlier.walkable = earlier.walkable && !earlier.lone
 		g = &earlier
 	}
-	if g.slotted() {
-		leafBytes, leastLeaf = min(2*leafBytes, g.groupBytes, maxWholeLeafBytes), firstLeafBytes
-		prepend(func(whole *Geometry) {
-			whole.shapes[0].WholeKeys, whole.leavesPerGroup = true, 1
-			whole.mostEntries = cmp.Or(g.spec.PackAt, defaultPackAt)
-		})
-	}
 	if innerBytes > narrowRootBytes && g.shapes[2].BytesFor(2) <= narrowRootBytes {
 		innerBytes = narrowRootBytes
 		prepend(func(narrow *Geometry) { narrow.narrowRoot = true })
 	}
 	sizes := []int{}
-	for size := leastLeaf; size <= leafBytes/2; size *= 2 {
-		if g.shapes[0].BytesFor(1) <= size {
-			sizes = append(sizes, size)
+	for size := firstLeafBytes; g.fitAllocator(size) <= leafBytes/2; size *= 2 {
+		if g.shapes[0].BytesFor(leastLoneKeys) <= g.fitAllocator(size) {
+			sizes = append(sizes, g.fitAllocator(size))
 		}
 	}
 	for i := len(sizes) - 1; i >= 0; i-- {
@@ -85,9 +70,6 @@ func (g *Geometry) earlierStages() *Geometry {
 	}
 	return g
 }
-
-// maxWholeLeafBytes is as far as a slot can point.
-const maxWholeLeafBytes = 1 << 16
 
 // enterStage changes the geometry. The caller moves the nodes that this affects.
 func (t *Tree) enterStage(g *Geometry) {
@@ -104,73 +86,9 @@ func (t *Tree) enterStage(g *Geometry) {
 	}
 }
 
-// noteGrowth sets the size at which the tree will start again. Leaves of whole
-// keys give their memory back as they merge, so that is only worth it at the very end.
-func (t *Tree) noteGrowth() {
-	if t.shrinkBelow = int32(t.entries / shrinkFactor); t.hasWholeKeys() {
-		t.shrinkBelow = min(t.shrinkBelow, 4)
-	}
-}
-
-// rewriteRoot inserts into the only leaf by writing it anew: with another prefix,
-// without its removed keys, or in a later stage. It reports whether that was enough.
-func (t *Tree) rewriteRoot(p *Path, stored node.Key, limit int) bool {
-	s := beginStep()
-	defer t.endStep(s)
-	s.entries.Reset(t.layout(0))
-	t.gather(&s.entries, t.root, &stored, int(p[0].slot))
-	if load := s.entries.Load(0, s.entries.Len()); t.lone {
-		g := t.Geometry
-		for g.lone && load > g.layouts[0].Room()*7/8 {
-			g = g.next
-		}
-		t.moveLoneLeaf(g, &s.entries)
-	} else if load <= limit {
-		t.overwriteLeaf(t.root, &s.entries, 0, s.entries.Len())
-	} else {
-		return false
-	}
-	p[0].child = t.root
-	t.rehint(p, 0)
-	t.count(p, 1)
-	return true
-}
-
-// moveLoneLeaf replaces the writable lone leaf with a leaf of these entries in stage g.
-func (t *Tree) moveLoneLeaf(g *Geometry, entries *node.Run) {
-	t.enterStage(g)
-	if g.lone {
-		t.loneLeaf = g.newLoneLeaf()
-	} else {
-		t.root.group = t.Table.Alloc(spill.Data, g.layouts[0].Size())
-		if t.loneBox != nil {
-			t.Table.SetSide(t.root.group, t.loneBox)
-		}
-		t.loneLeaf, t.loneBox = nil, nil
-	}
-	t.layout(0).Write(t.node(t.root), entries, 0, entries.Len())
-}
-
-// needTable leaves the lone stages, for a key that needs a record.
-func (t *Tree) needTable(p *Path) {
-	g := t.Geometry
-	for g.lone {
-		g = g.next
-	}
-	if t.height == 0 {
-		t.loneLeaf, t.loneBox = nil, nil
-		t.enterStage(g)
-		return
-	}
-	s := beginStep()
-	defer t.endStep(s)
-	t.own(p)
-	t.changed()
-	s.entries.Reset(t.layout(0))
-	t.gather(&s.entries, t.root, nil, 0)
-	t.moveLoneLeaf(g, &s.entries)
-	p[0].child = t.root
-}
+// noteGrowth sets the size at which the tree will start again. It is not raised
+// past the narrow root, so starting again never copies more than a few hundred entries.
+func (t *Tree) noteGrowth() { t.shrinkBelow = int32(t.entries / shrinkFactor) }
 
 // widenRoot leaves the narrow-root stage.
 func (t *Tree) widenRoot() {
@@ -188,29 +106,22 @@ func (t *Tree) widenRoot() {
 	t.changed()
 }
 
-// restage rebuilds a tree that has outgrown whole keys, or has lost most of its
+// restage starts again from the first stage if the tree has lost nearly all of its
 // entries. No path or entry may be in use.
 func (t *Tree) restage() {
-	if t.entries > t.mostEntries {
-		t.rebuild(t.full)
-		t.noteGrowth()
-	} else if t.entries < int(t.shrinkBelow) {
-		t.rebuild(t.first)
+	if t.entries < int(t.shrinkBelow) {
+		t.startAgain()
 	}
 }
 
-// rebuild copies the entries into new nodes, starting in stage g. Only a tree
-// without a budget has stages, so nothing here can fail.
-func (t *Tree) rebuild(g *Geometry) {
+// startAgain copies the entries into new nodes. Only a tree without a budget has
+// stages, so nothing here can fail.
+func (t *Tree) startAgain() {
 	fresh := Tree{contents: contents{store: noStore}, order: ascending{}}
-	fresh.enterStage(g)
+	fresh.enterStage(t.first)
 	for key, from := range t.Each {
 		to, _ := fresh.Put(key, Full)
-		if t.spec.Values == Boxed {
-			t.spec.ValueType.Copy(fresh.AddBoxed(to), t.BoxedValue(from))
-		} else {
-			t.copyPayload(to, from)
-		}
+		t.spec.ValueType.Copy(to.Payload, from.Payload)
 	}
 	t.changed()
 	fresh.changed()

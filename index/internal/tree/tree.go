@@ -78,7 +78,6 @@ type contents struct {
 	entries int
 
 	loneLeaf *byte
-	loneBox  *box
 
 	// shrinkBelow is the number of entries under which the tree is rebuilt.
 	shrinkBelow int32
@@ -96,16 +95,13 @@ type store struct {
 	sweep    sweep
 	// writePath serves the writes in word.go, to which clearing a Path would add a twentieth.
 	writePath Path
-	// hasLent means that a caller may hold a key that lies in one of the leaves.
-	hasLent atomic.Bool
 	// cachedBatches says how often batches of lookups ask what is in the page cache.
 	cachedBatches cachedRun
 	// cloning lets clones be made at once, though each marks the table as shared.
 	cloning sync.Mutex
 }
 
-// noStore answers for the trees that have no store yet. Only its hasLent is ever
-// written, and means nothing: a lone leaf is always written anew in new memory.
+// noStore answers for the trees that have no store yet. It is never written.
 var noStore = new(store)
 
 func newStore(table spill.Table, g *Geometry) *store {
@@ -179,7 +175,7 @@ func (t *Tree) Trim() {
 
 // TrimUnbudgeted is Trim, cheap enough to follow every write to a small tree.
 func (t *Tree) TrimUnbudgeted() {
-	if t.entries > t.mostEntries || t.entries < int(t.shrinkBelow) || t.records.Len() > 0 {
+	if t.entries < int(t.shrinkBelow) || t.records.Len() > 0 {
 		t.Trim()
 	}
 }
@@ -230,9 +226,6 @@ func (t *Tree) Usage() spill.Usage {
 	var u spill.Usage
 	if t.loneLeaf != nil {
 		u.HotGroups, u.MemoryBytes = min(t.entries, 1), int64(t.layouts[0].Size())
-	}
-	if t.loneBox != nil {
-		u.MemoryBytes += int64(t.loneBox.Bytes())
 	}
 	return u
 }

@@ -15,6 +15,9 @@ import (
 
 func newTree(spec Spec) *Tree {
 	spec.LineBytes, spec.ValueType = 64, mem.NewType(mem.Of[uint64]{})
+	if spec.Keys == node.Headed { // whose entries are only their keys
+		spec.ValueType = mem.NewType(mem.Of[string]{})
+	}
 	t := new(Tree)
 	t.Init(NewGeometry(spec), nil, false)
 	return t
@@ -71,10 +74,10 @@ func TestWalkEqualsDescent(t *testing.T) {
 }
 
 func TestByteWalkEqualsDescent(t *testing.T) {
-	if !newTree(Spec{Keys: node.Slotted}).walksBytes {
+	if !newTree(Spec{Keys: node.Headed}).walksBytes {
 		t.Skip("this processor has no walk")
 	}
-	for seed := range uint64(18) {
+	for seed := range uint64(12) {
 		r := rand.New(rand.NewPCG(seed, 3))
 		// Few letters make many keys prefixes of others, and long runs of one make many heads equal.
 		key := func() []byte {
@@ -84,15 +87,23 @@ func TestByteWalkEqualsDescent(t *testing.T) {
 			}
 			return k
 		}
-		n := newTree(Spec{Keys: node.Slotted, NodeLines: []int{0, 4}[seed/3%2], PackAt: []int{0, 1000}[seed/6%2]})
+		kind := []node.Kind{node.Slotted, node.Headed}[seed/6%2]
+		n, model := newTree(Spec{Keys: kind, Budgeted: kind == node.Slotted, NodeLines: []int{0, 4}[seed/3%2]}), map[string]bool{}
 		for range 8000 {
 			k := key()
 			var walked, descended Path
 			want := n.descend(node.Key{Bytes: k}, &descent{}, &descended)
-			if got := n.seekBytes(&walked, k, toLookUp); got.Payload != want.Payload || walked != descended {
+			if got := n.seek(&walked, node.Key{Bytes: k}, toLookUp); got.Payload != want.Payload || walked != descended {
 				require.Fail(t, "the walk differs", "seed %d, key %q", seed, k)
 			}
-			n.Put(node.Key{Bytes: k}, Full)
+			e, found := n.Put(node.Key{Bytes: k}, Full)
+			if found != model[string(k)] {
+				require.Fail(t, "wrong answer", "seed %d, key %q", seed, k)
+			}
+			model[string(k)] = true
+			if kind == node.Headed {
+				*mem.Cast[string](e.Payload) = string(k)
+			}
 			n.Trim()
 		}
 		require.NoError(t, n.Table.Attempt(func() { n.Check() }))

@@ -4,23 +4,25 @@ import (
 	"github.com/fpbtree/fpbtree/index/internal/record"
 	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
-	"github.com/fpbtree/fpbtree/spill"
 )
 
 // ValueKind is what a leaf's payload means.
 type ValueKind uint8
 
 const (
-	// Inline payloads are the values themselves.
+	// Inline payloads are the values themselves, or in a headed leaf begin with them.
 	Inline ValueKind = iota
-	// Boxed payloads are a BoxIndex into the box of their leaf's group.
-	Boxed
+	// ByPointer is Inline of pointers to values that never change, so that clones can share them.
+	ByPointer
 	// Encoded payloads are a Cell.
 	Encoded
 )
 
 func (k ValueKind) payloadBytes(valueType *mem.Type) int {
-	return [...]int{Inline: valueType.Size, Boxed: mem.Size[BoxIndex](), Encoded: mem.Size[Cell]()}[k]
+	if k == Encoded {
+		return mem.Size[Cell]()
+	}
+	return valueType.Size
 }
 
 // Cell holds a short encoded value, or the reference to a long one.
@@ -78,20 +80,15 @@ func (t *Tree) valueRecord(payload *byte) *record.Ref {
 	return mem.Cast[Cell](payload).ref()
 }
 
-// refersOutside reports whether any entry holds something outside its leaf.
-func (t *Tree) refersOutside() bool { return t.spec.Values == Boxed || t.records.Len() > 0 }
+// refersOutside reports whether any entry may hold a record. In other trees only separators do.
+func (t *Tree) refersOutside() bool { return t.records.Len() > 0 && t.spec.Budgeted }
 
-// releaseEntries gives up what a verified leaf's entries [from, to) hold outside it.
-func (t *Tree) releaseEntries(n node.Node, g spill.Group, from, to int) {
+// releaseEntries frees the records of a verified leaf's entries [from, to).
+func (t *Tree) releaseEntries(n node.Node, from, to int) {
 	l := t.layout(0)
 	t.releaseKeys(l, n, from, to)
-	for slot := from; slot < to; slot++ {
-		switch t.spec.Values {
-		case Boxed:
-			t.ownBox(g).drop(*mem.Cast[BoxIndex](l.Payload(n, slot)))
-		case Encoded:
-			t.FreeCell(mem.Cast[Cell](l.Payload(n, slot)))
-		}
+	for slot := from; slot < to && t.spec.Values == Encoded; slot++ {
+		t.FreeCell(mem.Cast[Cell](l.Payload(n, slot)))
 	}
 }
 

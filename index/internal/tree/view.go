@@ -6,13 +6,9 @@ import "github.com/fpbtree/fpbtree/node"
 // fits in registers and needs no Scan, which makes short scans quicker.
 type View struct {
 	leaf node.Node
-	at   child
 	// From and To are the slots between which the entries lie.
 	From, To int
 }
-
-// MostInView returns the greatest number of entries in a View.
-func (g *Geometry) MostInView() int { return g.mostKeys }
 
 // IsLone reports whether the tree has entries, all in a lone leaf.
 func (t *Tree) IsLone() bool { return t.lone && t.entries > 0 }
@@ -77,16 +73,30 @@ func (t *Tree) viewRest(at step, end *Gap, d Direction) (v View, isLast bool) {
 		isLast, limit = stop != limit, stop
 	}
 	if d == Forward {
-		return View{leaf, at.child, first, max(first, limit)}, isLast
+		return View{leaf, first, max(first, limit)}, isLast
 	}
-	return View{leaf, at.child, min(first, limit), first}, isLast
+	return View{leaf, min(first, limit), first}, isLast
 }
 
-// FirstIn returns the entry in slot From.
-func (t *Tree) FirstIn(v View) Entry { return Entry{t.layouts[0].Payload(v.leaf, v.From), v.at.group} }
+// FirstIn returns the addresses of the key and the payload in slot From.
+func (t *Tree) FirstIn(v View) (key, payload *byte) {
+	l := &t.layouts[0]
+	return l.KeyAt(v.leaf, v.From), l.Payload(v.leaf, v.From)
+}
 
-// FixedKeysIn returns the words or held keys of the view's leaf, from slot 0 on.
-func (t *Tree) FixedKeysIn(v View) *byte { return t.layouts[0].Words(v.leaf) }
-
-// WholeKeysIn returns the keys of the view's leaf, in a tree that LendsKeys.
-func (t *Tree) WholeKeysIn(v View) node.WholeKeys { return t.lendKeys(v.leaf) }
+// Nearest returns the addresses of the first key from key on in that direction, and of its payload, or nils.
+func (t *Tree) Nearest(key node.Key, d Direction) (found, payload *byte) {
+	if t.height == 0 {
+		return nil, nil
+	}
+	var p Path
+	if t.seek(&p, key, toLookUp).Payload == nil {
+		if d.atLastSlot(p[0]) && !t.stepLeaf(&p, d) {
+			return nil, nil
+		}
+		if d == Backward {
+			p[0].slot--
+		}
+	}
+	return t.FirstIn(View{leaf: t.node(p[0].child), From: int(p[0].slot)})
+}

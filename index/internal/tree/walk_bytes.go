@@ -12,25 +12,46 @@ type byteLevels struct{ cached, prefetching, aboveLeaves [maxHeight]node.ByteLev
 func (g *Geometry) describeToByteWalk() *byteLevels {
 	levels := new(byteLevels)
 	for level := range maxHeight {
-		size, shape := g.layout(level).Size(), g.shapes[min(level, 2)]
 		l, _ := g.layout(level).ByteLevel()
+		l.Unread = level == 0 && g.headed()
 		levels.cached[level] = l
-		switch {
-		case g.spec.NoPrefetch || level > 1: // upper nodes are in the cache already
-		case shape.WholeKeys: // of which a search reads few
-			l.Prefetch = size / 4
-		default:
-			l.Prefetch = size
+		if !g.spec.NoPrefetch && level < 2 { // upper nodes are in the cache already
+			l.Prefetch = g.layout(level).Size()
 		}
 		levels.prefetching[level] = l
-		l.Last = level == 1
+		l.Unread = level == 0
 		levels.aboveLeaves[level] = l
 	}
 	return levels
 }
 
-// FindBytes is Find of a slotted key.
-func (t *Tree) FindBytes(key []byte) Entry { return t.seekBytes(nil, key, toLookUp) }
+// seekHeaded is seek in a tree of headed leaves. The byte walk takes it to the leaf.
+func (t *Tree) seekHeaded(p *Path, key []byte) Entry {
+	var (
+		leaf = t.root
+		n    node.Node
+	)
+	switch {
+	case t.height == 0:
+		return Entry{}
+	case !t.walksBytes, t.height > 1 && (!node.CanWalkTo(key) || t.isLong(key) && t.records.Len() > 0):
+		return t.descend(node.Key{Bytes: key}, &descent{}, p)
+	case t.height == 1:
+		n = t.node(leaf)
+	default:
+		address, ref := t.walkBytes(t.hotByteLevels(), p, key)
+		n, leaf = node.At(address, 0), *mem.Cast[child](&ref)
+	}
+	l := &t.layouts[0]
+	slot, equal := l.SearchHeaded(n, leaf.hint.Len(), key)
+	if p != nil {
+		p[0] = step{leaf, int32(slot)}
+	}
+	if !equal {
+		return Entry{}
+	}
+	return Entry{l.FixedPayload(n, slot), leaf.group}
+}
 
 // seekBytes is seek of a slotted key. The byte walk takes it as far as the nodes can be trusted.
 func (t *Tree) seekBytes(p *Path, key []byte, why purpose) Entry {
@@ -66,7 +87,6 @@ func (t *Tree) walkBytes(levels *[maxHeight]node.ByteLevel, p *Path, key []byte)
 // searchLeafWarily finishes seekBytes in a leaf that may be cold. The key is not long, so it ties with none.
 func (t *Tree) searchLeafWarily(p *Path, leaf child, key []byte) (e Entry) {
 	l, n := &t.layouts[0], t.groupNode(leaf)
-	l.Prefetch(n)
 	t.verify(leaf, n, spill.AllBlocks)
 	m := l.SearchBytes(n, leaf.hint, key, 0, nil)
 	if p != nil {

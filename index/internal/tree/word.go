@@ -53,13 +53,13 @@ func (t *Tree) PutWord(word int64) (payload *byte, found bool) {
 	}
 	p := &t.writePath
 	if t.walkToWrite(word) != nil {
-		return t.Overwrite(p).Payload, true
+		return t.Overwrite(p, node.Key{}).Payload, true
 	}
 	// A key between two others is at no end of the tree.
 	if slot, count := int(p[0].slot), p[0].hint.Len(); slot > 0 && slot < count && count < t.mostKeys {
 		t.own(p)
 		l, n := &t.layouts[0], t.groupNode(p[0].child)
-		t.countInLeaf(p, 1) // first, since it need not wait for the search of the leaf
+		t.countInsert(p) // first, since it need not wait for the search of the leaf
 		return l.Insert(n, slot, node.Key{Word: word}, l.Room()), false
 	}
 	return t.insert(p, node.Key{Word: word}, Full).Payload, false
@@ -152,12 +152,10 @@ func (t *Tree) deleteLone(slot int) {
 func (t *Tree) deleteWordAt(p *Path) {
 	if left := p[0].hint.Len() - 1; left%mergeCheckKeys != 0 && left > mergeCheckKeys || left > t.underfullKeys {
 		t.own(p)
-		t.countInLeaf(p, -1)
+		t.countRemoval(p)
 		t.layouts[0].Remove(t.groupNode(p[0].child), int(p[0].slot), 1)
 	} else {
 		t.Delete(p)
 	}
-	if t.entries < int(t.shrinkBelow) {
-		t.restage()
-	}
+	t.restage()
 }

@@ -1,0 +1,172 @@
+package engine
+
+import (
+	"bytes"
+
+	"github.com/fpbtree/fpbtree/index/internal/tree"
+	"github.com/fpbtree/fpbtree/internal/mem"
+	"github.com/fpbtree/fpbtree/node"
+)
+
+// MaxLeafValueBytes and maxLeafKeyBytes are where shifting values and keys in a leaf
+// costs more than the extra miss of keeping them outside it.
+const MaxLeafValueBytes, maxLeafKeyBytes = 256, 128
+
+// holding is how a leaf holds a key.
+type holding uint8
+
+const (
+	asWord    holding = iota
+	asItself          // the Go value: beside its value in a headed leaf, or among the keys for an Order
+	asPointer         // to a copy that never changes, for an Order
+	asString          // of its encoding, in a headed leaf: for keys that the caller could change, or that are costly to encode
+	asSlotted         // its encoding in a slotted leaf, which can spill
+)
+
+// Entry is the payload of a headed leaf. The value comes first, as in every payload.
+type Entry[K, V any] struct {
+	Value V
+	Key   K
+}
+
+// Memories are the Go types that a map of K and V may need to move.
+type Memories struct {
+	Keys, Values mem.Memory
+	// These are of Entry[K, V], Entry[string, V] and Entry[K, *byte].
+	Entries, WithString, WithPointer mem.Memory
+}
+
+func (c *keyCoder) chooseHolding(budgeted bool) {
+	if c.form == plannedKey {
+		c.held = c.plan.Held()
+	}
+	switch small := c.Size > 0 && c.Size <= maxLeafKeyBytes; {
+	case c.isNumber():
+		c.holding = asWord
+	case c.form == largeKey:
+		c.holding = asPointer
+	case budgeted:
+		c.holding = asSlotted
+	case c.form == heldKey, c.form == stringKey, small && (c.form == arrayKey || c.held != nil):
+		c.holding, c.normalizes = asItself, c.held != nil && c.held.Normalizes()
+	default:
+		c.holding = asString
+	}
+	c.liesInLeaf = c.holding == asWord && c.Size >= 4 || c.holding == asItself
+}
+
+// describe fills in what a tree must know of the keys and the values.
+func (s *Schema) describe(spec *tree.Spec, memories Memories) {
+	keys, values := &s.keys, &s.values
+	spec.Values, spec.ValueType = values.kind, values.Type
+	if values.kind == tree.ByPointer {
+		spec.ValueType = mem.PointerType
+	}
+	switch {
+	case keys.holding == asWord && keys.Size == 8:
+		spec.Keys = node.Word64
+	case keys.holding == asWord:
+		spec.Keys = node.Word32
+	case keys.holding == asSlotted:
+		spec.Keys = node.Slotted
+	case keys.holding == asPointer:
+		spec.Keys, spec.HeldKeys = node.Held, mem.PointerType
+	case keys.form == heldKey:
+		spec.Keys, spec.HeldKeys = node.Held, keys.Type
+	default:
+		spec.Keys, spec.ValueType = node.Headed, mem.NewType(s.entryMemory(memories))
+		keys.offset = int(spec.ValueType.Reflect.Field(1).Offset)
+		spec.EntryKey.Offset = keys.offset
+		if keys.holding == asItself && keys.form == arrayKey {
+			spec.EntryKey.ArrayBytes = keys.Size
+		} else if keys.holding == asItself && keys.form == plannedKey {
+			spec.EntryKey.Encoder = keys.plan
+		}
+	}
+}
+
+func (s *Schema) entryMemory(memories Memories) mem.Memory {
+	switch byPointer := s.values.kind == tree.ByPointer; {
+	case s.keys.holding == asString && byPointer:
+		return mem.Of[Entry[string, *byte]]{}
+	case s.keys.holding == asString:
+		return memories.WithString
+	case byPointer:
+		return memories.WithPointer
+	default:
+		return memories.Entries
+	}
+}
+
+// store completes a new entry of a headed leaf with the key at k, whose bytes are key's.
+// Other leaves have stored the key already.
+func (c *keyCoder) store(entry, k *byte, key node.Key) {
+	switch at := mem.Add(entry, c.offset); {
+	case c.holding == asString:
+		*mem.Cast[string](at) = string(key.Bytes)
+	case c.holding != asItself, c.form == heldKey:
+	case c.form == stringKey:
+		*mem.Cast[string](at) = *mem.Cast[string](k)
+	default:
+		c.Copy(at, k)
+		if c.normalizes {
+			c.held.Normalize(at)
+		}
+	}
+}
+
+// load stores at k the key that lies at stored in a leaf that is not slotted.
+func (c *keyCoder) load(stored, k *byte) {
+	switch c.holding {
+	case asWord:
+		c.setNumber(k, mem.Signed(stored, max(c.Size, 4)))
+	case asItself:
+		c.Copy(k, stored)
+	case asPointer:
+		c.Copy(k, *mem.Cast[*byte](stored))
+	default:
+		encoded := mem.StringBytes(*mem.Cast[string](stored))
+		if c.mayChangeBytes() {
+			encoded = append(make([]byte, 0, len(encoded)), encoded...)
+		}
+		c.decode(encoded, k)
+	}
+}
+
+// loadFirst stores the first key of a slice at k.
+func (c *keyCoder) loadFirst(op *operation, s *tree.Slice, k *byte) {
+	if c.holding != asSlotted {
+		c.load(s.KeyAt(0), k)
+		return
+	}
+	a := op.arena()
+	encoded := a.keep(s.AppendKey(a.free(), 0))
+	if c.sharesBytes() {
+		encoded = bytes.Clone(encoded)
+	}
+	c.decode(encoded, k)
+}
+
+// outsideBytes estimates, from a sample, the memory of the keys and values that leaves only point to.
+// A value counts only if the map has made the pointer.
+func (e *Engine) outsideBytes() int64 {
+	const mostSamples = 64
+	t, keys := &e.entries.Tree, &e.schema.keys
+	var sampled, each int64
+	if e.schema.values.kind == tree.ByPointer {
+		each = int64(e.schema.values.Size)
+	}
+	if keys.holding == asPointer {
+		each += int64(keys.Size)
+	}
+	samples := min(t.Len(), mostSamples)
+	for i := 0; i < samples && (keys.holding == asString || keys.holding == asItself); i++ {
+		switch s := t.Nth(int(int64(i) * int64(t.Len()) / int64(samples))); {
+		case keys.holding == asString, keys.form == stringKey:
+			sampled += int64(len(*mem.Cast[string](s.KeyAt(0))))
+		case keys.held != nil:
+			sampled += int64(keys.held.TextBytes(s.KeyAt(0)))
+		}
+	}
+	return each*int64(t.Len()) + sampled*int64(t.Len())/int64(max(samples, 1))
+}
