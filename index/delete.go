@@ -2,18 +2,30 @@ package index
 
 import (
 	"github.com/fpbtree/fpbtree/index/internal/engine"
+	"github.com/fpbtree/fpbtree/index/internal/tree"
 	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // Delete removes k, and returns its value if it was present.
 func (m *Map[K, V]) Delete(k K) (old V, deleted bool) {
-	if e := m.writer(); e.WritesWords() {
+	var found tree.Found
+	e := m.writer()
+	direct := e.WritesWords()
+	if direct {
 		e.BeginWriting()
-		deleted = e.DeleteWord(e.Word(mem.Signed(mem.Cast[byte](&k), mem.Size[K]())), mem.Cast[byte](&old))
-		e.EndWriting()
+		found = e.SeekWord(e.Word(mem.Signed(mem.Cast[byte](&k), mem.Size[K]())))
 	} else {
-		deleted = e.Delete(mem.Cast[byte](&k), mem.Cast[byte](&old))
+		found, direct = e.SeekKey(mem.Cast[byte](&k))
 	}
+	if !direct {
+		deleted = e.Delete(mem.Cast[byte](&k), mem.Cast[byte](&old))
+		return old, deleted
+	}
+	if found.Payload != nil {
+		old, deleted = *mem.Cast[V](found.Payload), true
+		e.Remove(found)
+	}
+	e.EndWriting()
 	return old, deleted
 }
 

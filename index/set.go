@@ -10,13 +10,18 @@ import (
 // spilling is failing it goes over the budget, by as much again or by 16 MiB if
 // that is more, and then panics with ErrSpillFull. See TrySet and SpillErr.
 func (m *Map[K, V]) Set(k K, v V) (old V, replaced bool) {
+	var value *byte
 	e := m.writer()
-	if !e.WritesWords() {
+	if e.WritesWords() {
+		e.BeginWriting()
+		value, replaced = e.PutWord(e.Word(mem.Signed(mem.Cast[byte](&k), mem.Size[K]())))
+	} else {
+		value, replaced = e.Put(mem.Cast[byte](&k))
+	}
+	if value == nil {
 		replaced = e.Set(mem.Cast[byte](&k), mem.Cast[byte](&v), mem.Cast[byte](&old))
 		return old, replaced
 	}
-	e.BeginWriting()
-	value, replaced := e.PutWord(e.Word(mem.Signed(mem.Cast[byte](&k), mem.Size[K]())))
 	if replaced {
 		old = *mem.Cast[V](value)
 	}

@@ -18,7 +18,7 @@ func walk64(r *Route, walks *Walk, count int)
 func walk32(r *Route, walks *Walk, count int)
 
 //go:noescape
-func walkBytes(level *ByteLevel, groups *unsafe.Pointer, root Node, ref uint64, key *byte, length int, step *byte) (payload *byte, leaf uint64)
+func walkBytes(level *ByteLevel, groups *unsafe.Pointer, root Node, at Child, key *byte, length int, step *Step) (address *byte, leaf Child, slot int, head int64)
 
 // shiftUp moves length bytes at both a and b to distance bytes higher.
 //

@@ -13,7 +13,7 @@ func walk64(*Route, *Walk, int) { panic(needsAVX2) }
 
 func walk32(*Route, *Walk, int) { panic(needsAVX2) }
 
-func walkBytes(*ByteLevel, *unsafe.Pointer, Node, uint64, *byte, int, *byte) (*byte, uint64) {
+func walkBytes(*ByteLevel, *unsafe.Pointer, Node, Child, *byte, int, *Step) (*byte, Child, int, int64) {
 	panic(needsAVX2)
 }
 

@@ -76,13 +76,13 @@ done:
 	SUBQ    AX, R15                 \
 	ADDQ    SI, R15
 
-// func walkBytes(level *ByteLevel, groups *unsafe.Pointer, root Node, ref uint64, key *byte, length int, step *byte) (payload *byte, leaf uint64)
-TEXT ·walkBytes(SB), NOSPLIT, $40-72
+// func walkBytes(level *ByteLevel, groups *unsafe.Pointer, root Node, at Child, key *byte, length int, step *Step) (address *byte, leaf Child, slot int, head int64)
+TEXT ·walkBytes(SB), NOSPLIT, $40-88
 	LEAQ ·firstKeys64(SB), AX
 	MOVQ AX, masks-8(SP)
 	MOVQ level+0(FP), R13
 	MOVQ root_p+16(FP), SI
-	MOVQ ref+24(FP), R10
+	MOVQ at+24(FP), R10
 	MOVQ key+32(FP), R8
 	MOVQ length+40(FP), R9
 	MOVQ step+48(FP), R12
@@ -100,9 +100,9 @@ node:
 
 fetched:
 	CMPB    ByteLevel_Unread(R13), $0
-	JNE     done
+	JNE     unsearched
 	MOVQ    R10, CX
-	SHRQ    $48, CX
+	SHRQ    $const_childHintShift, CX
 	ANDL    $0x7FFF, CX
 	MOVWLZX trailer_prefixBytes(R15), R14
 	CMPQ    R11, R14
@@ -127,6 +127,8 @@ head:
 	ANDQ    DX, R15
 	ORQ     DI, R15
 	BTCQ    $63, R15
+	CMPB    ByteLevel_headed(R13), $0
+	JNE     headedLeaf
 	BELOW(BX, few1, halve1, compare1)
 	CMPQ    BX, CX
 	JEQ     absent
@@ -146,9 +148,9 @@ found:
 	// DI says whether the key in slot BX is the key.
 	TESTQ R12, R12
 	JEQ   recorded
-	MOVQ  R10, (R12)
-	MOVL  BX, 8(R12)
-	SUBQ  $12, R12
+	MOVQ  R10, Step_Child(R12)
+	MOVQ  BX, Step_Slot(R12)
+	SUBQ  $Step__size, R12
 
 recorded:
 	IMULQ ByteLevel_payloadBytes(R13), BX
@@ -175,10 +177,26 @@ leaf:
 	CMOVQEQ DI, SI
 
 done:
-	MOVQ    SI, payload+56(FP)
+	MOVQ    SI, address+56(FP)
 	MOVQ    R10, leaf+64(FP)
 	VZEROUPPER
 	RET
+
+unsearched:
+	MOVQ $-1, slot+72(FP)
+	JMP  done
+
+	// A series that appends at its own end needs no more than the leaf's last head.
+headedLeaf:
+	MOVQ CX, BX
+	CMPQ -8(SI)(CX*8), R15
+	JLT  headFound
+	BELOW(BX, few3, halve3, compare3)
+
+headFound:
+	MOVQ BX, slot+72(FP)
+	MOVQ R15, head+80(FP)
+	JMP  done
 
 prefetch:
 	PREFETCHT0 (R15)
@@ -195,6 +213,8 @@ lines:
 	JMP        fetched
 
 prefix:
+	CMPQ    R14, ByteLevel_longestPrefix(R13)
+	JGT     unsearched
 	SUBQ    R14, R15
 	MOVQ    R14, DI
 	CMPQ    R9, DI
@@ -206,13 +226,17 @@ prefix:
 	JLT     outside
 	CMPQ    R9, R14
 	JGE     head
-	JMP     absent // the key is shorter than the prefix
+	JMP     lacksPrefix // the key is shorter than the prefix
 
 outside:
 	MOVBLZX (R8)(DX*1), AX
 	CMPB    AX, (R15)(DX*1)
 	CMOVQHI CX, BX
-	JMP     absent
+
+lacksPrefix:
+	CMPB ByteLevel_headed(R13), $0
+	JNE  unsearched
+	JMP  absent
 
 equalHeads:
 	CMPQ DI, $8
@@ -300,7 +324,7 @@ ordered:
 
 searched:
 	MOVQ R10, CX
-	SHRQ $48, CX
+	SHRQ $const_childHintShift, CX
 	ANDL $0x7FFF, CX
 	JMP  found
 

@@ -44,6 +44,14 @@ type EntryKey struct {
 type Encoder interface {
 	// Append appends the encoding of the key at k to dst, and keeps neither.
 	Append(dst []byte, k *byte) []byte
+	// Compare orders two keys as their encodings would, and keeps neither.
+	Compare(a, b *byte) int
+}
+
+// Sought is a key's bytes and, unless it is nil, the Go value that an Encoder made them from.
+type Sought struct {
+	Bytes []byte
+	Value *byte
 }
 
 // entryKey returns the bytes of the key in a slot. They are a view of the key, or else appended to scratch.
@@ -80,25 +88,39 @@ func (l *Layout) compareKey(n Node, slot int, key []byte, skip int) (order, shar
 	return order, shared
 }
 
-// holdsKey reports whether the key in a slot is key.
-func (l *Layout) holdsKey(n Node, slot int, key []byte) bool {
-	if l.shape.EntryKey.Encoder == nil {
-		return string(l.entryKey(nil, n, slot)) == string(key)
+// compareSought orders the key in a slot against another, with which it shares skip bytes.
+func (l *Layout) compareSought(n Node, slot int, key Sought, skip int) (order, shared int) {
+	if key.Value != nil {
+		return l.shape.EntryKey.Encoder.Compare(l.KeyAt(n, slot), mem.Lend(key.Value)), skip
 	}
-	order, _ := l.compareKey(n, slot, key, 0)
+	return l.compareKey(n, slot, key.Bytes, skip)
+}
+
+// holdsKey reports whether the key in a slot is key.
+func (l *Layout) holdsKey(n Node, slot int, key Sought) bool {
+	if l.shape.EntryKey.Encoder == nil {
+		return string(l.entryKey(nil, n, slot)) == string(key.Bytes)
+	}
+	order, _ := l.compareSought(n, slot, key, 0)
 	return order == 0
 }
 
-// comparePrefix orders key against the keys that have the leaf's prefix: it is 0 if key is one of them.
-func (l *Layout) comparePrefix(n Node, prefixLen int, key []byte) int {
-	if prefixLen <= prefixRoom {
-		order, _ := Compare(key[:min(prefixLen, len(key))], n.bytes(l.size-trailerBytes-prefixLen, prefixLen), 0)
-		return order
+// hasPrefix reports whether key begins with the leaf's prefix.
+func (l *Layout) hasPrefix(n Node, prefixLen int, key []byte) bool {
+	switch {
+	case len(key) < prefixLen:
+		return false
+	case prefixLen <= prefixRoom:
+		prefix := unsafe.Add(n.p, l.size-trailerBytes-prefixLen)
+		if prefixLen <= 8 && len(key) >= 8 { // one comparison, in place of a call; the trailer follows the prefix
+			return (read64(prefix, 0)^read64(unsafe.Pointer(&key[0]), 0))<<(64-8*uint(prefixLen)) == 0
+		}
+		return string(key[:prefixLen]) == string(view(prefix, prefixLen))
+	case l.shape.EntryKey.Encoder == nil:
+		return string(key[:prefixLen]) == string(l.entryKey(nil, n, 0)[:prefixLen])
 	}
-	if order, shared := l.compareKey(n, 0, key, 0); shared < prefixLen {
-		return -order
-	}
-	return 0
+	_, shared := l.compareKey(n, 0, key, 0)
+	return shared >= prefixLen
 }
 
 // hashedHead returns the head of a key in a headed leaf.
@@ -107,10 +129,13 @@ func hashedHead(key []byte, prefixLen int) int64 {
 	if !hasTail {
 		return headOf(key, prefixLen)
 	}
-	// Keys whose heads tie differ soon after them, or else near their ends.
+	return head | tailHash(key, prefixLen)
+}
+
+// tailHash reads where keys whose heads tie most often differ: just after the heads, and at their ends.
+func tailHash(key []byte, prefixLen int) int64 {
 	p, last := unsafe.Pointer(unsafe.SliceData(key)), len(key)-8
-	hash := (read64(p, min(prefixLen+headKeyBytes, last))*tagMixer + read64(p, last) + uint64(last)) * tagMixer
-	return head | int64(hash>>56)
+	return int64((read64(p, min(prefixLen+headKeyBytes, last))*tagMixer + read64(p, last)) * tagMixer >> 56)
 }
 
 // isWhole reports whether a head has all of its key that follows the prefix.
@@ -125,50 +150,83 @@ func (n Node) setHead(slot int, head int64) { *(*int64)(unsafe.Add(n.p, slot*hea
 
 // SearchHeaded returns the number of keys less than key in a headed leaf of count
 // keys, at least one, and whether the next one equals it.
-func (l *Layout) SearchHeaded(n Node, count int, key []byte) (slot int, equal bool) {
+func (l *Layout) SearchHeaded(n Node, count int, key Sought) (slot int, equal bool) {
 	prefixLen := int(l.trailer(n).prefixBytes)
-	if prefixLen > 0 {
-		switch order := l.comparePrefix(n, prefixLen, key); {
-		case order < 0:
+	if !l.hasPrefix(n, prefixLen, key.Bytes) {
+		if order, _ := l.compareSought(n, 0, key, 0); order > 0 {
 			return 0, false
-		case order > 0:
-			return count, false
 		}
+		return count, false
 	}
-	head := hashedHead(key, prefixLen)
-	if isWhole(head) {
-		slot = simd.Below64((*int64)(n.p), count, head, nil, 0)
-		return slot, slot < count && n.head(slot) == head
-	}
-	return l.settleTies(n, count, simd.Below64((*int64)(n.p), count, head&^0xFF|moreFollow, nil, 0), head, key)
+	head := headOf(key.Bytes, prefixLen)
+	return l.SettleHead(n, count, simd.Below64((*int64)(n.p), count, head, nil, 0), head, key)
 }
 
-// settleTies finishes a search among the keys from slot lo on whose heads tie with key's.
-func (l *Layout) settleTies(n Node, count, lo int, head int64, key []byte) (slot int, equal bool) {
-	hi, tried := lo, false
-	for ; hi < count && (n.head(hi)^head)>>8 == 0; hi++ {
-		if n.head(hi) == head && !tried {
-			if l.holdsKey(n, hi, key) {
-				return hi, true
+// SettleHead is SearchHeaded of a key that has the prefix, given its head, with no hash, and how many heads are less.
+func (l *Layout) SettleHead(n Node, count, slot int, head int64, key Sought) (int, bool) {
+	switch {
+	case slot == count || (n.head(slot)^head)>>8 != 0:
+		return slot, false
+	case isWhole(head):
+		return slot, n.head(slot) == head
+	}
+	prefixLen := int(l.trailer(n).prefixBytes)
+	end, hashed, tried := slot, head|tailHash(key.Bytes, prefixLen), false
+	for ; end < count && (n.head(end)^head)>>8 == 0; end++ {
+		if n.head(end) == hashed && !tried {
+			if l.holdsKey(n, end, key) {
+				return end, true
 			}
 			tried = true // if the hash fails once, it may fail for them all
 		}
 	}
-	if lo == hi {
-		return lo, false
+	if end == count && l.trailer(n).streak.step(count) == 1 { // the last insert was at the end too
+		if order, _ := l.compareSought(n, count-1, key, prefixLen); order < 0 {
+			return count, false
+		}
 	}
-	return l.searchKeys(n, lo, hi, key, int(l.trailer(n).prefixBytes)+headKeyBytes, nil)
+	return l.searchKeys(n, slot, end, key, prefixLen+headKeyBytes, nil)
+}
+
+// InsertHead is Insert into a headed leaf with room, given what SettleHead was. It returns nil
+// if the key ties with a neighbour, and the leaf's prefix could then be longer.
+func (l *Layout) InsertHead(n Node, slot int, head int64, key []byte) *byte {
+	t := l.trailer(n)
+	count := int(t.count)
+	if !isWhole(head) {
+		if n.wantsLongerPrefix(count, slot, head) {
+			return nil
+		}
+		head |= tailHash(key, int(t.prefixBytes))
+	}
+	t.count++
+	t.streak.note(slot)
+	entry := l.FixedPayload(n, slot)
+	if moved := count - slot; moved > 0 {
+		n.move((slot+1)*headBytes, slot*headBytes, moved*headBytes)
+		l.movePayloads(mem.Add(entry, l.shape.PayloadBytes), entry, moved)
+	}
+	n.setHead(slot, head)
+	return entry
+}
+
+// wantsLongerPrefix reports whether a head for a slot ties with a neighbour, while all the heads begin alike.
+func (n Node) wantsLongerPrefix(count, slot int, head int64) bool {
+	const spareBits = 8 * (prefixSlack + 1)
+	return uint64((n.head(0)^head)|(n.head(count-1)^head))>>(64-spareBits) == 0 &&
+		(slot > 0 && ties(n.head(slot-1), head) || slot < count && ties(n.head(slot), head)) &&
+		min(headLen(n.head(0)), headLen(n.head(count-1))) > prefixSlack
 }
 
 // searchKeys is a binary search of the keys [lo, hi), whose first shared bytes are key's.
 // Unless NoPrefixSkip is set, it skips what both of its bounds share with key.
-func (l *Layout) searchKeys(n Node, lo, hi int, key []byte, shared int, tally *Tally) (slot int, equal bool) {
+func (l *Layout) searchKeys(n Node, lo, hi int, key Sought, shared int, tally *Tally) (slot int, equal bool) {
 	for sharedLo, sharedHi := shared, shared; lo < hi; {
 		mid, skip := int(uint(lo+hi)/2), min(sharedLo, sharedHi)
 		if l.shape.NoPrefixSkip {
 			skip = 0
 		}
-		order, same := l.compareKey(n, mid, key, skip)
+		order, same := l.compareSought(n, mid, key, skip)
 		tally.compared(1, same-skip+1)
 		switch {
 		case order < 0:
@@ -186,9 +244,9 @@ func (l *Layout) searchKeys(n Node, lo, hi int, key []byte, shared int, tally *T
 // time. The first shared bytes of every key in the leaf are known to be key's.
 func (l *Layout) ProbeHeaded(n Node, count int, key []byte, shared int, tally *Tally) (slot int, equal bool) {
 	if tally == nil && !l.shape.NoPrefixSkip {
-		return l.SearchHeaded(n, count, key)
+		return l.SearchHeaded(n, count, Sought{Bytes: key})
 	}
-	return l.searchKeys(n, 0, count, key, shared, tally)
+	return l.searchKeys(n, 0, count, Sought{Bytes: key}, shared, tally)
 }
 
 // FollowsHeaded reports whether key comes after the last of a headed leaf's count keys.
@@ -197,16 +255,20 @@ func (l *Layout) FollowsHeaded(n Node, count int, key []byte) bool {
 	return order < 0
 }
 
-// AppendHeaded adds an entry after the count that a headed leaf has, if the prefix and the
-// heads alone show that key belongs there. It returns the entry to fill, or nil. The leaf must have room.
-func (l *Layout) AppendHeaded(n Node, count int, key []byte) *byte {
+// AppendHeaded adds an entry after the count that a headed leaf has, if key belongs there and the
+// prefix suits it. It returns the entry to fill, or nil. The leaf must have room.
+func (l *Layout) AppendHeaded(n Node, count int, key Sought) *byte {
 	t := l.trailer(n)
 	prefixLen := int(t.prefixBytes)
-	if prefixLen > 0 && l.comparePrefix(n, prefixLen, key) != 0 {
+	if !l.hasPrefix(n, prefixLen, key.Bytes) {
 		return nil
 	}
-	head, last := hashedHead(key, prefixLen), n.head(count-1)
-	if head <= last || ties(head, last) {
+	head, last := hashedHead(key.Bytes, prefixLen), n.head(count-1)
+	if ties(head, last) {
+		if order, _ := l.compareSought(n, count-1, key, prefixLen); order >= 0 || n.wantsLongerPrefix(count, count, head) {
+			return nil
+		}
+	} else if head <= last {
 		return nil
 	}
 	n.setHead(count, head)
@@ -219,7 +281,7 @@ func (l *Layout) AppendHeaded(n Node, count int, key []byte) *byte {
 func (l *Layout) headFor(n Node, slot int, key []byte) int64 {
 	count, prefixLen := l.Len(n), int(l.trailer(n).prefixBytes)
 	// A key between two others has their prefix.
-	if count == 0 || (slot == 0 || slot == count) && prefixLen > 0 && l.comparePrefix(n, prefixLen, key) != 0 {
+	if count == 0 || (slot == 0 || slot == count) && !l.hasPrefix(n, prefixLen, key) {
 		shared := l.sharedWithAll(n, key)
 		if whole := len(key) - headKeyBytes; whole <= shared { // so that heads settle everything
 			return l.setPrefix(n, key, max(whole, 0))
@@ -227,10 +289,8 @@ func (l *Layout) headFor(n Node, slot int, key []byte) int64 {
 		return l.setPrefix(n, key, max(shared-prefixSlack, 0))
 	}
 	head := hashedHead(key, prefixLen)
-	if slot > 0 && ties(n.head(slot-1), head) || slot < count && ties(n.head(slot), head) {
-		if min(headsShare(n.head(0), head), headsShare(head, n.head(count-1))) > prefixSlack {
-			return l.setPrefix(n, key, l.sharedWithAll(n, key))
-		}
+	if n.wantsLongerPrefix(count, slot, head) {
+		return l.setPrefix(n, key, l.sharedWithAll(n, key))
 	}
 	return head
 }
@@ -284,7 +344,7 @@ func (l *Layout) HeadsAreRight(n Node) bool {
 	prefixLen := int(l.trailer(n).prefixBytes)
 	for slot := range l.Len(n) {
 		key := l.entryKey(nil, n, slot)
-		if l.comparePrefix(n, prefixLen, key) != 0 || n.head(slot) != hashedHead(key, prefixLen) {
+		if !l.hasPrefix(n, prefixLen, key) || n.head(slot) != hashedHead(key, prefixLen) {
 			return false
 		}
 	}

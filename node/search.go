@@ -23,12 +23,6 @@ type Hint uint16
 // curved flags a node whose keys are too unevenly spread to interpolate.
 const curved Hint = 1 << 15
 
-// These fail to compile unless a Walk would read a Hint and a window rightly.
-var (
-	_ = [1]struct{}{}[curved>>15-1]
-	_ = [1]struct{}{}[window-16]
-)
-
 // Len returns the number of keys.
 func (h Hint) Len() int { return int(h &^ curved) }
 
@@ -164,6 +158,15 @@ func (l *Layout) Prefetch(n Node) {
 		n.prefetch(l.size-1, 1)
 	}
 	n.prefetch(0, l.nodeFetch)
+}
+
+// PrefetchEntries requests the lines that a scan of a leaf's count entries will read.
+func (l *Layout) PrefetchEntries(n Node, count int) {
+	if l.shape.Kind != Headed || l.shape.NoPrefetch {
+		l.Prefetch(n)
+	} else {
+		n.prefetch(l.payloadsAt, count*l.shape.PayloadBytes)
+	}
 }
 
 // prefetch avoids n.bytes, whose nil check would read the node and wait for it.

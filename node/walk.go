@@ -19,13 +19,11 @@ type Level struct {
 // Walk is a descent in progress.
 type Walk struct {
 	Key, Low, High int64
-	// Ref names the next node: its group in bits 0 to 31, its offset in units of
-	// 32 bytes in bits 32 to 47, its number of keys in bits 48 to 62, and in bit
-	// 63 that they are not worth interpolating. An inner payload starts with one.
-	Ref uint64
+	// At is the next node.
+	At Child
 	// Level is that node's, in an array that starts with the leaves'.
 	Level *Level
-	// Payload is the key's, once the walk has found it in the leaf that Ref names.
+	// Payload is the key's, once the walk has found it in the leaf that At names.
 	Payload *byte
 }
 
@@ -38,9 +36,8 @@ type Route struct {
 	Locate, Fetch *Level
 	// KeysOnly is a level at which no payload is prefetched until it is found.
 	KeysOnly *Level
-	// Step, unless nil, receives a node's Ref and then its 4-byte slot. Those of
-	// each lower level go 12 bytes before.
-	Step *byte
+	// Step, unless nil, receives the first node and its slot. Each lower level's go in the Step before.
+	Step *Step
 	// Reach is how many entries past the likely slot to prefetch in the leaf.
 	Reach int
 }

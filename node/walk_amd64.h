@@ -16,7 +16,7 @@
 
 walk:
 	MOVQ Walk_Key(DI), R8
-	MOVQ Walk_Ref(DI), R9
+	MOVQ Walk_At(DI), R9
 	MOVQ Walk_Low(DI), R10
 	MOVQ Walk_High(DI), R11
 	MOVQ Walk_Level(DI), R13
@@ -32,9 +32,9 @@ node:
 	JEQ     fetchAddress
 	MOVQ    (SI)(AX*8), SI
 	MOVQ    R9, CX
-	SARQ    $32, CX
+	SARQ    $const_childOffsetShift, CX
 	MOVWLZX CX, AX
-	SHLL    $5, AX
+	SHLL    $const_offsetShift, AX
 	ADDQ    AX, SI
 	SARQ    $16, CX
 	CMPQ    CX, $16
@@ -101,9 +101,9 @@ count:
 found:
 	TESTQ R12, R12
 	JEQ   recorded
-	MOVQ  R9, (R12)
-	MOVL  BX, 8(R12)
-	SUBQ  $12, R12
+	MOVQ  R9, Step_Child(R12)
+	MOVQ  BX, Step_Slot(R12)
+	SUBQ  $Step__size, R12
 
 recorded:
 	MOVQ  Level_PayloadBytes(R13), DX
@@ -126,7 +126,7 @@ recorded:
 	JMP     node
 
 leaf:
-	MOVQ R9, Walk_Ref(DI)
+	MOVQ R9, Walk_At(DI)
 	CMPQ BX, CX
 	JGE  next
 	CMPQ AX, R8
@@ -183,12 +183,11 @@ stepped:
 curved:
 	ANDL       $0x7FFF, CX
 	XORL       BX, BX
-	MOVQ       Level_Last(R13), AX
-	TESTQ      AX, AX
+	CMPQ       Level_Last(R13), $0
 	JEQ        search
 	MOVQ       CX, R14
 	CMPQ       Level_Lead(R13), $0
-	JEQ        fetchEntries
+	JEQ        curvedLeaf
 	IMULQ      $SIZE, R14 // the eighths of the keys, near which the search reads first
 	SHRQ       $3, R14
 	LEAQ       -SIZE(SI)(R14*1), AX
@@ -250,6 +249,17 @@ eighths:
 	POPCNTL AX, AX
 	JMP     count
 
+	// A series that appends at its own end needs no more than the leaf's last key.
+curvedLeaf:
+	TESTQ R12, R12
+	JEQ   fetchEntries
+	CMPQ  R13, Route_Fetch(R15)
+	JEQ   fetchEntries
+	CMP   -SIZE(SI)(CX*SIZE), R8
+	JGE   fetchEntries
+	MOVQ  CX, BX
+	JMP   found
+
 fetchEntries:
 	ENTRIES(allKeys, allPayloads)
 	JMP search
@@ -273,7 +283,7 @@ fetchWindow:
 	PREFETCHT0 (15*SIZE)(SI)(BX*SIZE)
 
 pause:
-	MOVQ R9, Walk_Ref(DI)
+	MOVQ R9, Walk_At(DI)
 	MOVQ R10, Walk_Low(DI)
 	MOVQ R11, Walk_High(DI)
 	MOVQ R13, Walk_Level(DI)

@@ -20,16 +20,13 @@ func requireWalkFindsEachSlot[W int32 | int64](t *testing.T, run func(*Route, *W
 				leaf[slot] = -mostKeys // which would pass for a lesser key if it were read
 			}
 		}
-		for _, flags := range []uint64{0, uint64(curved) << 48} {
+		for _, flags := range []Child{0, Child(curved) << childHintShift} {
 			for i := range 2*count + 1 {
-				var step struct {
-					_    uint64
-					slot int32
-				}
-				w := Walk{Key: int64(i - count - 1), Low: -mostKeys, High: mostKeys, Ref: uint64(count)<<48 | flags, Level: &level}
-				run(&Route{Groups: &chunk, Step: (*byte)(unsafe.Pointer(&step))}, &w, 1)
-				if isKey := i%2 == 1; int(step.slot) != i/2 || (w.Payload == (*byte)(unsafe.Pointer(&leaf[i/2]))) != isKey {
-					require.Failf(t, "wrong slot", "key %d among %d: slot %d, payload %p", w.Key, count, step.slot, w.Payload)
+				var step Step
+				w := Walk{Key: int64(i - count - 1), Low: -mostKeys, High: mostKeys, At: Child(count)<<childHintShift | flags, Level: &level}
+				run(&Route{Groups: &chunk, Step: &step}, &w, 1)
+				if isKey := i%2 == 1; step.Slot != i/2 || (w.Payload == (*byte)(unsafe.Pointer(&leaf[i/2]))) != isKey {
+					require.Failf(t, "wrong slot", "key %d among %d: slot %d, payload %p", w.Key, count, step.Slot, w.Payload)
 				}
 			}
 		}

@@ -4,7 +4,7 @@ import (
 	"github.com/fpbtree/fpbtree/index/internal/tree"
 )
 
-// A map of numbers and small pointer-free values can mostly do without an
+// A map of numbers and values that lie in the leaves can mostly do without an
 // operation. These methods inline, so a Map's call goes straight to the tree.
 
 // AppendsWords reports whether the map has word entries and needs no lock, so
@@ -28,15 +28,18 @@ func (e *Engine) FindWord(word int64) *byte { return e.entries.Tree.FindHot(word
 //go:noinline
 func (e *Engine) aloneAndHot() bool { return e.AppendsWords() && e.entries.AllHot() }
 
-// WritesWords reports whether PutWord and DeleteWord may be called, between
+// WritesWords reports whether PutWord and SeekWord may be called, between
 // BeginWriting and EndWriting.
 func (e *Engine) WritesWords() bool { return e.route == direct }
 
 // PutWord returns the address of a word's value, and whether the word was present.
 func (e *Engine) PutWord(word int64) (value *byte, found bool) { return e.entries.Tree.PutWord(word) }
 
-// DeleteWord removes a word, if it is present, and stores its value at old.
-func (e *Engine) DeleteWord(word int64, old *byte) bool { return e.entries.Tree.DeleteWord(word, old) }
+// SeekWord finds a word's entry, for Remove.
+func (e *Engine) SeekWord(word int64) tree.Found { return e.entries.Tree.SeekWord(word) }
+
+// Remove removes the entry that SeekWord or SeekKey has just found.
+func (e *Engine) Remove(f tree.Found) { e.entries.Tree.Remove(f) }
 
 // Appender returns the tree, for a bulk load to append to where AppendsWords allows it.
 func (e *Engine) Appender() *tree.Tree { return &e.entries.Tree }

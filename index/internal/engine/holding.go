@@ -3,14 +3,14 @@ package engine
 import (
 	"bytes"
 
+	"github.com/fpbtree/fpbtree/index/internal/keyenc"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
 	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
 )
 
-// MaxLeafValueBytes and maxLeafKeyBytes are where shifting values and keys in a leaf
-// costs more than the extra miss of keeping them outside it.
-const MaxLeafValueBytes, maxLeafKeyBytes = 256, 128
+// maxLeafValueBytes is where shifting values in a leaf costs more than the extra miss of keeping them outside it.
+const maxLeafValueBytes = 256
 
 // holding is how a leaf holds a key.
 type holding uint8
@@ -40,7 +40,7 @@ func (c *keyCoder) chooseHolding(budgeted bool) {
 	if c.form == plannedKey {
 		c.held = c.plan.Held()
 	}
-	switch small := c.Size > 0 && c.Size <= maxLeafKeyBytes; {
+	switch small := c.Size > 0 && c.Size <= keyenc.MaxHeldBytes; {
 	case c.isNumber():
 		c.holding = asWord
 	case c.form == largeKey:
@@ -52,6 +52,7 @@ func (c *keyCoder) chooseHolding(budgeted bool) {
 	default:
 		c.holding = asString
 	}
+	c.inHeadedLeaf = c.holding == asString || c.holding == asItself && c.form != heldKey
 	c.liesInLeaf = c.holding == asWord && c.Size >= 4 || c.holding == asItself
 }
 
@@ -80,7 +81,7 @@ func (s *Schema) describe(spec *tree.Spec, memories Memories) {
 		if keys.holding == asItself && keys.form == arrayKey {
 			spec.EntryKey.ArrayBytes = keys.Size
 		} else if keys.holding == asItself && keys.form == plannedKey {
-			spec.EntryKey.Encoder = keys.plan
+			spec.EntryKey.Encoder = keys.held
 		}
 	}
 }
@@ -98,13 +99,13 @@ func (s *Schema) entryMemory(memories Memories) mem.Memory {
 	}
 }
 
-// store completes a new entry of a headed leaf with the key at k, whose bytes are key's.
+// store completes a new entry of a headed leaf with the key at k, which has that encoding.
 // Other leaves have stored the key already.
-func (c *keyCoder) store(entry, k *byte, key node.Key) {
+func (c *keyCoder) store(entry, k *byte, encoded []byte) {
 	switch at := mem.Add(entry, c.offset); {
 	case c.holding == asString:
-		*mem.Cast[string](at) = string(key.Bytes)
-	case c.holding != asItself, c.form == heldKey:
+		*mem.Cast[string](at) = string(encoded)
+	case !c.inHeadedLeaf:
 	case c.form == stringKey:
 		*mem.Cast[string](at) = *mem.Cast[string](k)
 	default:

@@ -18,7 +18,7 @@ const MaxKeyBytes = keyenc.MaxBytes
 
 // HeldByPointer reports whether keys of that size, in a map with an Order, lie
 // outside the nodes, which then hold pointers to them.
-func HeldByPointer(size int) bool { return size == 0 || size > maxLeafKeyBytes }
+func HeldByPointer(size int) bool { return size == 0 || size > keyenc.MaxHeldBytes }
 
 // keyForm is how a key becomes a node.Key.
 type keyForm uint8
@@ -40,7 +40,8 @@ type keyCoder struct {
 	form    keyForm
 	holding holding
 	// liesInLeaf means that a leaf's keys can be read as they are, or as the words of numbers.
-	liesInLeaf bool
+	liesInLeaf   bool
+	inHeadedLeaf bool
 	// normalizes means that a key is changed as it is stored.
 	normalizes bool
 	// mayBeNil means that the key's first word is a pointer, which is nil only in a nil key.
@@ -132,19 +133,18 @@ func (c *keyCoder) fromWords(words *byte, count int) {
 // shortKey is room on the stack for a key's encoding.
 type shortKey [node.ShortKeyBytes]byte
 
-// encodeShort is encode without an operation, for a map on the bare route. It
-// reports false for a key that needs more room, or is too long to store.
-func (c *keyCoder) encodeShort(room *shortKey, k *byte) (key node.Key, ok bool) {
+// encodeShort is encode without an operation, for a key on the bare route that is not a number.
+// It reports false for one that needs more room, or is too long to store.
+func (c *keyCoder) encodeShort(room *shortKey, k *byte) (key node.Sought, ok bool) {
 	switch c.form {
-	case stringKey:
-		key.Bytes = mem.StringBytes(*mem.Cast[string](k))
 	case plannedKey:
-		if c.held.UsualBytes(k) > len(room) {
-			return key, false
-		}
-		key.Bytes = c.plan.Append(room[:0], k)
+		key.Bytes, ok = c.held.AppendWithin(room[:0], k)
+		key.Value = k
+		return key, ok
+	case stringKey, sliceKey: // a slice is laid out as a string, and then its capacity
+		key.Bytes = mem.StringBytes(*mem.Cast[string](k))
 	default:
-		key = c.encode(nil, k)
+		key.Bytes = mem.Slice[byte](k, c.Size)
 	}
 	return key, len(key.Bytes) <= MaxKeyBytes
 }

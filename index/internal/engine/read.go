@@ -7,22 +7,6 @@ import (
 	"github.com/fpbtree/fpbtree/node"
 )
 
-// Find is Get without an operation. It returns the address of the key's value, or nil,
-// and reports false if the map or the key needs Get after all.
-func (e *Engine) Find(k *byte) (value *byte, ok bool) {
-	if e.route < bare {
-		return nil, false
-	}
-	var room shortKey
-	key, ok := e.schema.keys.encodeShort(&room, k)
-	if ok {
-		e.ExpectNoWriter()
-		value = e.entries.Tree.Find(key).Payload
-		e.ExpectNoWriter()
-	}
-	return value, ok
-}
-
 // Get reports whether the key is present, and stores its value at v unless that is nil.
 func (e *Engine) Get(name string, k, v *byte, err *error) bool {
 	value, ok := e.Find(k)
@@ -96,26 +80,6 @@ func (e *Engine) getBatch(keys, values *byte, found []bool, from, count int) (pr
 		}
 	}
 	return present
-}
-
-// Nearest finds the first entry from the key at from on, in that direction.
-func (e *Engine) Nearest(name string, from *byte, d Direction, k, v *byte) bool {
-	if e.route < bare {
-		return e.nearestInOperation(name, from, d, k, v)
-	}
-	var room shortKey
-	key, ok := e.schema.keys.encodeShort(&room, from)
-	if !ok {
-		return e.nearestInOperation(name, from, d, k, v)
-	}
-	e.ExpectNoWriter()
-	stored, value := e.entries.Tree.Nearest(key, d)
-	e.ExpectNoWriter()
-	if stored != nil {
-		e.schema.keys.load(stored, k)
-		e.schema.values.Copy(v, value)
-	}
-	return stored != nil
 }
 
 func (e *Engine) nearestInOperation(name string, from *byte, d Direction, k, v *byte) bool {

@@ -123,7 +123,7 @@ func (s *Schema) shortestRoute(budgeted bool) route {
 	switch {
 	case budgeted && plain:
 		return directIfHot
-	case budgeted, s.values.kind != tree.Inline, s.keys.form == largeKey, s.keys.form == codecKey, s.keys.form == plannedKey && s.keys.held == nil:
+	case budgeted, s.values.kind != tree.Inline, s.keys.form == largeKey, s.keys.form == codecKey, s.keys.form == plannedKey && s.keys.holding != asItself:
 		return viaOperation
 	case plain:
 		return direct

@@ -12,30 +12,7 @@ import (
 )
 
 // Set gives the key the value at v, and stores the value that it replaces at old.
-func (e *Engine) Set(k, v, old *byte) (replaced bool) {
-	keys, values, t := &e.schema.keys, &e.schema.values, &e.entries.Tree
-	if e.route < bare {
-		return e.setInOperation(k, v, old)
-	}
-	var room shortKey
-	key, ok := keys.encodeShort(&room, k)
-	if !ok {
-		return e.setInOperation(k, v, old)
-	}
-	e.BeginWriting()
-	defer e.EndWriting() // even if a comparator panics
-	entry, replaced := t.Put(key, tree.Full)
-	if replaced {
-		values.Copy(old, entry.Payload)
-	} else {
-		keys.store(entry.Payload, k, key)
-	}
-	values.Copy(entry.Payload, v)
-	t.TrimUnbudgeted()
-	return replaced
-}
-
-func (e *Engine) setInOperation(k, v, old *byte) bool {
+func (e *Engine) Set(k, v, old *byte) bool {
 	op := operation{name: "Set"}
 	defer e.end(&op, nil)
 	e.write(&op, spill.Overdraft)
@@ -90,7 +67,7 @@ func (e *Engine) put(op *operation, k *byte, key node.Key, v, old *byte) (replac
 // fill completes an entry that is being written.
 func (e *Engine) fill(entry tree.Entry, isNew bool, k *byte, key node.Key, v *byte) {
 	if isNew {
-		e.schema.keys.store(entry.Payload, k, key)
+		e.schema.keys.store(entry.Payload, k, key.Bytes)
 	}
 	e.schema.values.store(entry, isNew, v)
 }
@@ -168,32 +145,7 @@ func (e *Engine) callUnlocked(op *operation, change func(bool) bool, found bool)
 }
 
 // Delete removes the key, and stores its value at old.
-func (e *Engine) Delete(k, old *byte) (deleted bool) {
-	t := &e.entries.Tree
-	if e.route < bare {
-		return e.deleteInOperation(k, old)
-	}
-	var (
-		room shortKey
-		p    tree.Path
-	)
-	key, ok := e.schema.keys.encodeShort(&room, k)
-	if !ok {
-		return e.deleteInOperation(k, old)
-	}
-	e.BeginWriting()
-	defer e.EndWriting() // even if a comparator panics
-	entry := t.SeekToWrite(&p, key)
-	if entry.Payload == nil {
-		return false
-	}
-	e.schema.values.Copy(old, entry.Payload)
-	t.Delete(&p)
-	t.TrimUnbudgeted()
-	return true
-}
-
-func (e *Engine) deleteInOperation(k, old *byte) bool {
+func (e *Engine) Delete(k, old *byte) bool {
 	op := operation{name: "Delete"}
 	defer e.end(&op, nil)
 	e.write(&op, spill.Unlimited)
@@ -208,28 +160,7 @@ func (e *Engine) deleteInOperation(k, old *byte) bool {
 	return true
 }
 
-// Pop removes the first entry in that direction, and stores it at k and v.
-func (e *Engine) Pop(name string, d Direction, k, v *byte) bool {
-	t := &e.entries.Tree
-	if e.route < bare || t.Len() == 0 {
-		return e.pop(name, d, k, v)
-	}
-	e.BeginWriting()
-	if e.route == direct {
-		e.schema.keys.setNumber(k, t.PopWord(d, v))
-	} else {
-		var p tree.Path
-		first := t.OwnFirst(&p, d)
-		e.schema.keys.load(first.KeyAt(0), k)
-		e.schema.values.Copy(v, first.First().Payload)
-		t.Delete(&p)
-		t.TrimUnbudgeted()
-	}
-	e.EndWriting()
-	return true
-}
-
-func (e *Engine) pop(name string, d Direction, k, v *byte) bool {
+func (e *Engine) popInOperation(name string, d Direction, k, v *byte) bool {
 	op := operation{name: name}
 	defer e.end(&op, nil)
 	e.write(&op, spill.Unlimited)

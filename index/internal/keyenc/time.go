@@ -7,9 +7,14 @@ import "time"
 // them back into the order of Time.Compare.
 const secondsBeforeUnix = 62_135_596_800
 
+// orderTime returns two numbers that sort as t does.
+func orderTime(t time.Time) (seconds uint64, nanoseconds uint32) {
+	return uint64(t.Unix()+secondsBeforeUnix) ^ 1<<63, uint32(t.Nanosecond())
+}
+
 func appendTime(dst []byte, t time.Time) []byte {
-	dst = appendUint(dst, uint64(t.Unix()+secondsBeforeUnix)^signBit(8), 8)
-	return appendUint(dst, uint64(t.Nanosecond()), 4)
+	seconds, nanoseconds := orderTime(t)
+	return appendUint(appendUint(dst, seconds, 8), uint64(nanoseconds), 4)
 }
 
 func cutTime(src string, d direction) (t time.Time, rest string, ok bool) {

@@ -15,7 +15,7 @@ type lastLeaf struct {
 	// keys is the number in the leaf, and most the number at which to start
 	// another. Any other write makes that 0.
 	keys, most       int
-	link, parentLink *child
+	link, parentLink *node.Child
 	// counts are those of the upper nodes. A tree with more levels has none.
 	counts      [4]*int64
 	upperLevels int
@@ -30,14 +30,14 @@ func (t *Tree) holdLastLeaf(p *Path, fill Fill, newGroup bool) {
 	}
 	link := t.link(p, 0)
 	t.lastLeaf = lastLeaf{
-		spills: t.Table.Spills(), leaf: t.node(*link), group: link.group, keys: link.hint.Len(),
+		spills: t.Table.Spills(), leaf: t.node(*link), group: link.Group(), keys: link.Len(),
 		most: t.layout(0).MostKeys(t.appendLimit(fill)), link: link, parentLink: t.link(p, 1), upperLevels: t.height - 2,
 	}
 	for i := range t.lastLeaf.upperLevels {
 		t.lastLeaf.counts[i] = &mem.Cast[branch](t.link(p, i+1)).entries
 	}
 	if l := t.layout(1); newGroup && t.words() {
-		t.lastLeaf.freeLeaves = min(t.leavesPerGroup-1, l.MostKeys(l.Room())-t.lastLeaf.parentLink.hint.Len())
+		t.lastLeaf.freeLeaves = min(t.leavesPerGroup-1, l.MostKeys(l.Room())-t.lastLeaf.parentLink.Len())
 	}
 }
 
@@ -45,15 +45,15 @@ func (t *Tree) holdLastLeaf(p *Path, fill Fill, newGroup bool) {
 // load then descends the tree once for each group, not once for each leaf.
 func (t *Tree) takeFreeLeaf() {
 	last, l, above := &t.lastLeaf, t.layout(0), t.layout(1)
-	parent, keys := t.node(*last.parentLink), last.parentLink.hint.Len()
-	last.link.hint = l.Hint(last.leaf, above.Narrow(parent, keys, keys, t.knots))
-	next := childAt(last.link.group, last.link.byteOffset()/l.Size()+1, l)
+	parent, keys := t.node(*last.parentLink), last.parentLink.Len()
+	last.link.SetHint(l.Hint(last.leaf, above.Narrow(parent, keys, keys, t.knots)))
+	next := childAt(last.link.Group(), last.link.Offset()/l.Size()+1, l)
 	last.leaf, last.keys = t.node(next), 0
 	l.Empty(last.leaf)
-	next.hint = l.Hint(last.leaf, t.knots)
-	last.link = mem.Cast[child](above.Insert(parent, keys, node.Key{Word: t.knots.High}, above.Room()))
+	next.SetHint(l.Hint(last.leaf, t.knots))
+	last.link = mem.Cast[node.Child](above.Insert(parent, keys, node.Key{Word: t.knots.High}, above.Room()))
 	*last.link = next
-	last.parentLink.hint++
+	last.parentLink.AddKeys(1)
 	last.freeLeaves--
 }
 
@@ -75,7 +75,7 @@ func (t *Tree) append(key node.Key, fill Fill) Entry {
 		return Entry{t.TryAppendWord(key.Word), last.group}
 	}
 	if t.headed() && last.keys < last.most {
-		if entry := t.layouts[0].AppendHeaded(last.leaf, last.keys, key.Bytes); entry != nil {
+		if entry := t.layouts[0].AppendHeaded(last.leaf, last.keys, node.Sought{Bytes: key.Bytes}); entry != nil {
 			t.CountAppend()
 			return Entry{entry, last.group}
 		}
@@ -131,7 +131,7 @@ func (t *Tree) CountAppend() {
 	t.nextVersion()
 	last := &t.lastLeaf
 	last.keys++
-	last.link.hint++
+	last.link.AddKeys(1)
 	for i := range last.upperLevels {
 		*last.counts[i]++
 	}

@@ -26,14 +26,14 @@ func (t *Tree) FindBatch(keys []node.Key, found []Entry) {
 	}
 	for level := t.height - 1; level >= 0; level-- {
 		if level < 2 {
-			t.adviseBatch(len(descents), func(i int) spill.Group { return descents[i].at.group })
+			t.adviseBatch(len(descents), func(i int) spill.Group { return descents[i].at.Group() })
 		}
 		below := t.layout(max(level-1, 0))
 		for i := range descents {
 			d := &descents[i]
 			_, found[i] = t.search(d, level, keys[i])
 			if level > 0 {
-				below.PrefetchSearch(t.locate(d.at), d.at.hint, keys[i].Word, d.knots)
+				below.PrefetchSearch(t.locate(d.at), d.at.Hint(), keys[i].Word, d.knots)
 			}
 		}
 	}

@@ -35,7 +35,7 @@ func (t *Tree) Check(companions ...*Tree) {
 		fault.Corrupt("found %d records of %d", c.refs, t.records.Len())
 	}
 	for g, used := range c.innerGroups {
-		expect(used == t.occupancy(g)&^headed, "nodes lost or freed twice", g)
+		expect(used == t.occupancy(g)&^topped, "nodes lost or freed twice", g)
 	}
 	for g, pieces := range c.pieces {
 		expect(pieces == t.records.Holds(g), "records lost or freed twice", g)
@@ -54,7 +54,7 @@ func (c *checker) tree(t *Tree) {
 		entries = c.subtree(t.root, t.height-1)
 	}
 	if t.height == 1 {
-		c.leafGroup([]child{t.root})
+		c.leafGroup([]node.Child{t.root})
 	}
 	if entries != t.entries {
 		fault.Corrupt("found %d entries of %d", entries, t.entries)
@@ -68,16 +68,16 @@ func expect(holds bool, flaw string, g spill.Group) {
 }
 
 // subtree checks a node and all below it, and returns its number of entries.
-func (c *checker) subtree(at child, level int) int {
+func (c *checker) subtree(at node.Child, level int) int {
 	l := c.layout(level)
-	n, keys := c.visit(at), at.hint.Len()
-	expect(l.Len(n) == keys && l.Load(n, keys) <= l.Room(), "wrong number of keys", at.group)
+	n, keys := c.visit(at), at.Len()
+	expect(l.Len(n) == keys && l.Load(n, keys) <= l.Room(), "wrong number of keys", at.Group())
 	c.eachKeyRecord(l, n, 0, keys, c.record)
 	if level == 0 {
-		expect(keys > 0, "empty leaf", at.group)
-		expect(!c.headed() || l.HeadsAreRight(n), "heads that are not those of their keys", at.group)
+		expect(keys > 0, "empty leaf", at.Group())
+		expect(!c.headed() || l.HeadsAreRight(n), "heads that are not those of their keys", at.Group())
 		for slot := range keys {
-			expect(c.follows(l, n, slot) > 0, "keys out of order", at.group)
+			expect(c.follows(l, n, slot) > 0, "keys out of order", at.Group())
 			if ref := c.valueRecord(l.Payload(n, slot)); ref != nil {
 				c.record(ref)
 			}
@@ -85,18 +85,18 @@ func (c *checker) subtree(at child, level int) int {
 		return keys
 	}
 
-	expect(c.innerGroups[at.group]&c.innerBit(at) == 0, "two nodes in one place", at.group)
-	c.innerGroups[at.group] |= c.innerBit(at)
+	expect(c.innerGroups[at.Group()]&c.innerBit(at) == 0, "two nodes in one place", at.Group())
+	c.innerGroups[at.Group()] |= c.innerBit(at)
 	total := 0
 	for slot := range keys + 1 {
 		below := *childOf(l, n, slot)
 		entries := c.subtree(below, level-1)
-		expect(entries == c.entriesBelow(n, level, slot, slot+1), "wrong count", at.group)
+		expect(entries == c.entriesBelow(n, level, slot, slot+1), "wrong count", at.Group())
 		if slot < keys {
 			order := c.follows(l, n, slot)
-			expect(order == 0 || order > 0 && !c.held(), "keys out of order with their separator", at.group)
+			expect(order == 0 || order > 0 && !c.held(), "keys out of order with their separator", at.Group())
 		}
-		expect(level == 1 || c.misplaced || c.wellPlaced(at, below, level), "node misplaced", below.group)
+		expect(level == 1 || c.misplaced || c.wellPlaced(at, below, level), "node misplaced", below.Group())
 		total += entries
 	}
 	if level == 1 {
@@ -119,24 +119,24 @@ func (c *checker) follows(l *node.Layout, n node.Node, slot int) int {
 	return order
 }
 
-func (c *checker) wellPlaced(parent, below child, level int) bool {
-	if c.heads(parent) && below.group == parent.group {
+func (c *checker) wellPlaced(parent, below node.Child, level int) bool {
+	if c.tops(parent) && below.Group() == parent.Group() {
 		return true
 	}
 	if level > 2 {
-		return c.heads(below)
+		return c.tops(below)
 	}
-	return c.occupancy(below.group)&headed == 0
+	return c.occupancy(below.Group())&topped == 0
 }
 
-func (c *checker) leafGroup(leaves []child) {
-	g := leaves[0].group
+func (c *checker) leafGroup(leaves []node.Child) {
+	g := leaves[0].Group()
 	expect(!c.leafGroups[g], "leaves that are not consecutive", g)
 	c.leafGroups[g] = true
-	offsets := map[uint16]bool{}
+	offsets := map[int]bool{}
 	for _, leaf := range leaves {
-		expect(!offsets[leaf.offset], "two leaves in one place", g)
-		offsets[leaf.offset] = true
+		expect(!offsets[leaf.Offset()], "two leaves in one place", g)
+		offsets[leaf.Offset()] = true
 	}
 }
 

@@ -117,7 +117,7 @@ func TestScanThatComesBackToASlottedLeafReadsACopy(t *testing.T) {
 	)
 	tree.Start(&scan, &Gap{}, Forward)
 	require.True(t, tree.LeafIsCold(&scan.path))
-	for number := range scan.path[0].hint.Len() {
+	for number := range scan.path[0].Len() {
 		if number == 3 {
 			_, err := file.WriteAt(make([]byte, tree.Usage().FileBytes), 0)
 			require.NoError(t, err)

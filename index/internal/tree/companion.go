@@ -47,7 +47,7 @@ func (t *Tree) OwnSlice(scan *Scan, s *Slice) (rank int) {
 	t.own(&scan.path)
 	s.open()
 	s.findPayloads()
-	scan.path[0].slot = int32(s.from)
+	scan.path[0].Slot = s.from
 	return t.Rank(&scan.path)
 }
 
@@ -83,7 +83,7 @@ func (t *Tree) GroupBounds(key node.Key) (lo, hi Gap) {
 	t.seekParent(&p, key)
 	for level := t.height - 1; level > 0; level-- {
 		l := t.layout(level)
-		n, slot := t.visit(p[level].child), int(p[level].slot)
+		n, slot := t.visit(p[level].Child), p[level].Slot
 		children := childRange{slot, slot + 1}
 		if level == 1 {
 			children = siblings{children: t.childrenOf(n)}.groupOf(slot)
@@ -91,7 +91,7 @@ func (t *Tree) GroupBounds(key node.Key) (lo, hi Gap) {
 		if children.from > 0 {
 			lo = Gap{Key: t.keyAt(nil, l, n, children.from-1), After: true, Set: true}
 		}
-		if children.to <= p[level].hint.Len() {
+		if children.to <= p[level].Len() {
 			hi = Gap{Key: t.keyAt(nil, l, n, children.to-1), After: true, Set: true}
 		}
 	}

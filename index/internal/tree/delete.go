@@ -6,7 +6,7 @@ func (t *Tree) OwnFirst(p *Path, d Direction) Slice {
 	t.seekEdge(p, d)
 	t.own(p)
 	if d == Backward {
-		p[0].slot--
+		p[0].Slot--
 	}
 	return t.At(p)
 }
@@ -17,12 +17,12 @@ const mergeCheckKeys = 8
 // Delete removes the entry that p leads to.
 func (t *Tree) Delete(p *Path) {
 	t.own(p)
-	left := p[0].hint.Len() - 1
+	left := p[0].Len() - 1
 	if left == 0 && !t.lone {
 		t.deleteLeaf(p)
 		return
 	}
-	l, n, slot := &t.layouts[0], t.node(p[0].child), int(p[0].slot)
+	l, n, slot := &t.layouts[0], t.node(p[0].Child), p[0].Slot
 	if t.refersOutside() {
 		t.releaseEntries(n, slot, slot+1)
 	}
@@ -32,11 +32,11 @@ func (t *Tree) Delete(p *Path) {
 		t.height = min(left, 1)
 		return
 	}
-	p[0].hint--
+	p[0].AddKeys(-1)
 	if slot == left && t.held() {
-		p[0].slot--
+		p[0].Slot--
 		t.renewSeparator(p)
-		p[0].slot++
+		p[0].Slot++
 	}
 	// A leaf whose neighbours are too full to merge with asks again only now and
 	// then. One that is being popped from will soon be gone anyway.
@@ -66,7 +66,7 @@ func (t *Tree) shrinkAt(p *Path, lostLeaves bool) {
 		if !lostLeaves && t.mergePlan(p).len() == 0 {
 			return
 		}
-		p[0].slot = 0
+		p[0].Slot = 0
 		rank := t.Rank(p)
 		for t.mergeLeaves(p) || t.mergeInner(p) {
 			t.SeekRank(p, rank)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math/bits"
 
-	"github.com/fpbtree/fpbtree/arch"
 	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/spill"
@@ -13,25 +12,8 @@ import (
 // MaxGroupBytes is the largest group that a child's offset can address.
 const MaxGroupBytes = 1 << 20
 
-const (
-	minLeafKeys  = 4
-	minInnerKeys = 16
-	// maxHeight is out of reach: each level takes minInnerKeys/2 times more
-	// inserts to make than the one below.
-	maxHeight = 16
-
-	maxInnersPerGroup = 16 // the bitmap in a group's note
-	// Inner nodes are wider than leaves, up to this: a search reads little of
-	// them, they seldom change, and each level saved is a miss saved.
-	maxWidenedBytes   = 8 << 10
-	wantedInlineBytes = 128
-	minInlineBytes    = 24
-	// maxInlineBytes leaves 8 bits of a slot's tag for the hash.
-	maxInlineBytes = 255 - node.RefBytes
-	wantedHeldKeys = 100 // in a leaf
-	// typicalTailBytes is what the cost model expects of a slotted key beyond its head.
-	typicalTailBytes = 18
-)
+// maxHeight is out of reach: each level takes several times more inserts to make than the one below.
+const maxHeight = 16
 
 // Spec is what a Geometry is chosen from.
 type Spec struct {
@@ -83,89 +65,6 @@ type Geometry struct {
 	entriesCompanion, keysCompanion *Geometry
 	// memory allocates nodes that have pointers, and is nil for others.
 	memory *typedNodes
-}
-
-// fullGeometry chooses the sizes of a large tree.
-func fullGeometry(spec Spec) *Geometry {
-	g := &Geometry{spec: spec, payloadBytes: spec.Values.payloadBytes(spec.ValueType), sharing: wordSharing}
-	wholeLines := func(bytes int) int { return (bytes + spec.LineBytes - 1) / spec.LineBytes * spec.LineBytes }
-	leaf := node.Shape{
-		Kind: spec.Keys, PayloadBytes: g.payloadBytes, InlineBytes: minInlineBytes, HeldKeys: spec.HeldKeys,
-		NoInterpolation: spec.NoInterpolation, NoPrefixSkip: spec.NoPrefixSkip, NoPrefetch: spec.NoPrefetch,
-	}
-	parent, upper := leaf, leaf
-	if !spec.Budgeted {
-		leaf.Payloads, leaf.EntryKey = spec.ValueType.IfPointers(), spec.EntryKey
-	}
-	g.shapes[0] = leaf
-	parent.Inner, parent.PayloadBytes = true, mem.Size[child]()
-	upper.Inner, upper.PayloadBytes = true, mem.Size[branch]()
-
-	// A leaf parent splits between groups, so it must hold several; but its
-	// size, and so the leaves in a group, has a limit.
-	keyBytes, groupsPerParent, maxLeaves, widening := 8, 4, 512, 4
-	switch spec.Keys {
-	case node.Word32:
-		keyBytes = 4
-	case node.Slotted:
-		keyBytes, groupsPerParent, maxLeaves, widening = keyBytes+typicalTailBytes, 2, 256, 2
-		g.sharing = slottedSharing
-	case node.Headed:
-		parent.Kind, upper.Kind, groupsPerParent, maxLeaves, widening = node.Slotted, node.Slotted, 2, 256, 2
-	case node.Held:
-		keyBytes, groupsPerParent, maxLeaves, widening = spec.HeldKeys.Size, 2, 256, 2
-		g.sharing = heldSharing
-		parent.PayloadBytes = upper.PayloadBytes // for now, so that both get the same number of keys
-	}
-	lines := spec.NodeLines
-	if lines == 0 {
-		lines = arch.NodeLines(spec.LineBytes, keyBytes+g.payloadBytes)
-		if g.held() && lines*spec.LineBytes < wantedHeldKeys*(keyBytes+g.payloadBytes) { // comparisons cost the same in any width, and scans cross fewer leaves
-			lines = min(2*lines, arch.MaxNodeLines)
-		}
-	}
-	leafBytes := wholeLines(max(lines*spec.LineBytes, leaf.BytesFor(minLeafKeys)))
-	g.groupBytes = arch.GroupBytes(leafBytes, spec.GroupBytes)
-	leafBytes = wholeLines(max(leafBytes, g.groupBytes/maxLeaves))
-	g.leavesPerGroup = g.groupBytes / leafBytes
-	if g.headed() { // these never spill, and a clone's first write copies a whole group
-		g.leavesPerGroup = 1
-	}
-
-	innerNeeds := func() int {
-		return max(parent.BytesFor(groupsPerParent*g.leavesPerGroup), upper.BytesFor(minInnerKeys))
-	}
-	innerBytes := wholeLines(max(leafBytes, g.groupBytes/maxInnersPerGroup))
-	for innerBytes < widening*leafBytes && 4*innerBytes <= g.groupBytes && 2*innerBytes <= maxWidenedBytes {
-		innerBytes *= 2
-	}
-	// Widen further for keys of a useful length, and then as far as is necessary.
-	parent.InlineBytes = min(leafBytes/8, wantedInlineBytes)
-	for innerBytes < innerNeeds() && 2*innerBytes <= min(maxWidenedBytes, g.groupBytes/2) {
-		innerBytes *= 2
-	}
-	parent.InlineBytes = minInlineBytes
-	for innerBytes < innerNeeds() {
-		innerBytes *= 2
-	}
-	innerBytes = min(innerBytes, g.groupBytes) // which always holds two groups' leaves
-	g.innersPerGroup = g.groupBytes / innerBytes
-
-	if g.hasBytes() {
-		for leaf.InlineBytes <= maxInlineBytes && leaf.BytesFor(minLeafKeys) <= leafBytes && innerNeeds() <= innerBytes {
-			g.inlineBytes = leaf.InlineBytes
-			leaf.InlineBytes++
-			parent.InlineBytes, upper.InlineBytes = leaf.InlineBytes, leaf.InlineBytes
-		}
-		leaf.InlineBytes, parent.InlineBytes, upper.InlineBytes = g.inlineBytes, g.inlineBytes, g.inlineBytes
-	}
-	parent.PayloadBytes = mem.Size[child]()
-	g.shapes = [...]node.Shape{leaf, parent, upper}
-	if fitted := g.fitAllocator(leafBytes); spec.NodeLines == 0 && fitted >= leaf.BytesFor(minLeafKeys) {
-		leafBytes = fitted
-	}
-	g.layOut(leafBytes, innerBytes)
-	return g
 }
 
 // layOut works out all that follows from the shapes and the sizes of nodes.

@@ -34,14 +34,14 @@ func (t *Tree) seekHeld(p *Path, key *byte) Entry {
 		if t.entries > cachedEntries && level < 2 {
 			l.Prefetch(n)
 		}
-		slot, equal := t.order.Search(l.Words(n), c.hint.Len(), mem.Lend(key))
+		slot, equal := t.order.Search(l.Words(n), c.Len(), mem.Lend(key))
 		if p != nil {
-			p[uint(level)%maxHeight] = step{c, int32(slot)}
+			p[uint(level)%maxHeight] = node.Step{Child: c, Slot: slot}
 		}
 		if level > 0 {
 			c = *childOf(l, n, slot)
 		} else if equal {
-			return Entry{l.Payload(n, slot), c.group}
+			return Entry{l.Payload(n, slot), c.Group()}
 		}
 	}
 	return Entry{}
@@ -53,21 +53,21 @@ func (t *Tree) heldKeyAt(l *node.Layout, n node.Node, slot int) *byte {
 
 // replaceHeld gives the entry that p leads to, in a writable leaf, a key that equals its own.
 func (t *Tree) replaceHeld(p *Path, key node.Key) {
-	t.spec.HeldKeys.Copy(t.heldKeyAt(t.layout(0), t.node(p[0].child), int(p[0].slot)), &key.Bytes[0])
+	t.spec.HeldKeys.Copy(t.heldKeyAt(t.layout(0), t.node(p[0].Child), p[0].Slot), &key.Bytes[0])
 	t.renewSeparator(p)
 }
 
 // renewSeparator follows a change of, or a removal after, the entry that p leads to. If that is
 // now the last in its leaf, its key becomes the separator that bounds the leaf.
 func (t *Tree) renewSeparator(p *Path) {
-	if int(p[0].slot) != p[0].hint.Len()-1 {
+	if p[0].Slot != p[0].Len()-1 {
 		return
 	}
 	t.own(p)
 	for level := 1; level < t.height; level++ {
 		if at := p[level]; !Forward.atLastSlot(at) {
-			last := t.heldKeyAt(t.layout(0), t.node(p[0].child), int(p[0].slot))
-			t.spec.HeldKeys.Copy(t.heldKeyAt(t.layout(level), t.node(at.child), int(at.slot)), last)
+			last := t.heldKeyAt(t.layout(0), t.node(p[0].Child), p[0].Slot)
+			t.spec.HeldKeys.Copy(t.heldKeyAt(t.layout(level), t.node(at.Child), at.Slot), last)
 			return
 		}
 	}

@@ -17,7 +17,7 @@ func (t *Tree) growRoot(p *Path) {
 	s.links.Reset(l)
 	addLink(&s.links, t.root)
 	l.Write(t.node(root), &s.links, 0, 0)
-	t.root, t.height, p[level] = root, level+1, step{child: root}
+	t.root, t.height, p[level] = root, level+1, node.Step{Child: root}
 	t.rehintChildren(p, level, 0, 1)
 	t.changed()
 }
@@ -38,7 +38,7 @@ func (t *Tree) split(p *Path, level int, edge Direction) {
 func (t *Tree) splitNode(p *Path, level int, edge Direction) bool {
 	s := beginStep()
 	defer t.endStep(s)
-	l, left := t.layout(level), p[level].child
+	l, left := t.layout(level), p[level].Child
 	keys := l.Len(t.node(left))
 	s.entries.Reset(l)
 	s.entries.AddKeys(t.node(left), 0, keys)
@@ -46,19 +46,19 @@ func (t *Tree) splitNode(p *Path, level int, edge Direction) bool {
 	cut := splitPoint(&s.entries, level, edge)
 
 	right := t.newInnerGroup(level)
-	s.newGroups = append(s.newGroups, right.group)
-	if !t.spliceTwo(s, p, level+1, [2]child{left, right}, s.entries.Key(cut-1)) {
+	s.newGroups = append(s.newGroups, right.Group())
+	if !t.spliceTwo(s, p, level+1, [2]node.Child{left, right}, s.entries.Key(cut-1)) {
 		return false
 	}
 	s.commit()
 	l.Write(t.node(left), &s.entries, 0, cut-1)
 	l.Write(t.node(right), &s.entries, cut, keys)
-	slot := int(p[level+1].slot)
+	slot := p[level+1].Slot
 	t.rehintChildren(p, level+1, slot, slot+2)
 	t.rearrange(func() {
 		t.arrange(right, level)
 		t.arrange(left, level)
-		t.arrange(p[level+1].child, level+1)
+		t.arrange(p[level+1].Child, level+1)
 	})
 	return true
 }
@@ -70,7 +70,7 @@ func splitPoint(r *node.Run, level int, edge Direction) int {
 	aim := (1 + int(edge)) * children / 2
 	best := -2 * children
 	for cut := 1; cut < children; cut++ {
-		between := level > 1 || childIn(r, cut-1).group != childIn(r, cut).group
+		between := level > 1 || childIn(r, cut-1).Group() != childIn(r, cut).Group()
 		if between && max(cut-aim, aim-cut) < max(best-aim, aim-best) {
 			best = cut
 		}
@@ -80,14 +80,14 @@ func splitPoint(r *node.Run, level int, edge Direction) int {
 
 // spliceTwo replaces the child that p leads through, in the node at that level,
 // with two, if they fit.
-func (t *Tree) spliceTwo(s *scratch, p *Path, level int, pair [2]child, separator node.Key) bool {
+func (t *Tree) spliceTwo(s *scratch, p *Path, level int, pair [2]node.Child, separator node.Key) bool {
 	l := t.layout(level)
 	s.links.Reset(l)
 	addLink(&s.links, pair[0])
 	s.links.AddKey(separator)
 	addLink(&s.links, pair[1])
 	t.changed()
-	return l.Splice(t.node(p[level].child), int(p[level].slot), 0, &s.links, &s.spare)
+	return l.Splice(t.node(p[level].Child), p[level].Slot, 0, &s.links, &s.spare)
 }
 
 // mergeInner merges the lowest underfull inner node on the owned path p that
@@ -95,15 +95,15 @@ func (t *Tree) spliceTwo(s *scratch, p *Path, level int, pair [2]child, separato
 // which makes p invalid.
 func (t *Tree) mergeInner(p *Path) bool {
 	for level := 1; level < t.height-1; level++ {
-		if !underfull(t.layout(level), t.node(p[level].child)) {
+		if !underfull(t.layout(level), t.node(p[level].Child)) {
 			continue
 		}
-		slot := int(p[level+1].slot)
-		if slot > 0 && t.mergeNodes(p, level, slot-1) || slot < p[level+1].hint.Len() && t.mergeNodes(p, level, slot) {
+		slot := p[level+1].Slot
+		if slot > 0 && t.mergeNodes(p, level, slot-1) || slot < p[level+1].Len() && t.mergeNodes(p, level, slot) {
 			return true
 		}
 	}
-	if t.height == 1 || t.root.hint.Len() > 0 {
+	if t.height == 1 || t.root.Len() > 0 {
 		return false
 	}
 	old := t.root
@@ -119,25 +119,25 @@ func (t *Tree) mergeInner(p *Path) bool {
 // if they fit one node with room to spare.
 func (t *Tree) mergeNodes(p *Path, level, slot int) bool {
 	l, above := t.layout(level), t.layout(level+1)
-	parent := t.node(p[level+1].child)
+	parent := t.node(p[level+1].Child)
 	left, right := *childOf(above, parent, slot), *childOf(above, parent, slot+1)
-	if load := l.Load(t.visit(left), left.hint.Len()) + l.Load(t.visit(right), right.hint.Len()); load*100 > l.Room()*mergeFill {
+	if load := l.Load(t.visit(left), left.Len()) + l.Load(t.visit(right), right.Len()); load*100 > l.Room()*mergeFill {
 		return false
 	}
 	s := beginStep()
 	defer t.endStep(s)
-	t.Table.Writable(left.group)
-	t.Table.Writable(right.group)
-	parent = t.node(p[level+1].child)
+	t.Table.Writable(left.Group())
+	t.Table.Writable(right.Group())
+	parent = t.node(p[level+1].Child)
 	s.spare.Reset(above)
 	s.spare.AddKeys(parent, slot, slot+1)
 	s.entries.Reset(l)
-	for i, c := range [...]child{left, right} {
+	for i, c := range [...]node.Child{left, right} {
 		if i > 0 {
 			s.entries.AddKey(s.spare.Key(0))
 		}
-		s.entries.AddKeys(t.node(c), 0, c.hint.Len())
-		s.entries.AddPayloads(t.node(c), 0, c.hint.Len()+1)
+		s.entries.AddKeys(t.node(c), 0, c.Len())
+		s.entries.AddPayloads(t.node(c), 0, c.Len()+1)
 	}
 	if s.entries.Load(0, s.entries.Len()) > l.Room() {
 		return false
@@ -149,7 +149,7 @@ func (t *Tree) mergeNodes(p *Path, level, slot int) bool {
 	t.rehintChildren(p, level+1, slot, slot+1)
 	t.rearrange(func() {
 		t.arrange(left, level)
-		t.arrange(p[level+1].child, level+1)
+		t.arrange(p[level+1].Child, level+1)
 	})
 	return true
 }

@@ -21,14 +21,7 @@ func (t *Tree) Put(key node.Key, fill Fill) (e Entry, found bool) {
 		return e, false
 	}
 	var p Path
-	switch t.spec.Keys { // as seek would, with a call less
-	case node.Headed:
-		e = t.seekHeaded(&p, key.Bytes)
-	case node.Held:
-		e = t.seekHeld(&p, &key.Bytes[0])
-	default:
-		e = t.SeekToWrite(&p, key)
-	}
+	e = t.SeekToWrite(&p, key)
 	switch {
 	case e.Payload != nil:
 		return t.Overwrite(&p, key), true
@@ -40,12 +33,12 @@ func (t *Tree) Put(key node.Key, fill Fill) (e Entry, found bool) {
 
 // insertFound is insert, with a shorter way for a key that its leaf can take as it is.
 func (t *Tree) insertFound(p *Path, key node.Key, fill Fill) Entry {
-	if slot := int(p[0].slot); t.lone && t.height > 0 && !t.words() || slot > 0 && slot < p[0].hint.Len() { // so no end of the tree needs care
+	if slot := p[0].Slot; t.lone && t.height > 0 && !t.words() || slot > 0 && slot < p[0].Len() { // so no end of the tree needs care
 		t.own(p)
 		l := &t.layouts[0]
-		if payload := l.Insert(t.node(p[0].child), slot, key, l.Room()); payload != nil {
+		if payload := l.Insert(t.node(p[0].Child), slot, key, l.Room()); payload != nil {
 			t.countInsert(p)
-			return Entry{payload, p[0].group}
+			return Entry{payload, p[0].Group()}
 		}
 	}
 	return t.insert(p, key, fill)
@@ -54,13 +47,13 @@ func (t *Tree) insertFound(p *Path, key node.Key, fill Fill) Entry {
 // Overwrite returns the entry that p leads to, for writing. key, which equals its key, takes that one's place.
 func (t *Tree) Overwrite(p *Path, key node.Key) Entry {
 	if !t.Table.Private() {
-		t.writable(p[0].group)
+		t.writable(p[0].Group())
 	}
 	if t.held() { // other equal keys are the same in every bit
 		t.replaceHeld(p, key)
 	}
 	t.changed()
-	return Entry{t.layout(0).Payload(t.node(p[0].child), int(p[0].slot)), p[0].group}
+	return Entry{t.layout(0).Payload(t.node(p[0].Child), p[0].Slot), p[0].Group()}
 }
 
 // Insert adds a key in the gap that SeekToWrite found for it, and returns its
@@ -97,8 +90,8 @@ func (t *Tree) insert(p *Path, stored node.Key, fill Fill) Entry {
 	} else if t.atEdge(p, Backward) {
 		edge, t.knots.Low = Backward, stored.Word-1
 	}
-	group, addsLeaf := p[0].group, edge != Direction(t.drained)
-	payload := l.Insert(t.node(p[0].child), int(p[0].slot), stored, limit)
+	group, addsLeaf := p[0].Group(), edge != Direction(t.drained)
+	payload := l.Insert(t.node(p[0].Child), p[0].Slot, stored, limit)
 	switch {
 	case payload != nil:
 		t.countInsert(p)
@@ -106,12 +99,12 @@ func (t *Tree) insert(p *Path, stored node.Key, fill Fill) Entry {
 		payload = t.growLoneLeaf(p, stored)
 	default:
 		t.overflow(p, stored, edge, limit)
-		payload = t.layout(0).Payload(t.node(p[0].child), int(p[0].slot))
+		payload = t.layout(0).Payload(t.node(p[0].Child), p[0].Slot)
 	}
 	if edge == Forward && t.height > 1 && t.leafClass == spill.Data && !t.needsRecord(stored) {
-		t.holdLastLeaf(p, fill, addsLeaf && p[0].group != group)
+		t.holdLastLeaf(p, fill, addsLeaf && p[0].Group() != group)
 	}
-	return Entry{payload, p[0].group}
+	return Entry{payload, p[0].Group()}
 }
 
 // createRoot starts the tree with one leaf.
@@ -121,23 +114,23 @@ func (t *Tree) createRoot(p *Path, stored node.Key) Entry {
 	} else {
 		t.startLeafGroup(stored)
 	}
-	t.root.hint = 1
+	t.root.SetHint(1)
 	t.height, t.knots = 1, node.Knots{Low: stored.Word - 1, High: stored.Word}
-	p[0] = step{child: t.root}
+	p[0] = node.Step{Child: t.root}
 	t.count(p, 1)
-	return Entry{t.layout(0).Payload(t.node(t.root), 0), t.root.group}
+	return Entry{t.layout(0).Payload(t.node(t.root), 0), t.root.Group()}
 }
 
 func (t *Tree) startLeafGroup(stored node.Key) {
 	s := beginStep()
 	defer t.endStep(s)
-	t.root = child{group: t.newLeafGroup(s, 1)}
+	t.root = node.ChildAt(t.newLeafGroup(s, 1), 0)
 	s.commit()
 	t.writeAlone(s, t.root, stored)
 }
 
 // writeAlone makes an unused node a leaf of one key.
-func (t *Tree) writeAlone(s *scratch, c child, stored node.Key) {
+func (t *Tree) writeAlone(s *scratch, c node.Child, stored node.Key) {
 	l := t.layout(0)
 	if !t.slotted() {
 		l.Empty(t.node(c))

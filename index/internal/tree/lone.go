@@ -52,11 +52,11 @@ func (t *Tree) growLoneLeaf(p *Path, key node.Key) *byte {
 	if t.lone {
 		t.loneLeaf = t.newLoneLeaf()
 	} else {
-		t.root.group, t.loneLeaf = t.Table.Alloc(spill.Data, l.Size()), nil
+		t.root, t.loneLeaf = node.ChildAt(t.Table.Alloc(spill.Data, l.Size()), 0), nil
 	}
 	l.Take(t.node(t.root), small, old, 0)
-	payload := l.Insert(t.node(t.root), int(p[0].slot), key, l.Room())
-	p[0].child = t.root
+	payload := l.Insert(t.node(t.root), p[0].Slot, key, l.Room())
+	p[0].Child = t.root
 	t.rehint(p, 0)
 	t.count(p, 1)
 	return payload

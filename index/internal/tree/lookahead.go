@@ -25,6 +25,27 @@ type prefetcher struct {
 	finished bool
 }
 
+// prefetchSiblings is lookAhead in a tree with no cold group. Its jump pointers are the references
+// in the scan's own leaf parent, which spares a second walk and stops only at that parent's end.
+func (t *Tree) prefetchSiblings(s *Scan) {
+	const lead = 2
+	l, above, parent := &t.layouts[0], &t.layouts[1], s.path[1]
+	n, from := t.groupNode(parent.Child), lead
+	s.leavesCrossed++
+	if s.leavesCrossed < lead { // most scans are short
+		return
+	}
+	if s.leavesCrossed == lead || parent.Slot == s.direction.firstSlot(parent.Child) {
+		from = 0
+	}
+	for ahead := from; ahead <= lead; ahead++ {
+		if slot := parent.Slot + ahead*int(s.direction); uint(slot) <= uint(parent.Len()) {
+			leaf := *childOf(above, n, slot)
+			l.PrefetchEntries(t.groupNode(leaf), leaf.Len())
+		}
+	}
+}
+
 // lookAhead is called each time a scan has stepped into another leaf.
 func (t *Tree) lookAhead(s *Scan, end *Gap) {
 	if t.spec.NoPrefetch {
@@ -34,7 +55,7 @@ func (t *Tree) lookAhead(s *Scan, end *Gap) {
 	s.leavesCrossed++
 	if s.leavesCrossed <= 2 {
 		if s.leavesCrossed == 2 || !t.words() { // a short scan of words reads only the leaf's first lines
-			l.Prefetch(t.locate(s.path[0].child))
+			l.Prefetch(t.locate(s.path[0].Child))
 		}
 		if s.leavesCrossed == 1 {
 			return
@@ -45,7 +66,7 @@ func (t *Tree) lookAhead(s *Scan, end *Gap) {
 
 	a.leaves.lead--
 	for a.leaves.lead < s.leavesCrossed && a.leaves.lead*l.Size() <= prefetchBytes && t.advance(s, &a.leaves) {
-		l.Prefetch(t.locate(a.leaves.path[0].child))
+		l.Prefetch(t.locate(a.leaves.path[0].Child))
 	}
 	a.groups.lead--
 	if !t.Table.HasCold() || s.leavesCrossed < 4 {
@@ -55,11 +76,11 @@ func (t *Tree) lookAhead(s *Scan, end *Gap) {
 		a.groups = prefetcher{path: s.path}
 	}
 	for a.groups.lead < 8*s.leavesCrossed && a.groups.lead*l.Size() < adviseBytes {
-		before := a.groups.path[0].group
+		before := a.groups.path[0].Group()
 		if !t.advance(s, &a.groups) {
 			break
 		}
-		if g := a.groups.path[0].group; g != before && t.Table.IsCold(g) {
+		if g := a.groups.path[0].Group(); g != before && t.Table.IsCold(g) {
 			t.advise(a, g)
 		}
 	}
@@ -92,7 +113,7 @@ func (t *Tree) startPrefetchers(s *Scan, end *Gap) {
 // advance moves a prefetcher to the next leaf that the scan will read, if there is one.
 func (t *Tree) advance(s *Scan, prefetcher *prefetcher) bool {
 	parent, last := prefetcher.path[1], s.ahead.last[1]
-	if s.ahead.bounded && parent.id() == last.id() && int(parent.slot-last.slot)*int(s.direction) >= 0 {
+	if s.ahead.bounded && parent.Place() == last.Place() && (parent.Slot-last.Slot)*int(s.direction) >= 0 {
 		prefetcher.finished = true
 	}
 	prefetcher.finished = prefetcher.finished || !t.stepLeaf(&prefetcher.path, s.direction)

@@ -35,7 +35,7 @@ func (t *Tree) overflow(p *Path, stored node.Key, edge Direction, limit int) {
 	} else if edge == Direction(t.drained) { // keys come and go at that end, and a leaf of one would go again
 		run.length = 0
 	}
-	t.layout(0).SetStreak(t.node(p[0].child), 0, 0) // it goes on in the leaf that gets the key
+	t.layout(0).SetStreak(t.node(p[0].Child), 0, 0) // it goes on in the leaf that gets the key
 	if t.height == 1 && t.slotted() && t.rewriteRoot(p, stored, limit) {
 		return
 	}
@@ -49,12 +49,12 @@ func (t *Tree) overflow(p *Path, stored node.Key, edge Direction, limit int) {
 		switch t.makeRoom(p, stored, run, limit) {
 		case done:
 			t.count(p, 1)
-			t.layout(0).SetStreak(t.node(p[0].child), int(p[0].slot), run.length+1)
+			t.layout(0).SetStreak(t.node(p[0].Child), p[0].Slot, run.length+1)
 			return
 		case parentFull:
 			t.growParent(p, edge)
 		case noFit: // a whole group's entries and one more always fit two groups
-			fault.Corrupt("the entries of group %d do not fit two groups", p[0].group)
+			fault.Corrupt("the entries of group %d do not fit two groups", p[0].Group())
 		}
 	}
 }
@@ -67,7 +67,7 @@ type run struct {
 
 // runAt returns the run that an insert where p leads would continue.
 func (t *Tree) runAt(p *Path) run {
-	length, ascends := t.layout(0).Streak(t.node(p[0].child), int(p[0].slot))
+	length, ascends := t.layout(0).Streak(t.node(p[0].Child), p[0].Slot)
 	if ascends {
 		return run{Forward, length}
 	}
@@ -80,8 +80,8 @@ func (r run) outlasts(keys int) bool { return r.length >= min(max(keys/2, 4), no
 
 // growParent makes room in the leaf parent on p, and leads p to the same gap again.
 func (t *Tree) growParent(p *Path, edge Direction) {
-	slot := p[0].slot
-	p[0].slot = 0
+	slot := p[0].Slot
+	p[0].Slot = 0
 	firstInLeaf := t.Rank(p)
 	if t.narrowRoot {
 		t.widenRoot()
@@ -89,7 +89,7 @@ func (t *Tree) growParent(p *Path, edge Direction) {
 		t.split(p, 1, edge)
 	}
 	t.SeekRank(p, firstInLeaf)
-	p[0].slot = slot
+	p[0].Slot = slot
 	t.own(p)
 }
 
@@ -109,14 +109,20 @@ func (t *Tree) makeRoom(p *Path, stored node.Key, run run, limit int) outcome {
 	}
 	// A slotted leaf with room has refused a key that lacks its prefix, or is cluttered with removed keys.
 	try(t.slotted() && f.load(leaf) < limit-limit/8, plan{childRange: leaf, leaves: 1})
-	hasFreeLeaf, keys := group.len() < t.leavesPerGroup, p[0].hint.Len()
-	if result == noFit && (hasFreeLeaf && run.outlasts(keys) || run.outlasts(keys*t.leavesPerGroup)) {
+	hasFreeLeaf, keys := group.len() < t.leavesPerGroup, p[0].Len()
+	if result == noFit && (hasFreeLeaf && run.outlasts(keys) || run.outlasts(keys*max(t.leavesPerGroup/2, 1))) {
 		result = t.splitAtKey(p, stored, run.direction)
 	}
 	if result != noFit {
 		return result
 	}
 	t.drained = 0
+	if t.headed() && t.entries > leastToShare {
+		result = t.shareHeaded(p, stored)
+	}
+	if result != noFit {
+		return result
+	}
 	if t.headed() || hasFreeLeaf && !t.slotted() {
 		return t.splitLeaf(p, stored, (keys+1)/2, 0)
 	}
@@ -145,7 +151,7 @@ func (t *Tree) rewriteRoot(p *Path, stored node.Key, limit int) bool {
 	s := beginStep()
 	defer t.endStep(s)
 	s.entries.Reset(t.layout(0))
-	t.gather(&s.entries, t.root, &stored, int(p[0].slot))
+	t.gather(&s.entries, t.root, &stored, p[0].Slot)
 	if s.entries.Load(0, s.entries.Len()) > limit {
 		return false
 	}

@@ -20,24 +20,24 @@ func (t *Tree) makeWritable(p *Path) {
 		return
 	}
 	for level := t.height - 1; level >= 0; level-- {
-		t.writable(p[level].group)
+		t.writable(p[level].Group())
 	}
 }
 
 // link returns the reference to the node at that level of an owned path.
-func (t *Tree) link(p *Path, level int) *child {
+func (t *Tree) link(p *Path, level int) *node.Child {
 	if level == t.height-1 {
 		return &t.root
 	}
 	above := p[level+1]
-	return childOf(t.layout(level+1), t.node(above.child), int(above.slot))
+	return childOf(t.layout(level+1), t.node(above.Child), above.Slot)
 }
 
 // count records that the leaf parent on an owned path gained entries.
 func (t *Tree) count(p *Path, entries int) {
 	l := t.layout(2)
 	for level := 2; level < t.height; level++ {
-		mem.Cast[branch](l.Payload(t.node(p[level].child), int(p[level].slot))).entries += int64(entries)
+		mem.Cast[branch](l.Payload(t.node(p[level].Child), p[level].Slot)).entries += int64(entries)
 	}
 	t.entries += entries
 	t.changed()
@@ -60,16 +60,16 @@ func (t *Tree) countRemoval(p *Path) {
 }
 
 // addToCounts returns the reference to the leaf.
-func (t *Tree) addToCounts(p *Path, entries int) *child {
+func (t *Tree) addToCounts(p *Path, entries int) *node.Child {
 	link := &t.root
 	if t.height > 1 {
-		link = childOf(&t.layouts[1], t.groupNode(p[1].child), int(p[1].slot))
+		link = childOf(&t.layouts[1], t.groupNode(p[1].Child), p[1].Slot)
 		for level := 2; level < t.height; level++ {
 			at := &p[level%maxHeight]
-			mem.Cast[branch](t.layouts[2].Payload(t.groupNode(at.child), int(at.slot))).entries += int64(entries)
+			mem.Cast[branch](t.layouts[2].Payload(t.groupNode(at.Child), at.Slot)).entries += int64(entries)
 		}
 	}
-	link.hint += node.Hint(entries)
+	link.AddKeys(entries)
 	t.entries += entries
 	return link
 }
@@ -78,14 +78,14 @@ func (t *Tree) addToCounts(p *Path, entries int) *child {
 func (t *Tree) knotsAt(p *Path, level int) node.Knots {
 	knots := t.knots
 	for above := t.height - 1; above > level; above-- {
-		l, n := t.layout(above), t.node(p[above].child)
-		knots = l.Narrow(n, l.Len(n), int(p[above].slot), knots)
+		l, n := t.layout(above), t.node(p[above].Child)
+		knots = l.Narrow(n, l.Len(n), p[above].Slot, knots)
 	}
 	return knots
 }
 
 // rehint tells the parent, and the owned path p, that a node's keys have changed.
 func (t *Tree) rehint(p *Path, level int) {
-	p[level].hint = t.layout(level).Hint(t.node(p[level].child), t.knotsAt(p, level))
-	t.link(p, level).hint = p[level].hint
+	p[level].SetHint(t.layout(level).Hint(t.node(p[level].Child), t.knotsAt(p, level)))
+	t.link(p, level).SetHint(p[level].Hint())
 }

@@ -3,43 +3,44 @@ package tree
 import (
 	"math/bits"
 
+	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/spill"
 )
 
-// Inner nodes are placed cache-first. A headed group holds an upper node, at
+// Inner nodes are placed cache-first. A topped group holds an upper node, at
 // offset 0, with as many of its children as fit. An upper node that does not
-// fit heads a group of its own, and leaf parents that do not fit are packed
+// fit tops a group of its own, and leaf parents that do not fit are packed
 // into overflow groups.
 
 // occupancy is the note of an inner group: a bit for each node in use, and a flag.
 type occupancy uint32
 
-const headed occupancy = 1 << 31
+const topped occupancy = 1 << 31
 
 func (t *Tree) occupancy(g spill.Group) occupancy { return occupancy(t.Table.Note(g)) }
 
 func (t *Tree) hasRoom(g spill.Group) bool {
-	return bits.OnesCount32(uint32(t.occupancy(g)&^headed)) < t.innersPerGroup
+	return bits.OnesCount32(uint32(t.occupancy(g)&^topped)) < t.innersPerGroup
 }
 
-func (t *Tree) heads(c child) bool { return c.offset == 0 && t.occupancy(c.group)&headed != 0 }
+func (t *Tree) tops(c node.Child) bool { return c.Offset() == 0 && t.occupancy(c.Group())&topped != 0 }
 
-func (t *Tree) innerBit(c child) occupancy { return 1 << (c.byteOffset() / t.layout(1).Size()) }
+func (t *Tree) innerBit(c node.Child) occupancy { return 1 << (c.Offset() / t.layout(1).Size()) }
 
 // newInnerGroup returns a node of that level, alone in a new group.
-func (t *Tree) newInnerGroup(level int) child {
+func (t *Tree) newInnerGroup(level int) node.Child {
 	g := t.Table.Alloc(spill.Routing, t.layout(level).Size())
 	t.Table.Divide(g, t.division(level))
 	note := occupancy(1)
 	if level > 1 {
-		note |= headed
+		note |= topped
 	}
 	t.Table.SetNote(g, uint32(note))
-	return child{group: g}
+	return node.ChildAt(g, 0)
 }
 
 // newInner returns a node in a group that has room. The group may move.
-func (t *Tree) newInner(g spill.Group) child {
+func (t *Tree) newInner(g spill.Group) node.Child {
 	l, note := t.layout(1), t.occupancy(g)
 	index := bits.TrailingZeros32(^uint32(note))
 	t.Table.Grow(g, (index+1)*l.Size())
@@ -47,12 +48,12 @@ func (t *Tree) newInner(g spill.Group) child {
 	return childAt(g, index, l)
 }
 
-func (t *Tree) freeInner(c child) {
-	if note := t.occupancy(c.group) &^ t.innerBit(c); note&^headed != 0 {
+func (t *Tree) freeInner(c node.Child) {
+	if note := t.occupancy(c.Group()) &^ t.innerBit(c); note&^topped != 0 {
 		t.retire(c, t.layout(1))
-		t.Table.SetNote(c.group, uint32(note))
+		t.Table.SetNote(c.Group(), uint32(note))
 	} else {
-		t.Table.Free(c.group)
+		t.Table.Free(c.Group())
 	}
 }
 
@@ -65,30 +66,30 @@ func (t *Tree) rearrange(change func()) {
 }
 
 // arrange moves the children of an upper node to where they belong.
-func (t *Tree) arrange(parent child, level int) {
+func (t *Tree) arrange(parent node.Child, level int) {
 	if level < 2 {
 		return
 	}
 	l := t.layout(level)
-	t.Table.Writable(parent.group)
-	heads := t.heads(parent)
+	t.Table.Writable(parent.Group())
+	tops := t.tops(parent)
 	var open spill.Group // the overflow group that is being filled
 	isOpen := false
 	for slot := range l.Len(t.node(parent)) + 1 {
 		c := *childOf(l, t.node(parent), slot)
-		inOverflow := t.occupancy(c.group)&headed == 0
+		inOverflow := t.occupancy(c.Group())&topped == 0
 		isOpen = isOpen && t.hasRoom(open)
-		target, fresh := parent.group, false
+		target, fresh := parent.Group(), false
 		switch {
-		case heads && c.group == parent.group:
+		case tops && c.Group() == parent.Group():
 			continue
-		case heads && t.hasRoom(parent.group):
-		case level > 2 && t.heads(c), inOverflow && !t.hasRoom(c.group), isOpen && c.group == open:
+		case tops && t.hasRoom(parent.Group()):
+		case level > 2 && t.tops(c), inOverflow && !t.hasRoom(c.Group()), isOpen && c.Group() == open:
 			continue
 		case isOpen:
 			target = open
 		case inOverflow:
-			open, isOpen = c.group, true
+			open, isOpen = c.Group(), true
 			continue
 		default:
 			fresh = true
@@ -96,31 +97,31 @@ func (t *Tree) arrange(parent child, level int) {
 		c = t.moveInner(c, level-1, target, fresh)
 		*childOf(l, t.node(parent), slot) = c
 		if fresh && level == 2 {
-			open, isOpen = c.group, true
+			open, isOpen = c.Group(), true
 		}
 		t.arrange(c, level-1)
 	}
 }
 
-// arrangeRoot makes a new root head its group.
+// arrangeRoot makes a new root top its group.
 func (t *Tree) arrangeRoot() {
 	level := t.height - 1
-	if level > 1 && !t.heads(t.root) || level == 1 && t.occupancy(t.root.group)&headed != 0 {
+	if level > 1 && !t.tops(t.root) || level == 1 && t.occupancy(t.root.Group())&topped != 0 {
 		t.root = t.moveInner(t.root, level, 0, true)
 	}
 	t.arrange(t.root, level)
 }
 
 // moveInner moves a node to a group that has room, or to a fresh one.
-func (t *Tree) moveInner(c child, level int, target spill.Group, fresh bool) child {
-	t.Table.Writable(c.group)
-	var moved child
+func (t *Tree) moveInner(c node.Child, level int, target spill.Group, fresh bool) node.Child {
+	t.Table.Writable(c.Group())
+	var moved node.Child
 	if fresh {
 		moved = t.newInnerGroup(level)
 	} else {
 		moved = t.newInner(target)
 	}
-	moved.hint = c.hint
+	moved.SetHint(c.Hint())
 	t.layout(level).Copy(t.node(moved), t.node(c))
 	t.freeInner(c)
 	return moved

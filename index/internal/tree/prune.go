@@ -36,10 +36,10 @@ func (t *Tree) RemoveRanks(from, to int) {
 // dropRoot frees all of a tree that shares its table with others.
 func (t *Tree) dropRoot() {
 	t.changed()
-	n, l, keys := t.node(t.root), t.layout(t.height-1), t.root.hint.Len()
+	n, l, keys := t.node(t.root), t.layout(t.height-1), t.root.Len()
 	if t.height == 1 {
 		t.releaseEntries(n, 0, keys)
-		t.Table.Free(t.root.group)
+		t.Table.Free(t.root.Group())
 	} else {
 		// Only a file that was damaged since obtain can fail this, and then groups leak.
 		_ = t.Table.Attempt(func() { t.dropChildren(n, t.height-1, childRange{0, keys + 1}) })
@@ -51,7 +51,7 @@ func (t *Tree) dropRoot() {
 
 func (t *Tree) pruneRanks(from, to int) {
 	t.changed()
-	t.root.hint = t.prune(t.root, t.height-1, from, to)
+	t.root.SetHint(t.prune(t.root, t.height-1, from, to))
 	t.entries -= to - from
 
 	var p Path
@@ -95,8 +95,8 @@ func (t *Tree) overlap(n node.Node, level, from, to int) (o overlap) {
 
 // obtain does all of prune that can fail: it makes writable what prune will
 // change, and verifies what it will read.
-func (t *Tree) obtain(c child, level, from, to int) {
-	t.writable(c.group)
+func (t *Tree) obtain(c node.Child, level, from, to int) {
+	t.writable(c.Group())
 	if level == 0 {
 		return
 	}
@@ -118,32 +118,32 @@ func (t *Tree) verifyChildren(n node.Node, level int, children childRange) {
 		c := *childOf(t.layout(level), n, slot)
 		below := t.visit(c)
 		if level > 1 {
-			t.verifyChildren(below, level-1, childRange{0, c.hint.Len() + 1})
+			t.verifyChildren(below, level-1, childRange{0, c.Len() + 1})
 		}
 	}
 }
 
 // prune removes some, but not all, of the entries below a node, and returns its new hint.
-func (t *Tree) prune(c child, level, from, to int) node.Hint {
+func (t *Tree) prune(c node.Child, level, from, to int) node.Hint {
 	l, n := t.layout(level), t.node(c)
 	if level == 0 {
 		if t.refersOutside() {
 			t.releaseEntries(n, from, to)
 		}
 		l.Remove(n, from, to-from)
-		return c.hint - node.Hint(to-from)
+		return c.Hint() - node.Hint(to-from)
 	}
 	o := t.overlap(n, level, from, to)
 	for _, cut := range o.cut[:o.cuts] {
 		link := childOf(l, n, cut.slot)
-		link.hint = t.prune(*link, level-1, cut.from, cut.to)
+		link.SetHint(t.prune(*link, level-1, cut.from, cut.to))
 		if level > 1 {
 			t.branchesOf(n)[cut.slot].entries -= int64(cut.to - cut.from)
 		}
 	}
 	gone := o.covered
 	if gone.len() == 0 {
-		return c.hint
+		return c.Hint()
 	}
 	// Only a file that was damaged since obtain can fail this, and then groups leak.
 	_ = t.Table.Attempt(func() { t.dropChildren(n, level, gone) })
@@ -157,7 +157,7 @@ func (t *Tree) prune(c child, level, from, to int) node.Hint {
 	firstKey := max(gone.from-1, 0)
 	t.releaseKeys(l, n, firstKey, firstKey+gone.len())
 	l.Remove(n, firstKey, gone.len())
-	return c.hint - node.Hint(gone.len())
+	return c.Hint() - node.Hint(gone.len())
 }
 
 // dropChildren frees the subtrees of some children of a verified inner node.
@@ -168,10 +168,10 @@ func (t *Tree) dropChildren(n node.Node, level int, gone childRange) {
 	}
 	l := t.layout(level - 1)
 	for _, b := range t.branchesOf(n)[gone.from:gone.to] {
-		below := t.visit(b.child)
-		t.dropChildren(below, level-1, childRange{0, b.hint.Len() + 1})
-		t.releaseKeys(l, below, 0, b.hint.Len())
-		t.freeInner(b.child)
+		below := t.visit(b.Child)
+		t.dropChildren(below, level-1, childRange{0, b.Len() + 1})
+		t.releaseKeys(l, below, 0, b.Len())
+		t.freeInner(b.Child)
 	}
 }
 
@@ -181,14 +181,14 @@ func (t *Tree) dropLeaves(f siblings, gone childRange) {
 		whole := group.from >= gone.from && group.to <= gone.to
 		for ; slot < min(group.to, gone.to); slot++ {
 			if c := f.children[slot]; t.refersOutside() {
-				t.releaseEntries(t.visit(c), 0, c.hint.Len())
+				t.releaseEntries(t.visit(c), 0, c.Len())
 			}
 			if !whole {
 				t.retire(f.children[slot], t.layout(0))
 			}
 		}
 		if whole {
-			t.Table.Free(f.children[group.from].group)
+			t.Table.Free(f.children[group.from].Group())
 		}
 	}
 }

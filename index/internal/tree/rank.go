@@ -7,9 +7,9 @@ func (t *Tree) Rank(p *Path) int {
 	if t.height == 0 {
 		return 0
 	}
-	rank := int(p[0].slot)
+	rank := p[0].Slot
 	for level := 1; level < t.height; level++ {
-		rank += t.entriesBelow(t.visit(p[level].child), level, 0, int(p[level].slot))
+		rank += t.entriesBelow(t.visit(p[level].Child), level, 0, p[level].Slot)
 	}
 	return rank
 }
@@ -18,7 +18,7 @@ func (t *Tree) Rank(p *Path) int {
 func (t *Tree) RankGap(g *Gap) int {
 	var p Path
 	if t.seek(&p, g.Key, toLookUp).Payload != nil && g.After {
-		p[0].slot++
+		p[0].Slot++
 	}
 	return t.Rank(&p)
 }
@@ -42,17 +42,17 @@ func (t *Tree) SeekRank(p *Path, rank int) {
 		l := t.layout(level)
 		n := t.visit(c)
 		slot := 0
-		for ; slot < c.hint.Len(); slot++ {
+		for ; slot < c.Len(); slot++ {
 			below := t.entriesBelow(n, level, slot, slot+1)
 			if rank < below {
 				break
 			}
 			rank -= below
 		}
-		p[level] = step{c, int32(slot)}
+		p[level] = node.Step{Child: c, Slot: slot}
 		c = *childOf(l, n, slot)
 	}
-	p[0] = step{c, int32(rank)}
+	p[0] = node.Step{Child: c, Slot: rank}
 }
 
 // Nth returns the entry that has rank others before it.
@@ -68,7 +68,7 @@ func (t *Tree) entriesBelow(n node.Node, level, from, to int) int {
 	total := 0
 	if level == 1 {
 		for _, c := range t.childrenOf(n)[from:to] {
-			total += c.hint.Len()
+			total += c.Len()
 		}
 		return total
 	}

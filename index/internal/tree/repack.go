@@ -67,12 +67,12 @@ func (t *Tree) repackLeaf(cost int) int {
 	s.unvisited--
 	t.SeekRank(&p, s.unvisited)
 	for level := 1; level < t.height; level++ {
-		if slot := int(p[level].slot); slot < p[level].hint.Len() {
-			n := t.visit(p[level].child)
+		if slot := p[level].Slot; slot < p[level].Len() {
+			n := t.visit(p[level].Child)
 			cost += t.repackSlot(&p, &n, level, slot)
 		}
 	}
-	leaf, slot := t.visit(p[0].child), int(p[0].slot)
+	leaf, slot := t.visit(p[0].Child), p[0].Slot
 	for cost += t.repackSlot(&p, &leaf, 0, slot); slot > 0 && cost < sweepStepCost; {
 		slot, s.unvisited = slot-1, s.unvisited-1
 		cost += t.repackSlot(&p, &leaf, 0, slot)
@@ -90,7 +90,7 @@ func (t *Tree) repackSlot(p *Path, n *node.Node, level, slot int) (cost int) {
 	}
 	t.changed()
 	t.own(p)
-	*n = t.node(p[level].child)
+	*n = t.node(p[level].Child)
 	t.eachSlotRecord(*n, level, slot, func(ref *record.Ref) {
 		if t.records.Sparse(ref) {
 			cost += max(t.records.Move(ref), leastMoveCost)

@@ -62,12 +62,12 @@ func (t *Tree) Start(s *Scan, from *Gap, d Direction) {
 	case from.Set:
 		at = t.seek(&s.path, from.Key, toScan)
 	case t.height == 1:
-		s.path[0] = step{t.root, d.firstSlot(t.root)}
+		s.path[0] = node.Step{Child: t.root, Slot: d.firstSlot(t.root)}
 	default:
 		t.seekEdge(&s.path, d)
 	}
 	if at.Payload != nil && from.After {
-		s.path[0].slot++
+		s.path[0].Slot++
 	}
 	s.sought, s.visits = from.Set && t.slotted(), 0
 }
@@ -77,8 +77,10 @@ func (t *Tree) nextLeaf(s *Scan, end *Gap) bool {
 	if !t.stepLeaf(&s.path, s.direction) {
 		return false
 	}
-	if t.entries >= cachedEntries || t.Table.HasCold() {
+	if t.Table.HasCold() {
 		t.lookAhead(s, end)
+	} else if t.entries >= cachedEntries {
+		t.prefetchSiblings(s)
 	}
 	return true
 }
@@ -108,17 +110,17 @@ func (t *Tree) NextUnverified(s *Scan, end *Gap, most int, next *Slice) bool {
 		}
 		sought, s.visits = false, 0
 	}
-	from, to := int(at.slot), at.hint.Len()
+	from, to := at.Slot, at.Len()
 	if s.direction == Backward {
-		from, to = 0, int(at.slot)
+		from, to = 0, at.Slot
 	}
 	l := &t.layouts[0]
-	next.t, next.at = t, at.child
+	next.t, next.at = t, at.Child
 	switch {
 	case !t.Table.HasCold():
-		next.leaf = t.node(at.child)
-	case sought && t.Table.Address(at.group) != nil: // or else each visit reads another copy
-		next.leaf, next.verified = t.groupNode(at.child), spill.AllBlocks
+		next.leaf = t.node(at.Child)
+	case sought && t.Table.Address(at.Group()) != nil: // or else each visit reads another copy
+		next.leaf, next.verified = t.groupNode(at.Child), spill.AllBlocks
 	default:
 		s.open(next)
 	}
@@ -132,12 +134,12 @@ func (t *Tree) NextUnverified(s *Scan, end *Gap, most int, next *Slice) bool {
 	}
 	if s.direction == Forward {
 		to = min(to, from+most)
-		at.slot = int32(to)
+		at.Slot = to
 	} else {
 		from = max(from, to-most)
-		at.slot = int32(from)
+		at.Slot = from
 	}
-	next.first, next.from, next.to = Entry{l.Payload(next.leaf, from), at.group}, from, to
+	next.first, next.from, next.to = Entry{l.Payload(next.leaf, from), at.Group()}, from, to
 	return from < to
 }
 
@@ -151,7 +153,7 @@ func (s *Scan) open(slice *Slice) {
 		slice.leaf, slice.verified = node.At(&s.leafCopy[0], 0), spill.AllBlocks
 		return
 	}
-	if !t.slotted() || !t.Table.IsCold(slice.at.group) {
+	if !t.slotted() || !t.Table.IsCold(slice.at.Group()) {
 		slice.open()
 		return
 	}

@@ -15,7 +15,7 @@ type scratch struct {
 	entries, links, spare node.Run
 	keys                  [3][]byte
 	ends                  []int
-	sources, targets      []child
+	sources, targets      []node.Child
 	oldRecords            []record.Ref
 
 	// What the step has allocated, and gives back unless it commits.
@@ -48,9 +48,9 @@ func (t *Tree) endStep(s *scratch) {
 
 // addLink appends a reference to a run of an inner node. Its hint and count
 // are filled in once the node is written.
-func addLink(r *node.Run, c child) {
+func addLink(r *node.Run, c node.Child) {
 	r.AddPayload()
 	*childIn(r, r.Len()) = c
 }
 
-func childIn(r *node.Run, i int) *child { return mem.Cast[child](&r.Payload(i)[0]) }
+func childIn(r *node.Run, i int) *node.Child { return mem.Cast[node.Child](&r.Payload(i)[0]) }

@@ -40,12 +40,12 @@ func (t *Tree) seek(p *Path, key node.Key, why purpose) Entry {
 	if t.lone && t.words() {
 		slot, payload := t.findLone(key.Word)
 		if p != nil {
-			p[0] = step{t.root, int32(slot)}
+			p[0] = node.Step{Child: t.root, Slot: slot}
 		}
 		return Entry{Payload: payload}
 	}
 	if t.headed() {
-		return t.seekHeaded(p, key.Bytes)
+		return Entry{Payload: t.FindHeaded(p, node.Sought{Bytes: key.Bytes})}
 	}
 	if t.slotted() {
 		return t.seekBytes(p, key.Bytes, why)
@@ -62,7 +62,7 @@ const cachedEntries = 4096
 
 // descent is a search on its way down.
 type descent struct {
-	at      child
+	at      node.Child
 	knots   node.Knots // words
 	shared  int        // slotted keys: leading bytes that everything below shares with the key
 	purpose purpose
@@ -81,7 +81,7 @@ func (t *Tree) descend(key node.Key, d *descent, p *Path) (e Entry) {
 		var slot int
 		slot, e = t.search(d, level, key)
 		if p != nil {
-			p[level%maxHeight] = step{at, int32(slot)}
+			p[level%maxHeight] = node.Step{Child: at, Slot: slot}
 		}
 	}
 	return e
@@ -104,41 +104,41 @@ func (t *Tree) searchNode(d *descent, n node.Node, level int, key node.Key) (slo
 	if d.trace != nil {
 		tally = &d.trace.Tally
 		d.trace.Nodes++
-		d.trace.enter(t, c.group)
+		d.trace.enter(t, c.Group())
 	}
 	var equal bool
 	switch {
 	case l.Kind() == node.Headed:
-		slot, equal = l.ProbeHeaded(n, c.hint.Len(), key.Bytes, d.shared, tally)
+		slot, equal = l.ProbeHeaded(n, c.Len(), key.Bytes, d.shared, tally)
 	case t.hasBytes():
-		m := l.SearchBytes(n, c.hint, key.Bytes, d.shared, tally)
+		m := l.SearchBytes(n, c.Hint(), key.Bytes, d.shared, tally)
 		if m.Ties > 0 {
 			m = t.breakTies(d, l, n, key.Bytes, m)
 		}
 		slot, equal, d.shared = m.Slot, m.Equal, m.Shared
 	case t.held():
-		slot, equal = t.searchHeld(l.Words(n), c.hint.Len(), key)
+		slot, equal = t.searchHeld(l.Words(n), c.Len(), key)
 		if tally != nil {
-			tally.Probes += bits.Len(uint(c.hint.Len()))
+			tally.Probes += bits.Len(uint(c.Len()))
 		}
 	default:
 		if tally != nil {
-			slot = l.ProbeWord(n, c.hint, key.Word, d.knots, tally)
+			slot = l.ProbeWord(n, c.Hint(), key.Word, d.knots, tally)
 		} else {
-			slot = l.SearchWord(n, c.hint, key.Word, d.knots)
+			slot = l.SearchWord(n, c.Hint(), key.Word, d.knots)
 		}
 		if t.Table.HasCold() {
 			s := wordSearch{at: c, node: n}
 			s.found(t.Geometry, level, slot, key.Word)
 			t.prove(&s, level, key.Word, 0)
 		}
-		equal = slot < c.hint.Len() && l.Word(n, slot) == key.Word
-		d.knots = l.Narrow(n, c.hint.Len(), slot, d.knots)
+		equal = slot < c.Len() && l.Word(n, slot) == key.Word
+		d.knots = l.Narrow(n, c.Len(), slot, d.knots)
 	}
 	if level > 0 {
 		d.at = *childOf(l, n, slot)
 	} else if equal {
-		e = Entry{l.Payload(n, slot), c.group}
+		e = Entry{l.Payload(n, slot), c.Group()}
 	}
 	return slot, e
 }
@@ -180,6 +180,6 @@ func (t *Tree) seekParent(p *Path, key node.Key) {
 	for level := t.height - 1; level > 0; level-- {
 		at := d.at
 		slot, _ := t.search(&d, level, key)
-		p[level] = step{at, int32(slot)}
+		p[level] = node.Step{Child: at, Slot: slot}
 	}
 }

@@ -14,21 +14,21 @@ func (s childRange) len() int { return s.to - s.from }
 // until the parent changes.
 type siblings struct {
 	t        *Tree
-	children []child
+	children []node.Child
 	slot     int
 }
 
 func (t *Tree) siblings(p *Path) siblings {
-	return siblings{t, t.childrenOf(t.node(p[1].child)), int(p[1].slot)}
+	return siblings{t, t.childrenOf(t.node(p[1].Child)), p[1].Slot}
 }
 
 // groupOf returns the leaves that share a group with the one in slot.
 func (f siblings) groupOf(slot int) childRange {
-	g, s := f.children[slot].group, childRange{slot, slot + 1}
-	for s.from > 0 && f.children[s.from-1].group == g {
+	g, s := f.children[slot].Group(), childRange{slot, slot + 1}
+	for s.from > 0 && f.children[s.from-1].Group() == g {
 		s.from--
 	}
-	for s.to < len(f.children) && f.children[s.to].group == g {
+	for s.to < len(f.children) && f.children[s.to].Group() == g {
 		s.to++
 	}
 	return s
@@ -41,7 +41,7 @@ func (f siblings) load(s childRange) int {
 		if f.t.slotted() {
 			n = f.t.visit(c)
 		}
-		total += l.Load(n, c.hint.Len())
+		total += l.Load(n, c.Len())
 	}
 	return total
 }
@@ -80,18 +80,18 @@ func (f siblings) withLighterGroup(group childRange) childRange {
 }
 
 // freeLeaf returns an unused node in a group that has one. The group may move.
-func (t *Tree) freeLeaf(f siblings, group childRange) child {
+func (t *Tree) freeLeaf(f siblings, group childRange) node.Child {
 	l := t.layout(0)
 	var used [8]uint64
 	for _, c := range f.children[group.from:group.to] {
-		index := c.byteOffset() / l.Size()
+		index := c.Offset() / l.Size()
 		used[index/64] |= 1 << (index % 64)
 	}
 	index := 0
 	for used[index/64]&(1<<(index%64)) != 0 {
 		index++
 	}
-	g := f.children[group.from].group
+	g := f.children[group.from].Group()
 	t.Table.Grow(g, t.leafGroupBytes(index+1))
 	return childAt(g, index, l)
 }

@@ -12,7 +12,7 @@ import (
 // Slice is consecutive entries of a leaf, valid until the tree changes or spills.
 type Slice struct {
 	t        *Tree
-	at       child
+	at       node.Child
 	leaf     node.Node
 	first    Entry
 	from, to int
@@ -22,8 +22,8 @@ type Slice struct {
 
 // At returns the entry that p leads to.
 func (t *Tree) At(p *Path) Slice {
-	slot := int(p[0].slot)
-	s := Slice{t: t, at: p[0].child, first: Entry{group: p[0].group}, from: slot, to: slot + 1}
+	slot := p[0].Slot
+	s := Slice{t: t, at: p[0].Child, first: Entry{group: p[0].Group()}, from: slot, to: slot + 1}
 	s.open()
 	s.findPayloads()
 	s.Verify(0, 1)
@@ -132,14 +132,14 @@ func (s *Slice) Skip(count int) {
 // search returns the number of keys in the slice's leaf that are less than key,
 // and whether the next one equals it.
 func (s *Slice) search(key node.Key) (slot int, equal bool) {
-	t, l, count := s.t, &s.t.layouts[0], s.at.hint.Len()
+	t, l, count := s.t, &s.t.layouts[0], s.at.Len()
 	if !t.words() {
 		slot, e := t.searchNode(&descent{at: s.at}, s.leaf, 0, key)
 		return slot, e.Payload != nil
 	}
 	slot = count
 	if last := l.Word(s.leaf, count-1); key.Word <= last { // as it is for few leaves of a long scan
-		slot = l.SearchWord(s.leaf, s.at.hint, key.Word, node.Knots{Low: l.Word(s.leaf, 0) - 1, High: last})
+		slot = l.SearchWord(s.leaf, s.at.Hint(), key.Word, node.Knots{Low: l.Word(s.leaf, 0) - 1, High: last})
 	}
 	if t.Table.HasCold() {
 		search := wordSearch{at: s.at, node: s.leaf}
@@ -200,13 +200,13 @@ func (s *Slice) AdviseRecords(a *RecordAdvice, d Direction) {
 	if d == Backward {
 		slot = s.to - 1
 	}
-	if a.leaf != s.at.id() || (a.next-slot)*int(d) <= 0 {
-		a.leaf, a.next, a.bytes = s.at.id(), slot, 0
+	if a.leaf != s.at.Place() || (a.next-slot)*int(d) <= 0 {
+		a.leaf, a.next, a.bytes = s.at.Place(), slot, 0
 	}
 	a.bytes -= t.RecordBytes(s.Entry(0))
 	// The lead grows with the scan, so that a short one asks for little.
 	a.taken++
-	for ; uint(a.next) < uint(s.at.hint.Len()) && a.bytes < aheadBytes && (a.next-slot)*int(d) < 4*a.taken; a.next += int(d) {
+	for ; uint(a.next) < uint(s.at.Len()) && a.bytes < aheadBytes && (a.next-slot)*int(d) < 4*a.taken; a.next += int(d) {
 		s.verifyBlocks(t.payloadBlocks(0, a.next, a.next+1))
 		if ref := t.valueRecord(t.layouts[0].Payload(s.leaf, a.next)); ref != nil {
 			a.bytes += t.records.Advise(&a.samples, ref)
@@ -217,7 +217,7 @@ func (s *Slice) AdviseRecords(a *RecordAdvice, d Direction) {
 // RecordAdvice is how far a scan has asked the OS ahead for records.
 type RecordAdvice struct {
 	samples record.ReadAhead
-	leaf    nodeID
+	leaf    node.Child
 	next    int // the first slot not yet asked for
 	bytes   int // asked for and not yet read
 	taken   int // slices

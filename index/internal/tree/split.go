@@ -7,14 +7,14 @@ import (
 // splitAtKey ends the leaf on p at a new key, which continues a run of keys in that
 // direction. The run then leaves full leaves behind it, and has no others' keys to shift.
 func (t *Tree) splitAtKey(p *Path, stored node.Key, run Direction) outcome {
-	slot, count := int(p[0].slot), p[0].hint.Len()
+	slot, count := p[0].Slot, p[0].Len()
 	cut := min(slot+1, count)
 	if run == Backward {
 		cut = max(slot, 1)
 	}
 	if t.slotted() && slot > 0 && slot < count { // whose halves must be written anew, and may not fit
 		t.needFreeLeaf(p)
-		leaf := int(p[1].slot)
+		leaf := p[1].Slot
 		return t.spread(p, plan{childRange: childRange{leaf, leaf + 1}, leaves: 2, cut: cut}, &stored)
 	}
 	return t.splitLeaf(p, stored, cut, run)
@@ -26,7 +26,7 @@ func (t *Tree) splitAtKey(p *Path, stored node.Key, run Direction) outcome {
 func (t *Tree) splitLeaf(p *Path, stored node.Key, cut int, run Direction) outcome {
 	s := beginStep()
 	defer t.endStep(s)
-	l, old, slot := t.layout(0), p[0].child, int(p[0].slot)
+	l, old, slot := t.layout(0), p[0].Child, p[0].Slot
 	stay, side := cut, Forward // stay is how many of the old keys end up on the left
 	if slot < cut {
 		stay--
@@ -34,29 +34,32 @@ func (t *Tree) splitLeaf(p *Path, stored node.Key, cut int, run Direction) outco
 	if stay == 0 {
 		side = Backward
 	}
-	pair := [2]child{old, t.leafBeside(s, p, side)}
+	pair := [2]node.Child{old, t.leafBeside(s, p, side)}
 	fresh := pair[1]
 	if side == Backward {
-		pair = [2]child{fresh, old}
+		pair = [2]node.Child{fresh, old}
 	}
 	if !t.spliceTwo(s, p, 1, pair, t.separatorAt(s, p, stored, cut, run)) {
 		return parentFull
 	}
 	s.commit()
 
-	first := int(p[1].slot)
+	first := p[1].Slot
 	if slot < cut {
-		p[0].child = pair[0]
+		p[0].Child = pair[0]
 	} else {
-		p[0], p[1].slot = step{pair[1], int32(slot - stay)}, p[1].slot+1
+		p[0], p[1].Slot = node.Step{Child: pair[1], Slot: slot - stay}, p[1].Slot+1
 	}
-	if stay == 0 || stay == old.hint.Len() {
+	if stay == 0 || stay == old.Len() {
 		t.writeAlone(s, fresh, stored)
 	} else {
 		l.Take(t.node(fresh), l, t.node(old), stay)
-		l.Insert(t.node(p[0].child), int(p[0].slot), stored, l.Room())
+		l.Insert(t.node(p[0].Child), p[0].Slot, stored, l.Room())
 	}
 	t.rehintChildren(p, 1, first, first+2)
+	if run != 0 && !t.leafAtEdge(p, run) { // the run's keys will crowd one end of the knots' span
+		t.link(p, 0).Curve()
+	}
 	return done
 }
 
@@ -67,28 +70,28 @@ func (t *Tree) separatorAt(s *scratch, p *Path, stored node.Key, cut int, run Di
 		buffers [2][node.ShortKeyBytes]byte
 	)
 	for i := range sides {
-		switch at, slot := cut-1+i, int(p[0].slot); {
+		switch at, slot := cut-1+i, p[0].Slot; {
 		case at == slot:
 			sides[i] = stored
 		case at < slot:
-			sides[i] = t.layout(0).Key(buffers[i][:0], t.node(p[0].child), at)
+			sides[i] = t.layout(0).Key(buffers[i][:0], t.node(p[0].Child), at)
 		default:
-			sides[i] = t.layout(0).Key(buffers[i][:0], t.node(p[0].child), at-1)
+			sides[i] = t.layout(0).Key(buffers[i][:0], t.node(p[0].Child), at-1)
 		}
 	}
-	if t.words() && run == Forward && int(p[0].slot) < cut { // so that the run's next keys go to the left leaf too
+	if t.words() && run == Forward && p[0].Slot < cut { // so that the run's next keys go to the left leaf too
 		return node.Key{Word: sides[1].Word - 1}
 	}
 	return t.separator(s, sides[0], sides[1])
 }
 
 // leafBeside returns an unused leaf that may go on one side of the leaf on p.
-func (t *Tree) leafBeside(s *scratch, p *Path, side Direction) child {
+func (t *Tree) leafBeside(s *scratch, p *Path, side Direction) node.Child {
 	f := t.siblings(p)
 	if group := f.groupOf(f.slot); group.len() == t.leavesPerGroup {
 		beyond := group.beyond(f.slot, side)
 		if beyond.len() == 0 {
-			return child{group: t.newLeafGroup(s, t.leavesPerGroup)}
+			return node.ChildAt(t.newLeafGroup(s, t.leavesPerGroup), 0)
 		}
 		t.moveToNewGroup(p, beyond)
 	}
@@ -127,7 +130,7 @@ func (t *Tree) moveToNewGroup(p *Path, leaves childRange) {
 	children := t.siblings(p).children[leaves.from:leaves.to]
 	for i, old := range children {
 		children[i] = childAt(g, i, l)
-		children[i].hint = old.hint
+		children[i].SetHint(old.Hint())
 		l.Copy(t.node(children[i]), t.node(old))
 		t.retire(old, l)
 	}

@@ -27,7 +27,7 @@ func (t *Tree) spread(p *Path, plan plan, added *node.Key) outcome {
 	f, l := t.siblings(p), t.layout(0)
 	s.sources = append(s.sources[:0], f.children[plan.from:plan.to]...)
 	for _, c := range s.sources {
-		t.Table.Writable(c.group)
+		t.Table.Writable(c.Group())
 	}
 
 	addedAt := -1
@@ -37,8 +37,8 @@ func (t *Tree) spread(p *Path, plan plan, added *node.Key) outcome {
 			l.Prefetch(t.node(s.sources[i+1]))
 		}
 		if added != nil && plan.from+i == f.slot {
-			addedAt = s.entries.Len() + int(p[0].slot)
-			t.gather(&s.entries, c, added, int(p[0].slot))
+			addedAt = s.entries.Len() + p[0].Slot
+			t.gather(&s.entries, c, added, p[0].Slot)
 		} else {
 			t.gather(&s.entries, c, nil, 0)
 		}
@@ -63,23 +63,23 @@ func (t *Tree) spread(p *Path, plan plan, added *node.Key) outcome {
 	for i, c := range s.targets {
 		l.Write(t.node(c), &s.entries, from, ends[i])
 		if from <= addedAt && addedAt < ends[i] {
-			p[1].slot, p[0] = int32(plan.from+i), step{c, int32(addedAt - from)}
+			p[1].Slot, p[0] = plan.from+i, node.Step{Child: c, Slot: addedAt - from}
 		}
 		from = ends[i]
 	}
 	t.rehintChildren(p, 1, plan.from, plan.from+len(s.targets))
 	t.retireUnused(s.sources, s.targets)
 	for i, c := range s.sources {
-		inGroup := func(other child) bool { return other.group == c.group }
+		inGroup := func(other node.Child) bool { return other.Group() == c.Group() }
 		if (i == 0 || !inGroup(s.sources[i-1])) && !slices.ContainsFunc(s.targets, inGroup) {
-			t.Table.Free(c.group)
+			t.Table.Free(c.Group())
 		}
 	}
 	return done
 }
 
 // gather appends a leaf's entries to a run, with added, if any, in that slot.
-func (t *Tree) gather(r *node.Run, c child, added *node.Key, slot int) {
+func (t *Tree) gather(r *node.Run, c node.Child, added *node.Key, slot int) {
 	n := t.node(c)
 	if added != nil {
 		r.AddKeys(n, 0, slot)
@@ -87,8 +87,8 @@ func (t *Tree) gather(r *node.Run, c child, added *node.Key, slot int) {
 		r.AddKey(*added)
 		r.AddPayload()
 	}
-	r.AddKeys(n, slot, c.hint.Len())
-	r.AddPayloads(n, slot, c.hint.Len())
+	r.AddKeys(n, slot, c.Len())
+	r.AddPayloads(n, slot, c.Len())
 }
 
 // chooseTargets finds a writable node for each piece.
@@ -101,7 +101,7 @@ func (t *Tree) chooseTargets(s *scratch, f siblings, plan plan) {
 		}
 		return
 	}
-	first, last := s.sources[0].group, s.sources[len(s.sources)-1].group
+	first, last := s.sources[0].Group(), s.sources[len(s.sources)-1].Group()
 	groups := min(plan.groups, pieces)
 	s.targets = s.targets[:0]
 	for i := range groups {
@@ -134,7 +134,7 @@ func (t *Tree) relink(s *scratch, p *Path, old childRange) bool {
 		}
 		addLink(&s.links, c)
 	}
-	parent := t.node(p[1].child)
+	parent := t.node(p[1].Child)
 	s.oldRecords = s.oldRecords[:0]
 	t.eachKeyRecord(l, parent, old.from, old.to-1, func(ref *record.Ref) { s.oldRecords = append(s.oldRecords, *ref) })
 	if !l.Splice(parent, old.from, old.len()-1, &s.links, &s.spare) {
@@ -151,12 +151,12 @@ func (t *Tree) relink(s *scratch, p *Path, old childRange) bool {
 // children [from, to) up to date, and what its own parent knows of it.
 func (t *Tree) rehintChildren(p *Path, level, from, to int) {
 	l, below := t.layout(level), t.layout(level-1)
-	n, knots := t.node(p[level].child), t.knotsAt(p, level)
+	n, knots := t.node(p[level].Child), t.knotsAt(p, level)
 	for slot := from; slot < to; slot++ {
 		c := childOf(l, n, slot)
-		c.hint = below.Hint(t.node(*c), l.Narrow(n, l.Len(n), slot, knots))
+		c.SetHint(below.Hint(t.node(*c), l.Narrow(n, l.Len(n), slot, knots)))
 		if level > 1 {
-			t.branchesOf(n)[slot].entries = int64(t.entriesBelow(t.node(*c), level-1, 0, c.hint.Len()+1))
+			t.branchesOf(n)[slot].entries = int64(t.entriesBelow(t.node(*c), level-1, 0, c.Len()+1))
 		}
 	}
 	t.rehint(p, level)

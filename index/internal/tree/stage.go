@@ -54,7 +54,7 @@ func (g *Geometry) earlierStages() *Geometry {
 		earlier.walkable = earlier.walkable && !earlier.lone
 		g = &earlier
 	}
-	if innerBytes > narrowRootBytes && g.shapes[2].BytesFor(2) <= narrowRootBytes {
+	if innerBytes > narrowRootBytes && g.shapes[2].BytesFor(1) <= narrowRootBytes {
 		innerBytes = narrowRootBytes
 		prepend(func(narrow *Geometry) { narrow.narrowRoot = true })
 	}
@@ -94,14 +94,14 @@ func (t *Tree) noteGrowth() { t.shrinkBelow = int32(t.entries / shrinkFactor) }
 func (t *Tree) widenRoot() {
 	s := beginStep()
 	defer t.endStep(s)
-	old, keys := t.root, t.root.hint.Len()
+	old, keys := t.root, t.root.Len()
 	s.entries.Reset(t.layout(1))
 	s.entries.AddKeys(t.node(old), 0, keys)
 	s.entries.AddPayloads(t.node(old), 0, keys+1)
-	t.Table.Free(old.group)
+	t.Table.Free(old.Group())
 	t.enterStage(t.next)
 	t.root = t.newInnerGroup(1)
-	t.root.hint = old.hint
+	t.root.SetHint(old.Hint())
 	t.layout(1).Write(t.node(t.root), &s.entries, 0, keys)
 	t.changed()
 }

@@ -25,34 +25,14 @@ import (
 	"github.com/fpbtree/fpbtree/spill"
 )
 
-// offsetUnit is the shortest line, of which every node is a multiple.
-const offsetUnit = 32
-
-// nodeID names a node, by group and offset and never by address.
-type nodeID struct {
-	group  spill.Group
-	offset uint16 // in offsetUnits
-}
-
-// child is the payload of a leaf parent.
-type child struct {
-	group  spill.Group
-	offset uint16
-	hint   node.Hint
-}
-
 // branch is the payload of an upper node.
 type branch struct {
-	child
+	node.Child
 	entries int64
 }
 
-func (c child) id() nodeID { return nodeID{c.group, c.offset} }
-
-func (c child) byteOffset() int { return int(c.offset) * offsetUnit }
-
-func childAt(g spill.Group, index int, l *node.Layout) child {
-	return child{group: g, offset: uint16(index * l.Size() / offsetUnit)}
+func childAt(g spill.Group, index int, l *node.Layout) node.Child {
+	return node.ChildAt(g, index*l.Size())
 }
 
 // Tree is one map's entries. Any number of readers may use it, or one writer.
@@ -72,7 +52,7 @@ type Tree struct {
 type contents struct {
 	*Geometry
 	*store
-	root    child
+	root    node.Child
 	height  int
 	knots   node.Knots // the root's: its first and last key, or stale ones
 	entries int
@@ -173,13 +153,6 @@ func (t *Tree) Trim() {
 	t.Spill()
 }
 
-// TrimUnbudgeted is Trim, cheap enough to follow every write to a small tree.
-func (t *Tree) TrimUnbudgeted() {
-	if t.entries < int(t.shrinkBelow) || t.records.Len() > 0 {
-		t.Trim()
-	}
-}
-
 // Spill spills groups until the table is within its budget.
 func (t *Tree) Spill() {
 	spills := t.Table.Spills()
@@ -264,14 +237,14 @@ func (t *Tree) nextVersion() {
 }
 
 // childOf returns the reference in payload slot of an inner node.
-func childOf(l *node.Layout, n node.Node, slot int) *child {
-	return mem.Cast[child](l.Payload(n, slot))
+func childOf(l *node.Layout, n node.Node, slot int) *node.Child {
+	return mem.Cast[node.Child](l.Payload(n, slot))
 }
 
 // childrenOf returns the references in a leaf parent.
-func (t *Tree) childrenOf(n node.Node) []child {
+func (t *Tree) childrenOf(n node.Node) []node.Child {
 	l := t.layout(1)
-	return mem.Slice[child](l.Payload(n, 0), l.Len(n)+1)
+	return mem.Slice[node.Child](l.Payload(n, 0), l.Len(n)+1)
 }
 
 // branchesOf returns the references in an upper node.

@@ -13,12 +13,12 @@ import (
 // allocated with a type that shows the collector where those are.
 
 // Go puts a header before an object that has pointers and is between these sizes.
-const leastHeadedObject, mostHeadedObject, objectHeaderBytes = 513, 32<<10 - 8, 8
+const leastWithHeader, mostWithHeader, objectHeaderBytes = 513, 32<<10 - 8, 8
 
 // fitAllocator returns the size for a leaf that is meant to take a power of two of memory.
 // One with pointers gives up a line for Go's header, which would push it into a larger size class.
 func (g *Geometry) fitAllocator(size int) int {
-	if g.shapes[0].HasPointers() && size >= leastHeadedObject {
+	if g.shapes[0].HasPointers() && size >= leastWithHeader {
 		return size - g.spec.LineBytes
 	}
 	return size
@@ -47,7 +47,7 @@ func (g *Geometry) newNodeArrays(level, most int) nodeArrays {
 	a := nodeArrays{layout: g.layout(level)}
 	for count := 1; count < 2*most && a.layout.HasPointers(); count *= 2 {
 		nodes, pad := reflect.ArrayOf(min(count, most), a.layout.GoType()), 0
-		if size := int(nodes.Size()); size >= leastHeadedObject && size+g.spec.LineBytes <= mostHeadedObject {
+		if size := int(nodes.Size()); size >= leastWithHeader && size+g.spec.LineBytes <= mostWithHeader {
 			pad = g.spec.LineBytes - objectHeaderBytes
 		}
 		a.pads, a.types = append(a.pads, pad), append(a.types, reflect.StructOf([]reflect.StructField{
@@ -79,22 +79,22 @@ func (m *typedNodes) Copy(class spill.Class, from *byte, length, size int) *byte
 }
 
 // retire empties a node that is no longer part of the tree, if it has pointers.
-func (t *Tree) retire(c child, l *node.Layout) {
+func (t *Tree) retire(c node.Child, l *node.Layout) {
 	if l.HasPointers() {
-		t.Table.Writable(c.group)
+		t.Table.Writable(c.Group())
 		l.Empty(t.node(c))
 	}
 }
 
 // retireUnused retires the leaves of a spread that it did not write again.
-func (t *Tree) retireUnused(sources, targets []child) {
+func (t *Tree) retireUnused(sources, targets []node.Child) {
 	if t.memory == nil {
 		return
 	}
 next:
 	for _, source := range sources {
 		for _, target := range targets {
-			if source.id() == target.id() {
+			if source.Place() == target.Place() {
 				continue next
 			}
 		}

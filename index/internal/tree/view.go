@@ -33,7 +33,7 @@ func (t *Tree) loneSlot(g *Gap) (slot int) {
 	} else {
 		var p Path
 		payload = t.seek(&p, g.Key, toScan).Payload
-		slot = int(p[0].slot)
+		slot = p[0].Slot
 	}
 	if payload != nil && g.After {
 		slot++
@@ -49,7 +49,7 @@ func (t *Tree) SeeksQuickly() bool { return t.walkable && t.height > 0 }
 func (t *Tree) ViewFrom(from, end *Gap, d Direction) (v View, isLast bool) {
 	var p Path
 	if t.walk(&p, from.Key.Word, toScan).Payload != nil && from.After {
-		p[0].slot++
+		p[0].Slot++
 	}
 	return t.viewRest(p[0], end, d)
 }
@@ -61,15 +61,15 @@ func (t *Tree) ViewNext(s *Scan, end *Gap) (v View, isLast bool) {
 		return View{}, true
 	}
 	rest := *at
-	at.slot = s.direction.lastSlot(at.child)
+	at.Slot = s.direction.lastSlot(at.Child)
 	return t.viewRest(rest, end, s.direction)
 }
 
 // viewRest returns a leaf's entries from a slot on, and whether end lies among them.
-func (t *Tree) viewRest(at step, end *Gap, d Direction) (v View, isLast bool) {
-	leaf, first, limit := t.groupNode(at.child), int(at.slot), int(d.lastSlot(at.child))
+func (t *Tree) viewRest(at node.Step, end *Gap, d Direction) (v View, isLast bool) {
+	leaf, first, limit := t.groupNode(at.Child), at.Slot, d.lastSlot(at.Child)
 	if end.Set {
-		stop := (&Slice{t: t, at: at.child, leaf: leaf}).slotOf(end)
+		stop := (&Slice{t: t, at: at.Child, leaf: leaf}).slotOf(end)
 		isLast, limit = stop != limit, stop
 	}
 	if d == Forward {
@@ -85,18 +85,24 @@ func (t *Tree) FirstIn(v View) (key, payload *byte) {
 }
 
 // Nearest returns the addresses of the first key from key on in that direction, and of its payload, or nils.
-func (t *Tree) Nearest(key node.Key, d Direction) (found, payload *byte) {
+// value is that of a node.Sought.
+func (t *Tree) Nearest(key node.Key, value *byte, d Direction) (found, payload *byte) {
 	if t.height == 0 {
 		return nil, nil
 	}
 	var p Path
-	if t.seek(&p, key, toLookUp).Payload == nil {
+	if t.headed() {
+		payload = t.FindHeaded(&p, node.Sought{Bytes: key.Bytes, Value: value})
+	} else {
+		payload = t.seek(&p, key, toLookUp).Payload
+	}
+	if payload == nil {
 		if d.atLastSlot(p[0]) && !t.stepLeaf(&p, d) {
 			return nil, nil
 		}
 		if d == Backward {
-			p[0].slot--
+			p[0].Slot--
 		}
 	}
-	return t.FirstIn(View{leaf: t.node(p[0].child), From: int(p[0].slot)})
+	return t.FirstIn(View{leaf: t.node(p[0].Child), From: p[0].Slot})
 }

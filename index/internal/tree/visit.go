@@ -47,7 +47,7 @@ func (g *Geometry) payloadBlocks(level, from, to int) spill.Blocks {
 }
 
 // node returns a node that is known to be hot.
-func (t *Tree) node(c child) node.Node {
+func (t *Tree) node(c node.Child) node.Node {
 	if t.loneLeaf != nil {
 		return node.At(t.loneLeaf, 0)
 	}
@@ -55,37 +55,39 @@ func (t *Tree) node(c child) node.Node {
 }
 
 // groupNode is node in a tree that is past its lone leaf.
-func (t *Tree) groupNode(c child) node.Node { return node.At(t.Table.Address(c.group), c.byteOffset()) }
+func (t *Tree) groupNode(c node.Child) node.Node {
+	return node.At(t.Table.Address(c.Group()), c.Offset())
+}
 
 // locate returns a node that may be cold, unverified and without touching it.
-func (t *Tree) locate(c child) node.Node {
+func (t *Tree) locate(c node.Child) node.Node {
 	if t.Table.HasCold() {
-		return node.At(t.Table.Read(c.group), c.byteOffset())
+		return node.At(t.Table.Read(c.Group()), c.Offset())
 	}
 	return t.node(c)
 }
 
 // visit returns a node that may be cold, for reading any of it.
-func (t *Tree) visit(c child) node.Node {
+func (t *Tree) visit(c node.Child) node.Node {
 	n := t.locate(c)
 	t.verify(c, n, spill.AllBlocks)
 	return n
 }
 
 // verify fails if a node that locate has returned is cold, and one of these blocks is damaged.
-func (t *Tree) verify(c child, n node.Node, blocks spill.Blocks) {
+func (t *Tree) verify(c node.Child, n node.Node, blocks spill.Blocks) {
 	if t.Table.HasCold() {
-		t.Table.Verify(c.group, c.byteOffset(), t.layouts[0].Words(n), blocks)
+		t.Table.Verify(c.Group(), c.Offset(), t.layouts[0].Words(n), blocks)
 	}
 }
 
 // LeafIsCold reports whether p leads to a leaf that is in the file.
-func (t *Tree) LeafIsCold(p *Path) bool { return t.height > 0 && t.Table.IsCold(p[0].group) }
+func (t *Tree) LeafIsCold(p *Path) bool { return t.height > 0 && t.Table.IsCold(p[0].Group()) }
 
 // wordSearch is a search of a node of words, which is made before the node is verified.
 // The words on both sides of the slot then prove the answer, whatever the others are.
 type wordSearch struct {
-	at    child
+	at    node.Child
 	node  node.Node
 	slot  int
 	equal bool
@@ -95,7 +97,7 @@ type wordSearch struct {
 
 // found notes the slot that a search for word has found in a node of that level.
 func (s *wordSearch) found(g *Geometry, level, slot int, word int64) {
-	l, d, count := g.layout(level), g.division(level), s.at.hint.Len()
+	l, d, count := g.layout(level), g.division(level), s.at.Len()
 	s.slot, s.equal = slot, slot < count && l.Word(s.node, slot) == word
 	first := max(slot-1, 0)
 	if s.equal && level == 0 { // keys are distinct, so it needs no neighbour
@@ -110,8 +112,8 @@ func (s *wordSearch) found(g *Geometry, level, slot int, word int64) {
 // prove fails unless the search's answer is right. It does not verify again the blocks that have been.
 func (t *Tree) prove(s *wordSearch, level int, word int64, verified spill.Blocks) {
 	t.verify(s.at, s.node, s.blocks&^verified)
-	if (!s.equal || level > 0) && !t.layout(level).Brackets(s.node, s.at.hint.Len(), s.slot, word) {
-		fault.Corrupt("damaged keys in the node at byte %d of group %d", s.at.byteOffset(), s.at.group)
+	if (!s.equal || level > 0) && !t.layout(level).Brackets(s.node, s.at.Len(), s.slot, word) {
+		fault.Corrupt("damaged keys in the node at byte %d of group %d", s.at.Offset(), s.at.Group())
 	}
 }
 
@@ -120,5 +122,5 @@ func (s *wordSearch) entry(l *node.Layout) Entry {
 	if !s.equal {
 		return Entry{}
 	}
-	return Entry{l.Payload(s.node, s.slot), s.at.group}
+	return Entry{l.Payload(s.node, s.slot), s.at.Group()}
 }

@@ -1,27 +1,12 @@
 package tree
 
 import (
-	"unsafe"
-
-	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/spill"
 )
 
 // Searches among words are handed to a node.Walk where the processor has one.
-// It reads the types child and step, and follows references unchecked.
-
-// These fail to compile if those types change in a way that the walk would misread.
-var (
-	_ = [1]struct{}{}[unsafe.Sizeof(child{})-unsafe.Sizeof(node.Walk{}.Ref)]
-	_ = [1]struct{}{}[unsafe.Offsetof(child{}.group)]
-	_ = [1]struct{}{}[unsafe.Offsetof(child{}.offset)-4]
-	_ = [1]struct{}{}[unsafe.Offsetof(child{}.hint)-6]
-	_ = [1]struct{}{}[unsafe.Offsetof(branch{}.child)]
-	_ = [1]struct{}{}[unsafe.Offsetof(step{}.slot)-8]
-	_ = [1]struct{}{}[unsafe.Sizeof(step{})-12]
-	_ = [1]struct{}{}[offsetUnit-32]
-)
+// It follows references unchecked.
 
 // reaches is how many entries past its slot a search will touch in the leaf.
 var reaches = [...]int{toLookUp: 0, toScan: 16, toWrite: 1 << 15}
@@ -37,7 +22,7 @@ func (t *Tree) reach(why purpose) int {
 func (t *Tree) canWalk() bool { return t.height > 0 && t.walkable && t.Table.RoutingIsHot() }
 
 func (t *Tree) startWalk(w *node.Walk, word int64) {
-	w.Key, w.Low, w.High, w.Ref = word, t.knots.Low, t.knots.High, *mem.Cast[uint64](&t.root)
+	w.Key, w.Low, w.High, w.At = word, t.knots.Low, t.knots.High, t.root
 	w.Level = &t.levels[uint(t.height-1)%maxHeight]
 }
 
@@ -65,7 +50,7 @@ func (t *Tree) FindHot(word int64) *byte {
 func (t *Tree) walkToWrite(word int64) *byte {
 	var w node.Walk
 	t.startWalk(&w, word)
-	r := node.Route{Groups: t.Table.Directory(), Step: mem.Cast[byte](&t.writePath[uint(t.height-1)%maxHeight]), Reach: t.reach(toWrite)}
+	r := node.Route{Groups: t.Table.Directory(), Step: &t.writePath[uint(t.height-1)%maxHeight], Reach: t.reach(toWrite)}
 	if t.spec.Keys == node.Word32 {
 		r.Run32(&w, 1)
 	} else {
@@ -79,7 +64,7 @@ func (t *Tree) walk(p *Path, word int64, why purpose) Entry {
 	t.startWalk(&w, word)
 	r := node.Route{Groups: t.Table.Directory(), Reach: t.reach(why)}
 	if p != nil {
-		r.Step = mem.Cast[byte](&p[uint(t.height-1)%maxHeight])
+		r.Step = &p[uint(t.height-1)%maxHeight]
 	}
 	if t.Table.HasCold() {
 		r.Fetch = &t.levels[0] // the walk stops above the leaf
@@ -103,7 +88,7 @@ func (t *Tree) run(r *node.Route, walks *node.Walk, count int) {
 }
 
 // entryOf returns what a finished walk found.
-func entryOf(w *node.Walk) Entry { return Entry{w.Payload, mem.Cast[child](&w.Ref).group} }
+func entryOf(w *node.Walk) Entry { return Entry{w.Payload, w.At.Group()} }
 
 // walkBatch is FindBatch by walks, which pause before each read that is likely
 // to miss. Each stage is short, so that the misses of many keys are in flight.
@@ -121,7 +106,7 @@ func (t *Tree) walkBatch(keys []node.Key, found []Entry) {
 		stage(&t.levels[0], nil)
 	}
 	stage(nil, &t.levels[0])
-	t.adviseBatch(len(walks), func(i int) spill.Group { return mem.Cast[child](&walks[i].Ref).group })
+	t.adviseBatch(len(walks), func(i int) spill.Group { return walks[i].At.Group() })
 	if t.Table.HasCold() {
 		t.searchLeavesOf(walks, found)
 		return
@@ -135,10 +120,10 @@ func (t *Tree) walkBatch(keys []node.Key, found []Entry) {
 // searchLeafOf finishes a walk that has stopped above a leaf, which may be cold.
 func (t *Tree) searchLeafOf(w *node.Walk, p *Path) Entry {
 	l, s := &t.layouts[0], t.leafOf(w)
-	s.found(t.Geometry, 0, l.SearchWord(s.node, s.at.hint, w.Key, node.Knots{Low: w.Low, High: w.High}), w.Key)
+	s.found(t.Geometry, 0, l.SearchWord(s.node, s.at.Hint(), w.Key, node.Knots{Low: w.Low, High: w.High}), w.Key)
 	t.prove(&s, 0, w.Key, 0)
 	if p != nil {
-		p[0] = step{s.at, int32(s.slot)}
+		p[0] = node.Step{Child: s.at, Slot: s.slot}
 	}
 	return s.entry(l)
 }
@@ -152,7 +137,7 @@ func (t *Tree) searchLeavesOf(walks []node.Walk, found []Entry) {
 	}
 	for i := range searches {
 		s, w := &searches[i], &walks[i]
-		s.found(t.Geometry, 0, l.SearchWord(s.node, s.at.hint, w.Key, node.Knots{Low: w.Low, High: w.High}), w.Key)
+		s.found(t.Geometry, 0, l.SearchWord(s.node, s.at.Hint(), w.Key, node.Knots{Low: w.Low, High: w.High}), w.Key)
 		if !t.spec.NoPrefetch {
 			t.divisions[0].Prefetch(l.Words(s.node), s.blocks)
 		}
@@ -165,9 +150,9 @@ func (t *Tree) searchLeavesOf(walks []node.Walk, found []Entry) {
 
 // leafOf begins the search of the leaf that a walk has reached.
 func (t *Tree) leafOf(w *node.Walk) wordSearch {
-	leaf := *mem.Cast[child](&w.Ref)
+	leaf := w.At
 	n := t.groupNode(leaf)
-	if !t.spec.NoPrefetch && t.Table.IsCold(leaf.group) { // which also fetches the stamp early
+	if !t.spec.NoPrefetch && t.Table.IsCold(leaf.Group()) { // which also fetches the stamp early
 		t.divisions[0].PrefetchSums(t.layouts[0].Words(n))
 	}
 	return wordSearch{at: leaf, node: n}

@@ -5,7 +5,7 @@ import (
 	"github.com/fpbtree/fpbtree/node"
 )
 
-// These are the writes to a tree of words and Inline values that has no budget.
+// These are the writes to a tree that has no budget.
 // In a small tree the calls of the general route would take longer than the work,
 // so each does the commonest case itself, and hands the others on.
 
@@ -17,7 +17,7 @@ func (t *Tree) findLone(word int64) (slot int, payload *byte) {
 	l, n, count := &t.layouts[0], node.At(t.loneLeaf, 0), t.entries
 	switch {
 	case count > linearKeys:
-		slot = l.SearchWord(n, t.root.hint, word, t.knots)
+		slot = l.SearchWord(n, t.root.Hint(), word, t.knots)
 	case t.spec.Keys == node.Word64:
 		slot = countBelow[int64](t.loneLeaf, count, word)
 	default:
@@ -55,12 +55,11 @@ func (t *Tree) PutWord(word int64) (payload *byte, found bool) {
 	if t.walkToWrite(word) != nil {
 		return t.Overwrite(p, node.Key{}).Payload, true
 	}
-	// A key between two others is at no end of the tree.
-	if slot, count := int(p[0].slot), p[0].hint.Len(); slot > 0 && slot < count && count < t.mostKeys {
+	if p[0].Len() < t.mostKeys && word > t.knots.Low && word < t.knots.High { // so it moves no end of the tree
 		t.own(p)
-		l, n := &t.layouts[0], t.groupNode(p[0].child)
+		l, n := &t.layouts[0], t.groupNode(p[0].Child)
 		t.countInsert(p) // first, since it need not wait for the search of the leaf
-		return l.Insert(n, slot, node.Key{Word: word}, l.Room()), false
+		return l.Insert(n, p[0].Slot, node.Key{Word: word}, l.Room()), false
 	}
 	return t.insert(p, node.Key{Word: word}, Full).Payload, false
 }
@@ -87,75 +86,89 @@ func (t *Tree) putLone(word int64) (payload *byte, found bool) {
 		t.height, t.knots = 1, node.Knots{Low: word, High: word}
 	}
 	t.knots = node.Knots{Low: min(t.knots.Low, word-1), High: max(t.knots.High, word)}
-	t.root.hint++
+	t.root.AddKeys(1)
 	t.entries++
 	return payload, false
 }
 
-// DeleteWord removes a word, if it is present, and copies its payload to old.
-func (t *Tree) DeleteWord(word int64, old *byte) (found bool) {
-	if t.lone {
-		slot, payload := t.findLone(word)
-		if payload != nil {
-			t.spec.ValueType.Copy(old, payload)
-			t.deleteLone(slot)
-		}
-		return payload != nil
-	}
-	var payload *byte
-	if t.height > 0 && t.walkable {
-		payload = t.walkToWrite(word)
-	} else {
-		payload = t.SeekToWrite(&t.writePath, node.Key{Word: word}).Payload
-	}
-	if payload != nil {
-		t.spec.ValueType.Copy(old, payload)
-		t.deleteWordAt(&t.writePath)
-	}
-	return payload != nil
+// Found is an entry that is about to be removed. Unless the tree is lone, writePath leads to it.
+type Found struct {
+	// Payload is nil if there is no such entry.
+	Payload *byte
+	slot    int
 }
 
-// PopWord removes the first entry in that direction of a tree that has one,
-// copies its payload to old, and returns its word.
-func (t *Tree) PopWord(d Direction, old *byte) int64 {
-	p, c, slot := &t.writePath, t.root, 0
-	for level := t.height - 1; ; level-- {
-		if slot = int(d.firstSlot(c)); level == 0 {
-			break
-		}
-		p[level%maxHeight] = step{c, int32(slot)}
+// SeekWord finds a word, for Remove.
+func (t *Tree) SeekWord(word int64) (f Found) {
+	switch {
+	case t.lone:
+		f.slot, f.Payload = t.findLone(word)
+	case t.height > 0 && t.walkable:
+		f.Payload = t.walkToWrite(word)
+	default:
+		f.Payload = t.SeekToWrite(&t.writePath, node.Key{Word: word}).Payload
+	}
+	return f
+}
+
+// SeekKey finds a headed or held key, for Remove.
+func (t *Tree) SeekKey(key node.Sought) (f Found) {
+	p := &t.writePath
+	if t.lone { // and so shares its store with all such trees
+		p = new(Path)
+	}
+	if t.headed() {
+		f.Payload = t.FindHeaded(p, key)
+	} else {
+		f.Payload = t.seekHeld(p, &key.Bytes[0]).Payload
+	}
+	f.slot = p[0].Slot
+	return f
+}
+
+// SeekEnd finds the first entry in that direction of a tree that has one, for Remove, and the address of its key.
+func (t *Tree) SeekEnd(d Direction) (f Found, key *byte) {
+	p, c := &t.writePath, t.root
+	for level := t.height - 1; level > 0; level-- {
+		slot := d.firstSlot(c)
+		p[level%maxHeight] = node.Step{Child: c, Slot: slot}
 		c = *childOf(t.layout(level), t.groupNode(c), slot)
 	}
-	slot = max(slot-1, 0)
-	l, n := &t.layouts[0], t.node(c)
-	word := l.Word(n, slot)
-	if t.spec.ValueType.Copy(old, l.Payload(n, slot)); t.lone {
-		t.deleteLone(slot)
-	} else {
-		p[0] = step{c, int32(slot)}
-		t.deleteWordAt(p)
+	f.slot = max(d.firstSlot(c)-1, 0)
+	if !t.lone {
+		p[0] = node.Step{Child: c, Slot: f.slot}
 	}
-	return word
+	l, n := &t.layouts[0], t.node(c)
+	f.Payload = l.FixedPayload(n, f.slot)
+	return f, l.KeyAt(n, f.slot)
 }
 
-func (t *Tree) deleteLone(slot int) {
+// Remove removes the entry that has just been found.
+func (t *Tree) Remove(f Found) {
+	if t.lone {
+		t.removeLone(f.slot)
+		return
+	}
+	p := &t.writePath
+	if left := p[0].Len() - 1; (left > t.underfullKeys || left%mergeCheckKeys != 0 && left > mergeCheckKeys) && !t.held() {
+		t.own(p)
+		t.countRemoval(p)
+		t.layouts[0].Remove(t.groupNode(p[0].Child), p[0].Slot, 1)
+	} else {
+		t.Delete(p)
+	}
+	if t.entries < int(t.shrinkBelow) || t.records.Len() > 0 {
+		t.Trim()
+	}
+}
+
+func (t *Tree) removeLone(slot int) {
 	if t.shared.Load() {
 		t.copyLoneLeaf()
 	}
 	t.layouts[0].Remove(node.At(t.loneLeaf, 0), slot, 1)
 	t.nextVersion()
-	t.root.hint--
+	t.root.AddKeys(-1)
 	t.entries--
 	t.height = min(t.entries, 1)
-}
-
-func (t *Tree) deleteWordAt(p *Path) {
-	if left := p[0].hint.Len() - 1; left%mergeCheckKeys != 0 && left > mergeCheckKeys || left > t.underfullKeys {
-		t.own(p)
-		t.countRemoval(p)
-		t.layouts[0].Remove(t.groupNode(p[0].child), int(p[0].slot), 1)
-	} else {
-		t.Delete(p)
-	}
-	t.restage()
 }

@@ -1,0 +1,127 @@
+package engine
+
+import (
+	"github.com/fpbtree/fpbtree/index/internal/tree"
+	"github.com/fpbtree/fpbtree/internal/mem"
+	"github.com/fpbtree/fpbtree/node"
+)
+
+// On the bare route nothing locks or fails, so the commonest calls need no operation.
+// They give the address of the value, which Map copies without an indirect call.
+
+// Find returns the address of the key's value, or nil. It reports false if the map or the key needs an operation.
+func (e *Engine) Find(k *byte) (value *byte, ok bool) {
+	keys, t := &e.schema.keys, &e.entries.Tree
+	if e.route < bare {
+		return nil, false
+	}
+	e.ExpectNoWriter()
+	if keys.inHeadedLeaf {
+		var room shortKey
+		key, ok := keys.encodeShort(&room, k)
+		if !ok {
+			return nil, false
+		}
+		value = t.FindHeaded(nil, key)
+	} else {
+		value = t.Find(keys.encode(nil, k)).Payload
+	}
+	e.ExpectNoWriter()
+	return value, true
+}
+
+// Put returns the address of the key's value, and whether the key was present. The caller
+// stores the value, and calls EndWriting. The address is nil if the map or the key needs Set.
+func (e *Engine) Put(k *byte) (value *byte, found bool) {
+	keys := &e.schema.keys
+	if e.route != bare {
+		return nil, false
+	}
+	var room shortKey
+	key, ok := keys.encodeShort(&room, k)
+	if !ok {
+		return nil, false
+	}
+	if !keys.inHeadedLeaf {
+		value, found = e.putHeld(key.Bytes)
+		e.BeginWriting()
+		return value, found
+	}
+	e.BeginWriting()
+	value, found = e.entries.Tree.PutHeaded(key)
+	if !found {
+		keys.store(value, k, key.Bytes)
+	}
+	return value, found
+}
+
+func (e *Engine) putHeld(key []byte) (value *byte, found bool) {
+	e.BeginWriting()
+	defer e.EndWriting() // even if the comparator panics
+	entry, found := e.entries.Tree.Put(node.Key{Bytes: key}, tree.Full)
+	return entry.Payload, found
+}
+
+// SeekKey finds the key's entry, for Remove. It reports false if the map or the key needs Delete.
+// Otherwise the caller ends with EndWriting.
+func (e *Engine) SeekKey(k *byte) (f tree.Found, ok bool) {
+	if e.route != bare {
+		return f, false
+	}
+	var room shortKey
+	key, ok := e.schema.keys.encodeShort(&room, k)
+	if !ok {
+		return f, false
+	}
+	if e.writing { // which is not set until a comparator can no longer panic
+		panic(concurrentWrites)
+	}
+	f = e.entries.Tree.SeekKey(key)
+	e.BeginWriting()
+	return f, true
+}
+
+// Pop removes the first entry in that direction, and stores it at k and v.
+func (e *Engine) Pop(name string, d Direction, k, v *byte) bool {
+	keys, t := &e.schema.keys, &e.entries.Tree
+	if e.route < bare || t.Len() == 0 {
+		return e.popInOperation(name, d, k, v)
+	}
+	e.BeginWriting()
+	first, key := t.SeekEnd(d)
+	if keys.holding == asWord { // which saves a call
+		keys.setNumber(k, mem.Signed(key, max(keys.Size, 4)))
+	} else {
+		keys.load(key, k)
+	}
+	e.schema.values.Copy(v, first.Payload)
+	t.Remove(first)
+	e.EndWriting()
+	return true
+}
+
+// Nearest finds the first entry from the key at from on, in that direction.
+func (e *Engine) Nearest(name string, from *byte, d Direction, k, v *byte) bool {
+	keys, t := &e.schema.keys, &e.entries.Tree
+	if e.route < bare {
+		return e.nearestInOperation(name, from, d, k, v)
+	}
+	e.ExpectNoWriter()
+	var stored, value *byte
+	if keys.isNumber() {
+		stored, value = t.Nearest(node.Key{Word: keys.word(mem.Signed(from, keys.Size))}, nil, d)
+	} else {
+		var room shortKey
+		key, ok := keys.encodeShort(&room, from)
+		if !ok {
+			return e.nearestInOperation(name, from, d, k, v)
+		}
+		stored, value = t.Nearest(node.Key{Bytes: key.Bytes}, key.Value, d)
+	}
+	e.ExpectNoWriter()
+	if stored != nil {
+		keys.load(stored, k)
+		e.schema.values.Copy(v, value)
+	}
+	return stored != nil
+}
