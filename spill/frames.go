@@ -51,10 +51,10 @@ func (f *frames) view(number frameNumber) []byte { return unsafe.Slice(f.all[num
 
 // next readies the frame that take will give, and returns its bytes. room is what
 // the budget has left.
-func (f *frames) next(room int64) ([]byte, error) {
+func (f *frames) next() ([]byte, error) {
 	if len(f.idle) == 0 {
 		if len(f.released) == 0 {
-			if err := f.addFrame(room); err != nil {
+			if err := f.addFrame(); err != nil {
 				return nil, err
 			}
 		}
@@ -70,7 +70,7 @@ func (f *frames) next(room int64) ([]byte, error) {
 }
 
 // addFrame makes one more frame, from the last slab or a new one. It starts as released.
-func (f *frames) addFrame(room int64) error {
+func (f *frames) addFrame() error {
 	var address *byte
 	if osmem.OffHeap {
 		if len(f.slabRest) < f.size {
@@ -81,7 +81,6 @@ func (f *frames) addFrame(room int64) error {
 			f.slabs, f.slabRest = append(f.slabs, slab), slab
 		}
 		address = &f.slabRest[0]
-		f.askForHugePage(room)
 		f.slabRest = f.slabRest[f.size:]
 	}
 	f.released = append(f.released, frameNumber(len(f.all)))

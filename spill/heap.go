@@ -21,13 +21,10 @@ func (t *Table) SetAllocator(a Allocator) { t.heap.allocator = a }
 type heap struct {
 	groupBytes int
 	allocator  Allocator
-	huge       hugePager
 }
 
-func (h *heap) create(g Group, class Class, size int) (*byte, entry) {
-	address, e := h.grow(nil, entry{home: onHeap, class: class}, size)
-	h.askForHugePage(g, address, int(e.location))
-	return address, e
+func (h *heap) create(_ Group, class Class, size int) (*byte, entry) {
+	return h.grow(nil, entry{home: onHeap, class: class}, size)
 }
 
 func (h *heap) makeWritable(_ Group, address *byte, e entry, _ Limit) (*byte, entry) {

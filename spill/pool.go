@@ -56,7 +56,7 @@ func (p *pool) grow(address *byte, e entry, _ int) (*byte, entry) { return addre
 func (p *pool) nextFrame(l Limit) []byte {
 	p.needsTrim = true
 	p.requireRoom(l)
-	frame, err := p.frames.next(p.budget - p.residentBytes())
+	frame, err := p.frames.next()
 	if err != nil {
 		fault.Fail(fmt.Errorf("%w: cannot get memory for a group: %w", fault.ErrFull, err))
 	}
