@@ -25,9 +25,10 @@ func (l *Layout) Insert(n Node, slot int, key Key, limit int) *byte {
 	t.count++
 	t.streak.note(slot)
 	switch moved := count - slot; {
+	case moved == 0:
 	case count < l.shiftsBelow:
 		shiftUp(n.at(slot*l.keyBytes), payload, moved*l.keyBytes, l.keyBytes)
-	case moved > 0:
+	default:
 		l.moveKeys(n.at((slot+1)*l.keyBytes), n.at(slot*l.keyBytes), moved)
 		l.movePayloads(mem.Add(payload, l.shape.PayloadBytes), payload, moved)
 	}

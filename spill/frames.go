@@ -49,8 +49,7 @@ func (f *frames) overhead() int64 {
 
 func (f *frames) view(number frameNumber) []byte { return unsafe.Slice(f.all[number].address, f.size) }
 
-// next readies the frame that take will give, and returns its bytes. room is what
-// the budget has left.
+// next readies the frame that take will give, and returns its bytes.
 func (f *frames) next() ([]byte, error) {
 	if len(f.idle) == 0 {
 		if len(f.released) == 0 {

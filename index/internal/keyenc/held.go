@@ -134,7 +134,7 @@ func (h *Held) Compare(a, b *byte) int {
 		case kindInt:
 			order = cmp.Compare(mem.Signed(x, c.size), mem.Signed(y, c.size))
 		case kindFloat:
-			order = cmp.Compare(orderFloat(load(x, c.size), c.size)<<(64-8*c.size), orderFloat(load(y, c.size), c.size)<<(64-8*c.size))
+			order = cmp.Compare(floatOrder(x, c.size), floatOrder(y, c.size))
 		case kindTime:
 			order = mem.Cast[time.Time](x).Compare(*mem.Cast[time.Time](y))
 		case kindAddr:
@@ -177,6 +177,9 @@ func (h *Held) Normalize(k *byte) {
 	}
 }
 
-func normalizeFloat(p *byte, size int) {
-	store(p, size, restoreFloat(orderFloat(load(p, size), size), size))
+// floatOrder is orderFloat of the float at p, with no bits beyond its size.
+func floatOrder(p *byte, size int) uint64 {
+	return orderFloat(load(p, size), size) & (2*signBit(size) - 1)
 }
+
+func normalizeFloat(p *byte, size int) { store(p, size, restoreFloat(floatOrder(p, size), size)) }

@@ -38,6 +38,9 @@ func (kind changeKind) applied(inTree, change tree.Entry) tree.Entry {
 }
 
 type buffer struct {
+	// paths lead to a Place's key in those of the trees that Locate has searched. They lie
+	// here because clearing them for each write would take a tenth of its time.
+	paths [changeKinds]tree.Path
 	trees [changeKinds]tree.Tree
 	// bytes estimates the memory of the trees, and staleBytes the space in the
 	// main tree that replaced and deleted entries still take.
@@ -72,14 +75,14 @@ func (b *buffer) staleEntries() int { return b.trees[replaced].Len() + b.trees[d
 // put adds a key that one of the trees lacks, and returns its entry to fill.
 func (b *buffer) put(at *Place, kind changeKind, key node.Key) tree.Entry {
 	t := &b.trees[kind]
-	entry := t.Insert(&at.paths[kind], key, tree.Full)
+	entry := t.Insert(&b.paths[kind], key, tree.Full)
 	b.bytes += entryBytes(t, key)
 	return entry
 }
 
 // change moves a pending key to another of the trees, and returns its new entry.
 func (b *buffer) change(at *Place, to changeKind, key node.Key) tree.Entry {
-	from, p := &b.trees[at.pending], &at.paths[at.pending]
+	from, p := &b.trees[at.pending], &b.paths[at.pending]
 	from.Own(p) // so that nothing can fail once the key is in both
 	entry := b.put(at, to, key)
 	b.removed(1)

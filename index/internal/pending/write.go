@@ -5,12 +5,10 @@ import (
 	"github.com/fpbtree/fpbtree/node"
 )
 
-// Place is where a key is, or belongs. It is valid until the entries change.
+// Place is where a key is, or belongs. It is valid until the entries change, or the next Locate.
 type Place struct {
 	path    tree.Path
 	pending changeKind
-	// paths lead to the key in those of the buffer's trees that Locate has searched.
-	paths [changeKinds]tree.Path
 	// inTree means that the main tree has the key, and waits that a write would be buffered.
 	inTree, waits bool
 	// staleBytes is the space of the main tree's entry, if a write would be buffered.
@@ -30,7 +28,10 @@ func (e *Entries) Locate(at *Place, key node.Key) tree.Entry {
 func (e *Entries) locateAmongPending(at *Place, key node.Key, inTree tree.Entry) tree.Entry {
 	t, b := &e.Tree, e.buffer
 	for kind, last := kindsFor(at.inTree); kind <= last; kind++ {
-		change := b.trees[kind].SeekToWrite(&at.paths[kind], key)
+		if b.trees[kind].Len() == 0 {
+			continue
+		}
+		change := b.trees[kind].SeekToWrite(&b.paths[kind], key)
 		if change.Payload != nil {
 			at.pending = kind
 			return kind.applied(inTree, change)
@@ -75,7 +76,7 @@ func (e *Entries) writePending(at *Place, key node.Key) (entry tree.Entry, isNew
 	case at.pending == deleted:
 		return b.change(at, replaced, key), true
 	case at.pending != notPending:
-		return b.trees[at.pending].Overwrite(&at.paths[at.pending], key), false
+		return b.trees[at.pending].Overwrite(&b.paths[at.pending], key), false
 	case at.inTree:
 		entry = b.put(at, replaced, key)
 		b.staleBytes += at.staleBytes
@@ -95,11 +96,11 @@ func (e *Entries) Remove(at *Place, key node.Key) {
 	e.Tree.Changed()
 	switch at.pending {
 	case inserted:
-		b.trees[inserted].Own(&at.paths[inserted])
+		b.trees[inserted].Own(&b.paths[inserted])
 		b.removed(1)
-		b.trees[inserted].Delete(&at.paths[inserted])
+		b.trees[inserted].Delete(&b.paths[inserted])
 	case replaced:
-		b.trees[deleted].SeekToWrite(&at.paths[deleted], key)
+		b.trees[deleted].SeekToWrite(&b.paths[deleted], key)
 		b.change(at, deleted, key)
 	default:
 		b.put(at, deleted, key)

@@ -22,21 +22,18 @@ func (t *Tree) Put(key node.Key, fill Fill) (e Entry, found bool) {
 	}
 	var p Path
 	e = t.SeekToWrite(&p, key)
-	switch {
-	case e.Payload != nil:
+	if e.Payload != nil {
 		return t.Overwrite(&p, key), true
-	case t.needsRecord(key):
-		return t.insertLong(&p, key, fill), false
 	}
-	return t.insertFound(&p, key, fill), false
+	return t.Insert(&p, key, fill), false
 }
 
 // insertFound is insert, with a shorter way for a key that its leaf can take as it is.
 func (t *Tree) insertFound(p *Path, key node.Key, fill Fill) Entry {
-	if slot := p[0].Slot; t.lone && t.height > 0 && !t.words() || slot > 0 && slot < p[0].Len() { // so no end of the tree needs care
+	if t.height > 0 && (t.lone && !t.words() || p[0].Slot > 0 && !t.atEdge(p, Forward)) { // so no end of the tree needs care
 		t.own(p)
 		l := &t.layouts[0]
-		if payload := l.Insert(t.node(p[0].Child), slot, key, l.Room()); payload != nil {
+		if payload := l.Insert(t.node(p[0].Child), p[0].Slot, key, l.Room()); payload != nil {
 			t.countInsert(p)
 			return Entry{payload, p[0].Group()}
 		}
@@ -62,7 +59,7 @@ func (t *Tree) Insert(p *Path, key node.Key, fill Fill) Entry {
 	if t.needsRecord(key) {
 		return t.insertLong(p, key, fill)
 	}
-	return t.insert(p, key, fill)
+	return t.insertFound(p, key, fill)
 }
 
 func (t *Tree) insertLong(p *Path, key node.Key, fill Fill) (e Entry) {

@@ -69,7 +69,10 @@ func (t *Tree) walk(p *Path, word int64, why purpose) Entry {
 	if t.Table.HasCold() {
 		r.Fetch = &t.levels[0] // the walk stops above the leaf
 		t.run(&r, &w, 1)
-		return t.searchLeafOf(&w, p)
+		if why != toWrite || t.Table.IsCold(w.At.Group()) {
+			return t.searchLeafOf(&w, p)
+		}
+		r.Fetch, r.Step = nil, &p[0]
 	}
 	if t.spec.Keys == node.Word32 { // as run would, with a call less
 		r.Run32(&w, 1)
