@@ -22,37 +22,23 @@ var cacheCommand = command{
 		"cache -keys access.csv -columns url",
 		"cache -workloads hit,invalidate",
 		"cache -workloads set,load,heap",
-		"cache -workloads churn -scale 0.1",
 	},
 	setup: setUpCache,
 }
 
 type cacheWorkload string
 
-const (
-	replayTrace  cacheWorkload = "replay"
-	hitInMemory  cacheWorkload = "hit"
-	invalidate   cacheWorkload = "invalidate"
-	churnKeys    cacheWorkload = "churn"
-	setKeys      cacheWorkload = "set"
-	loadMissing  cacheWorkload = "load"
-	heapPerEntry cacheWorkload = "heap"
-	largeValue   cacheWorkload = "large-value"
-	strideKeys   cacheWorkload = "stride"
-)
+const replayTrace cacheWorkload = "replay"
 
-var cacheWorkloads = []cacheWorkload{replayTrace, hitInMemory, setKeys, loadMissing, heapPerEntry, largeValue, strideKeys, invalidate, churnKeys}
+var cacheWorkloads = []cacheWorkload{replayTrace, "hit", "set", "load", "heap", "invalidate"}
 
 // generatedWorkloads are those that make their own keys.
 var generatedWorkloads = map[cacheWorkload]func(context.Context, replay.Config) (report.Section, error){
-	hitInMemory:  replay.Hits,
-	setKeys:      replay.Sets,
-	loadMissing:  replay.Loads,
-	heapPerEntry: replay.Heap,
-	largeValue:   replay.LargeValues,
-	strideKeys:   replay.Strides,
-	invalidate:   replay.Invalidation,
-	churnKeys:    replay.Churn,
+	"hit":        replay.Hits,
+	"set":        replay.Sets,
+	"load":       replay.Loads,
+	"heap":       replay.Heap,
+	"invalidate": replay.Invalidation,
 }
 
 func setUpCache(flags *flag.FlagSet) action {
@@ -78,16 +64,12 @@ func setUpCache(flags *flag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		dir, err := env.scratch.dir()
-		if err != nil {
-			return err
-		}
 		return shared.publish(env, func(runner measure.Runner) (report.Report, error) {
 			result := report.Report{Title: "fpbench cache", Settings: size.settings()}
 			if trace != nil {
 				result.Title += ": " + trace.Name
 			}
-			config := replay.Config{Runner: runner, Scale: float64(*size), Seed: shared.seed, Dir: dir}
+			config := replay.Config{Runner: runner, Scale: float64(*size), Seed: shared.seed, Dir: env.dir}
 			for _, workload := range workloads {
 				section, err := workload.run(ctx, config, trace, int(capacity), int(window))
 				if err != nil {
@@ -108,9 +90,9 @@ func (w cacheWorkload) run(ctx context.Context, config replay.Config, trace *key
 		return replay.Trace(ctx, config, replay.MovingWindowTrace(config, window), cmp.Or(capacity, 2*window))
 	case trace == nil:
 		return replay.Trace(ctx, config, replay.ZipfTrace(config), capacity)
-	case len(trace.Columns) == 1 && trace.Columns[0].Type == keyfile.Uint:
-		return replay.Trace(ctx, config, trace.Columns[0].Uints, capacity)
+	case trace.Type() == keyfile.String:
+		return replay.Trace(ctx, config, trace.Strings, capacity)
 	default:
-		return replay.Trace(ctx, config, trace.Joined(), capacity)
+		return replay.Trace(ctx, config, trace.Words, capacity)
 	}
 }

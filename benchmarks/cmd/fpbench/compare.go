@@ -47,10 +47,10 @@ func setUpCompare(flags *flag.FlagSet) action {
 		"tidwall:64 or google:16 sets a degree (default: this map and its peers)", &plan.Contenders)
 
 	return func(ctx context.Context, env *environment) (err error) {
-		plan.Ops, plan.Seed, plan.Budget = int(ops), shared.seed, int64(budget)
-		if plan.Dir, err = env.scratch.dir(); err != nil {
+		if plan.Workloads, err = pick("-workloads", plan.Workloads, compare.WorkloadNames(), nil); err != nil {
 			return err
 		}
+		plan.Ops, plan.Seed, plan.Budget, plan.Dir = int(ops), shared.seed, int64(budget), env.dir
 		if err := plan.Validate(); err != nil {
 			return usageError{err}
 		}

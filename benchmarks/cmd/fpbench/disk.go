@@ -30,12 +30,8 @@ var diskCommand = command{
 			if budget == 0 || *spell <= 0 {
 				return usagef("-budget and -spell must be above 0")
 			}
-			dir, err := env.scratch.dir()
-			if err != nil {
-				return err
-			}
 			return shared.publish(env, func(runner measure.Runner) (report.Report, error) {
-				plan := disk.Plan{Entries: int(n), Budget: int64(budget), Spell: *spell, Workloads: workloads, Seed: shared.seed, Dir: dir}
+				plan := disk.Plan{Entries: int(n), Budget: int64(budget), Spell: *spell, Workloads: workloads, Seed: shared.seed, Dir: env.dir}
 				section, err := disk.Run(ctx, runner, plan)
 				title := fmt.Sprintf("fpbench disk: %v entries under %v, in spells of %v", n, budget, *spell)
 				return report.Report{Title: title, Sections: []report.Section{section}}, err

@@ -2,9 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
-	"os"
-	"sync"
 	"time"
 )
 
@@ -26,31 +23,4 @@ func interruptibly(ctx context.Context, work func() error) error {
 	case <-time.After(windDown):
 	}
 	return ctx.Err()
-}
-
-// A scratch is a temporary directory, made on first use and removed however the command ends.
-type scratch struct {
-	mu      sync.Mutex
-	path    string
-	removed bool
-}
-
-func (s *scratch) dir() (string, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.removed {
-		return "", errors.New("the command has ended")
-	}
-	var err error
-	if s.path == "" {
-		s.path, err = os.MkdirTemp("", "fpbench-")
-	}
-	return s.path, err
-}
-
-func (s *scratch) remove() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.removed = true
-	return os.RemoveAll(s.path)
 }

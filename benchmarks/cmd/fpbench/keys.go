@@ -36,7 +36,7 @@ var keysCommand = command{
 			}
 			distinct := keys.Distinct()
 			_, err = fmt.Fprintf(env.stdout, "count: %d\ndistinct: %d\ntype: %s\nmin: %s\nmax: %s\n",
-				keys.Len(), len(distinct), keys.TypeName(), keys.Format(distinct[0]), keys.Format(distinct[len(distinct)-1]))
+				keys.Len(), distinct.Len(), keys.TypeName(), distinct.Format(0), distinct.Format(distinct.Len()-1))
 			return err
 		}
 	},

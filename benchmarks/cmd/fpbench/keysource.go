@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/fpbtree/fpbtree/benchmarks/internal/compare"
 	"github.com/fpbtree/fpbtree/benchmarks/internal/contender"
@@ -12,11 +14,12 @@ import (
 	"github.com/fpbtree/fpbtree/benchmarks/internal/keygen"
 	"github.com/fpbtree/fpbtree/benchmarks/internal/measure"
 	"github.com/fpbtree/fpbtree/benchmarks/internal/report"
+	"github.com/fpbtree/fpbtree/benchmarks/internal/tune"
 )
 
 const defaultKeyCount = 1_000_000
 
-// A keySource holds the flags that choose compare's keys.
+// A keySource holds the flags that choose the keys of compare and tune.
 type keySource struct {
 	file      *keyfile.Options
 	sizes     sizeList
@@ -36,11 +39,12 @@ func keySourceFlags(flags *flag.FlagSet) *keySource {
 
 const generatedTypes = "uint32, uint64, string, words, bytes or uuid"
 
-// A keySet is keys of any type, ready to be compared on.
+// A keySet is keys of any type, ready to be measured on.
 type keySet struct {
 	description string
 	rowSuffix   string // tells its rows from those of the run's other key sets
 	compare     func(context.Context, measure.Runner, compare.Plan) (report.Section, error)
+	tune        func(ctx context.Context, runner measure.Runner, seed uint64) (report.Section, error)
 }
 
 func newKeySet[K any](keyType contender.KeyType[K], n int, origin string, sorted func() []K) keySet {
@@ -48,6 +52,9 @@ func newKeySet[K any](keyType contender.KeyType[K], n int, origin string, sorted
 		description: fmt.Sprintf("%v %s keys, %s", count(n), keyType.Name, origin),
 		compare: func(ctx context.Context, runner measure.Runner, plan compare.Plan) (report.Section, error) {
 			return compare.Run(ctx, runner, plan, keyType, sorted())
+		},
+		tune: func(ctx context.Context, runner measure.Runner, seed uint64) (report.Section, error) {
+			return tune.Run(ctx, runner, keyType, sorted(), seed)
 		},
 	}
 }
@@ -68,10 +75,7 @@ func (s *keySource) keySets(env *environment, seed uint64) ([]keySet, error) {
 }
 
 func (s *keySource) generate(seed uint64) ([]keySet, error) {
-	n := defaultKeyCount
-	if s.n != 0 {
-		n = int(s.n)
-	}
+	n := cmp.Or(int(s.n), defaultKeyCount)
 	var keys keySet
 	switch s.generated {
 	case "", contender.Uint64.Name:
@@ -103,8 +107,8 @@ func integerSets[K uint32 | uint64](keyType contender.KeyType[K], dists []keygen
 	}
 	sets := make([]keySet, len(dists))
 	for i, dist := range dists {
-		if err := dist.Set(string(dist)); err != nil {
-			return nil, usagef("-dist: unknown distribution %q: %w", dist, err)
+		if !slices.Contains(keygen.Dists, dist) {
+			return nil, usagef("-dist: unknown distribution %q: want one of %v", dist, keygen.Dists)
 		}
 		sets[i] = newKeySet(keyType, n, string(dist), func() []K { return keygen.Ints[K](dist, n, seed) })
 		if len(dists) > 1 {
@@ -116,36 +120,28 @@ func integerSets[K uint32 | uint64](keyType contender.KeyType[K], dists []keygen
 
 // sample returns the file's distinct keys, or as many of them as -n asks for.
 func (s *keySource) sample(file *keyfile.Keys, env *environment, seed uint64) (keySet, error) {
-	positions, column := file.Distinct(), file.Columns[0]
-	single := len(file.Columns) == 1
-	if single && column.Type == keyfile.Float && math.IsNaN(column.Floats[positions[0]]) {
-		positions = positions[1:]
-		if len(positions) == 0 {
+	keys := file.Distinct()
+	if keys.Type() == keyfile.Float && math.IsNaN(keyfile.FloatOf(keys.Words[0])) {
+		keys.Words = keys.Words[1:]
+		if keys.Len() == 0 {
 			return keySet{}, fmt.Errorf("%s holds only NaN, which the peers cannot store", file.Name)
 		}
 		fmt.Fprintln(env.stderr, "note: NaN is left out, because the peers cannot store it")
 	}
-	if int(s.n) > len(positions) {
-		return keySet{}, usagef("-n is %v, but %s has only %d distinct keys", s.n, file.Name, len(positions))
+	n, origin := cmp.Or(int(s.n), keys.Len()), "from "+file.Name
+	if n > keys.Len() {
+		return keySet{}, usagef("-n is %v, but %s has only %d distinct keys", s.n, file.Name, keys.Len())
 	}
-	if s.n != 0 {
-		positions = keygen.Samples(positions, 1, int(s.n), seed)[0]
+	words := func() []uint64 { return keygen.Samples(keys.Words, 1, n, seed)[0] }
+	switch keys.Type() {
+	case keyfile.Uint:
+		return newKeySet(contender.Uint64, n, origin, words), nil
+	case keyfile.Int:
+		return newKeySet(contender.Int64, n, origin, func() []int64 { return converted(words(), keyfile.IntOf) }), nil
+	case keyfile.Float:
+		return newKeySet(contender.Float64, n, origin, func() []float64 { return converted(words(), keyfile.FloatOf) }), nil
 	}
-
-	n, origin := len(positions), "from "+file.Name
-	switch {
-	case single && column.Type == keyfile.Uint:
-		return newKeySet(contender.Uint64, n, origin, func() []uint64 { return picked(column.Uints, positions) }), nil
-	case single && column.Type == keyfile.Int:
-		return newKeySet(contender.Int64, n, origin, func() []int64 { return picked(column.Ints, positions) }), nil
-	case single && column.Type == keyfile.Float:
-		return newKeySet(contender.Float64, n, origin, func() []float64 { return picked(column.Floats, positions) }), nil
-	}
-	return newKeySet(contender.String, n, origin, func() []string { return picked(file.Joined(), positions) }), nil
-}
-
-func picked[T any](values []T, positions []int) []T {
-	return converted(positions, func(i int) T { return values[i] })
+	return newKeySet(contender.String, n, origin, func() []string { return keygen.Samples(keys.Strings, 1, n, seed)[0] }), nil
 }
 
 func converted[From, To any](values []From, convert func(From) To) []To {

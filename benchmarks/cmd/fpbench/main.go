@@ -49,7 +49,7 @@ type environment struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	operands       []string
-	scratch        scratch
+	dir            string // temporary, and removed however the command ends
 }
 
 // A usageError is a mistake on the command line.
@@ -109,8 +109,12 @@ func (c command) run(ctx context.Context, args []string, env *environment) error
 	case flags.NArg() > 0 && c.operands == "":
 		return usagef("unexpected argument %q", flags.Arg(0))
 	}
-	env.operands = flags.Args()
-	return errors.Join(interruptibly(ctx, func() error { return act(ctx, env) }), env.scratch.remove())
+	dir, err := os.MkdirTemp("", "fpbench-")
+	if err != nil {
+		return err
+	}
+	env.operands, env.dir = flags.Args(), dir
+	return errors.Join(interruptibly(ctx, func() error { return act(ctx, env) }), os.RemoveAll(dir))
 }
 
 func writeOverview(w io.Writer) {

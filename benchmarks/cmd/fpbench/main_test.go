@@ -40,6 +40,12 @@ func TestHelpShowsExamplesThatParse(t *testing.T) {
 	}
 }
 
+func TestPaperCreditsEachSourceAtTheSmallestScale(t *testing.T) {
+	got := fpbench(t, "", "paper -scale 1e-9 -rounds 1")
+	assert.Regexp(t, "(?s)SIGMOD 2002.*libSQL.*van de Meent", got.stdout, got.stderr)
+	assert.NotRegexp(t, `NaN|Inf\b`, got.stdout)
+}
+
 func TestNoCommandOrAnUnknownOne(t *testing.T) {
 	for _, line := range []string{"", "race"} {
 		got := fpbench(t, "", line)

@@ -29,14 +29,10 @@ var paperCommand = command{
 			if err != nil {
 				return err
 			}
-			dir, err := env.scratch.dir()
-			if err != nil {
-				return err
-			}
 			return shared.publish(env, func(runner measure.Runner) (report.Report, error) {
 				result := report.Report{Title: "fpbench paper", Settings: size.settings()}
 				for _, part := range chosen {
-					section, err := paper.Run(ctx, part, paper.Config{Runner: runner, Scale: float64(*size), Seed: shared.seed, Dir: dir})
+					section, err := paper.Run(ctx, part, paper.Config{Runner: runner, Scale: float64(*size), Seed: shared.seed, Dir: env.dir})
 					if err != nil {
 						return result, err
 					}

@@ -29,7 +29,7 @@ func setUpTable(flags *flag.FlagSet) action {
 	listFlag(flags, "entries", "all, or a `list` from:"+wrapped(table.EntryNames())+"(default all but the last two)", &plan.Entries)
 	listFlag(flags, "patterns", "all, or a `list` from:"+wrapped(table.Patterns)+"(default all)", &plan.Patterns)
 	flags.Uint64Var(&plan.Seed, "seed", 1, "seed of every random choice")
-	flags.BoolVar(&plan.NoHints, "no-hints", false, "tidwall calls Set, in place of Load for appends and SetHint for streams")
+	flags.BoolVar(&plan.Hints, "hints", false, "tidwall appends with Load, and has a path hint for each stream, in place of plain Set")
 	times := flags.Bool("ns", false, "also show the nanoseconds for an operation: ours/tidwall's")
 	profile := flags.String("cpuprofile", "", "write a CPU profile to `file`")
 
@@ -45,6 +45,10 @@ func setUpTable(flags *flag.FlagSet) action {
 			return err
 		}
 		defer func() { err = errors.Join(err, stopProfile()) }()
+		writes := "plain Set"
+		if plan.Hints {
+			writes = "Load and path hints"
+		}
 		runner := measure.Runner{Rounds: int(rounds), Progress: measure.NewProgress(env.stderr)}
 		for _, size := range sizes {
 			plan.Size = int(size)
@@ -53,7 +57,7 @@ func setUpTable(flags *flag.FlagSet) action {
 			if err != nil {
 				return err
 			}
-			fmt.Fprintf(env.stdout, "%v keys: speed as a multiple of tidwall's, the median of %v paired rounds\n", size, rounds)
+			fmt.Fprintf(env.stdout, "%v keys: speed as a multiple of tidwall's with %s, the median of %v paired rounds\n", size, writes, rounds)
 			if err := result.Write(env.stdout, *times); err != nil {
 				return err
 			}

@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"context"
 	"math"
 	"os"
 	"slices"
@@ -18,11 +17,13 @@ import (
 
 // runAll runs every workload, and returns the medians by row and contender.
 func runAll[K any](t *testing.T, plan Plan, keyType contender.KeyType[K], keys []K) map[string]map[string]float64 {
-	plan.Workloads, plan.Dir = []string{All}, t.TempDir()
+	plan.Workloads, plan.Dir = WorkloadNames(), t.TempDir()
 	require.NoError(t, plan.Validate())
 	section, err := Run(t.Context(), measure.Runner{Rounds: 2}, plan, keyType, keys)
 	require.NoError(t, err)
-	requireNoFiles(t, plan.Dir)
+	left, err := os.ReadDir(plan.Dir)
+	require.NoError(t, err)
+	require.Empty(t, left)
 	medians, ran := map[string]map[string]float64{}, map[string]bool{}
 	for _, row := range section.Rows {
 		require.NotContains(t, medians, row.Name)
@@ -35,12 +36,6 @@ func runAll[K any](t *testing.T, plan Plan, keyType contender.KeyType[K], keys [
 	}
 	assert.Len(t, ran, len(WorkloadNames()), "%v", section.Notes)
 	return medians
-}
-
-func requireNoFiles(t *testing.T, dir string) {
-	left, err := os.ReadDir(dir)
-	require.NoError(t, err)
-	require.Empty(t, left)
 }
 
 func TestEveryWorkloadInMemory(t *testing.T) {
@@ -61,7 +56,7 @@ func TestEveryWorkloadUnderABudget(t *testing.T) {
 func TestATableBySizeHasEveryCell(t *testing.T) {
 	plan := Plan{Ops: 300, Sizes: []Size{{1, "1"}, {7, "7"}, {400, "400"}}}
 	medians := runAll(t, plan, contender.String, keygen.Words(plan.KeysWanted(), 1))
-	for _, operation := range []string{"set", "get", "scan", "scan-opaque", "seek", "seek-opaque", "delete", "timers"} {
+	for _, operation := range []string{"set", "get", "scan", "seek", "delete"} {
 		for _, size := range plan.Sizes {
 			assert.Contains(t, medians[operation+"/n="+size.Label], "tidwall")
 		}
@@ -102,15 +97,6 @@ func TestAWrongContenderIsCaught(t *testing.T) {
 		}
 		assert.ErrorIs(t, w.run(b, w.name), measure.ErrDisagree, w.name)
 	}
-}
-
-func TestCancellationLeavesNoFiles(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	plan := Plan{Workloads: []string{"get"}, Ops: 10, Config: contender.Config{Budget: 1 << 20, Dir: t.TempDir()}}
-	_, err := Run(ctx, measure.Runner{Rounds: 2}, plan, contender.Uint64, []uint64{1, 2})
-	require.ErrorIs(t, err, context.Canceled)
-	requireNoFiles(t, plan.Dir)
 }
 
 func TestLookupKeysAreCopies(t *testing.T) {

@@ -2,14 +2,10 @@
 package compare
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/fpbtree/fpbtree/benchmarks/internal/contender"
 )
-
-// All stands, in Plan.Workloads, for every workload.
-const All = "all"
 
 // A Plan says what to measure.
 type Plan struct {
@@ -23,11 +19,6 @@ type Plan struct {
 
 // Validate reports a mistake in the plan before any time is spent on it.
 func (p Plan) Validate() error {
-	for _, name := range p.Workloads {
-		if name != All && !slices.Contains(WorkloadNames(), name) {
-			return fmt.Errorf("unknown workload %q: want %s, or some of %v", name, All, WorkloadNames())
-		}
-	}
 	for _, name := range p.Contenders {
 		if _, err := contender.Uint64.Contender(name, p.Config); err != nil {
 			return err
@@ -48,7 +39,7 @@ func (p Plan) Validate() error {
 func (p Plan) includes(name string, use usage) bool {
 	switch {
 	case len(p.Workloads) > 0:
-		return slices.Contains(p.Workloads, name) || slices.Contains(p.Workloads, All)
+		return slices.Contains(p.Workloads, name)
 	case p.Budget != 0:
 		return use&usualUnderBudget != 0
 	case len(p.Sizes) > 0:

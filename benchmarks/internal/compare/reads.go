@@ -33,36 +33,27 @@ func (b *bench[K]) getMany(name string) error {
 	})
 }
 
-// A loopStyle gives a store the way in which its scans call the loop's body.
-type loopStyle[K any] func(contender.Store[K]) contender.Store[K]
-
-// inlined leaves the compiler free to inline an iterator and the loop's body.
-func inlined[K any](store contender.Store[K]) contender.Store[K] { return store }
-
 func ordered(t contender.Traits) bool { return t.Ordered }
 
-func scan[K any](style loopStyle[K]) func(*bench[K], string) error {
+func (b *bench[K]) scan(name string) error {
 	const entriesPerLookup = 10 // makes a round long enough to time
-	return func(b *bench[K], name string) error {
-		passes := max(entriesPerLookup*(b.Ops/len(b.sorted)), 1)
-		return b.race(name, report.NsPerEntry, b.able(ordered), func(store contender.Store[K], _ int) measure.Sample {
-			store = style(store)
-			return measure.Time(passes*len(b.sorted), func() (answer measure.Answer) {
-				for range passes {
-					answer += store.Scan()
-				}
-				return answer
-			})
+	passes := max(entriesPerLookup*(b.Ops/len(b.sorted)), 1)
+	return b.race(name, report.NsPerEntry, b.able(ordered), func(store contender.Store[K], _ int) measure.Sample {
+		return measure.Time(passes*len(b.sorted), func() (answer measure.Answer) {
+			for range passes {
+				answer += store.Scan()
+			}
+			return answer
 		})
-	}
+	})
 }
 
 // seek returns the workload that reads length entries from each of Ops/parts random keys.
-func seek[K any](style loopStyle[K], length, parts int) func(*bench[K], string) error {
+func seek[K any](length, parts int) func(*bench[K], string) error {
 	return func(b *bench[K], name string) error {
 		lookups := b.lookups(name, b.part(parts))
 		return b.race(name, report.NsPerOp, b.able(ordered), func(store contender.Store[K], round int) measure.Sample {
-			store, starts := style(store), lookups(round)
+			starts := lookups(round)
 			return measure.Time(len(starts), func() measure.Answer { return store.Seek(starts, length) })
 		})
 	}

@@ -1,7 +1,5 @@
 package compare
 
-import "github.com/fpbtree/fpbtree/benchmarks/internal/contender"
-
 // A usage says when and how a workload runs.
 type usage uint8
 
@@ -34,11 +32,9 @@ func workloads[K any]() []workload[K] {
 		// These leave every value as it was, so a store that is built late still agrees with the others.
 		{"get", usual | usualBySize | crowded, (*bench[K]).get},
 		{"get-many", usual, (*bench[K]).getMany},
-		{"scan", usual | usualBySize | crowded, scan(inlined[K])},
-		{"scan-opaque", usualBySize | crowded, scan(contender.Opaque[K])},
-		{"seek", usual | usualBySize | crowded, seek(inlined[K], 10, 2)},
-		{"seek-opaque", usualBySize | crowded, seek(contender.Opaque[K], 10, 2)},
-		{"range", usual | crowded, seek(inlined[K], 1000, 100)},
+		{"scan", usual | usualBySize | crowded, (*bench[K]).scan},
+		{"seek", usual | usualBySize | crowded, seek[K](10, 2)},
+		{"range", usual | crowded, seek[K](1000, 100)},
 		{"concurrent-get", usualInMemory, (*bench[K]).concurrentGet},
 		{"concurrent-mix", usualInMemory, (*bench[K]).concurrentMix},
 
@@ -51,7 +47,6 @@ func workloads[K any]() []workload[K] {
 		// These have stores of their own.
 		{"memory", usualInMemory, (*bench[K]).memory},
 		{"footprint", onRequest, (*bench[K]).footprint},
-		{"timers", usualBySize, (*bench[K]).timers},
 	}
 }
 

@@ -5,12 +5,9 @@ import (
 	"math/rand/v2"
 	"runtime"
 
-	"github.com/tidwall/btree"
-
 	"github.com/fpbtree/fpbtree/benchmarks/internal/contender"
 	"github.com/fpbtree/fpbtree/benchmarks/internal/measure"
 	"github.com/fpbtree/fpbtree/benchmarks/internal/report"
-	"github.com/fpbtree/fpbtree/index"
 )
 
 // timeWrites times work, which writes the entries, and the flushes and
@@ -89,47 +86,4 @@ func (b *bench[K]) versions(name string) error {
 		return measure.Sample{Value: float64(measure.LiveHeap()-before) / (1 << 20), Answer: s.Get(contender.Keys(entries))}
 	})
 	return errors.Join(err, b.dropShared())
-}
-
-// timers keeps a queue of uint64 deadlines, whatever the keys, against tidwall's
-// Map. An operation pops the earliest, and sets it again a random delay later.
-func (b *bench[K]) timers(name string) error {
-	const longestDelay = 1 << 40 // so long that two timers almost never share a deadline
-	ours, err := index.Open(index.Options[uint64, uint64]{Tuning: b.Tuning})
-	if err := errors.Join(err, b.dropShared()); err != nil {
-		return err
-	}
-	theirs, rng := btree.NewMap[uint64, uint64](contender.DefaultDegree), b.rand(name, -1)
-	for timer := range uint64(b.keysEach) {
-		deadline := rng.Uint64N(longestDelay)
-		ours.Set(deadline, timer)
-		theirs.Set(deadline, timer)
-	}
-	delays := make([]uint64, b.Ops)
-	queue := func(who contender.Name, fire func() measure.Answer) measure.Trial {
-		return measure.Trial{Name: string(who), Run: func(round int) (measure.Sample, error) {
-			rng := b.rand(name, round)
-			for i := range delays {
-				delays[i] = 1 + rng.Uint64N(longestDelay)
-			}
-			return measure.Time(len(delays), fire), nil
-		}}
-	}
-	return b.runTrials(name, report.NsPerOp,
-		queue(contender.Fpbtree, func() (answer measure.Answer) {
-			for _, delay := range delays {
-				now, timer, _ := ours.PopMin()
-				ours.Set(now+delay, timer)
-				answer = answer.With(now + timer)
-			}
-			return answer
-		}),
-		queue(contender.Tidwall, func() (answer measure.Answer) {
-			for _, delay := range delays {
-				now, timer, _ := theirs.PopMin()
-				theirs.Set(now+delay, timer)
-				answer = answer.With(now + timer)
-			}
-			return answer
-		}))
 }

@@ -69,10 +69,8 @@ func matchModel[K any](t *testing.T, c Contender[K], sorted []K) {
 		require.Equal(t, gets, store.(*Subject[K]).GetMany(sorted))
 	}
 	if c.Ordered {
-		for _, s := range []Store[K]{store, Opaque(store)} {
-			require.Equal(t, read(0, len(sorted)), s.Scan())
-			require.Equal(t, seeks, s.Seek(sorted, 7))
-		}
+		require.Equal(t, read(0, len(sorted)), store.Scan())
+		require.Equal(t, seeks, store.Seek(sorted, 7))
 	}
 	require.NoError(t, store.Settle())
 	require.NoError(t, store.Close())
@@ -136,18 +134,4 @@ func TestAStoreOnDiskReportsItsFirstFailure(t *testing.T) {
 	store.Set([]Entry[string]{{Key: strings.Repeat("k", 1<<16)}})
 	assert.ErrorContains(t, store.Settle(), "key too large")
 	assert.NoError(t, store.Close())
-}
-
-func TestRefusals(t *testing.T) {
-	for name, want := range map[Name]string{
-		"btree":     "unknown contender",
-		"tidwall:1": "from 2 to",
-		"google:x":  "from 2 to",
-		"builtin:8": "has no degree",
-		Builtin:     "cannot hold bytes keys",
-		Pebble:      "only under a budget",
-	} {
-		_, err := New(name, Bytes, Config{})
-		assert.ErrorContains(t, err, want)
-	}
 }

@@ -1,6 +1,7 @@
 package keyfile
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -44,38 +45,37 @@ func cellError(r row, column int, fault string) error {
 	return fmt.Errorf("%s: %.60q %s", place, r.cells[column], fault)
 }
 
-// convert parses a column as the given type, which it first detects if there is none.
-func convert(rows []row, column int, given Type) (c Column, err error) {
-	c.Type = given
-	if given == undetected {
-		if c.Type, err = detect(rows, column); err != nil {
-			return c, err
-		}
-	}
-	for _, r := range rows {
-		switch cell := r.cells[column]; c.Type {
-		case Uint:
-			n, failure := strconv.ParseUint(strings.TrimPrefix(cell, "+"), 10, 64)
-			c.Uints, err = append(c.Uints, n), failure
-		case Int:
-			n, failure := strconv.ParseInt(cell, 10, 64)
-			c.Ints, err = append(c.Ints, n), failure
-		case Float:
-			x, failure := strconv.ParseFloat(cell, 64)
-			c.Floats, err = append(c.Floats, x), failure
-		default:
-			c.Strings = append(c.Strings, cell)
-			if given == undetected && !utf8.ValidString(cell) {
-				return c, cellError(r, column, "is not UTF-8: -type string takes its bytes as they are")
+// convert parses the chosen columns of each row, as the types given or else detected.
+func (r *reader) convert(rows []row, chosen []int) (err error) {
+	for i, column := range chosen {
+		t := r.givenType(i)
+		if t == undetected {
+			if t, err = detect(rows, column); err != nil {
+				return err
 			}
 		}
-		if errors.Is(err, strconv.ErrRange) {
-			return c, cellError(r, column, fmt.Sprintf("does not fit in %s: give -type string", c.Type))
-		} else if err != nil {
-			return c, cellError(r, column, fmt.Sprintf("is not a plain %s: rewrite it, or give -type string", c.Type))
+		r.keys.Types = append(r.keys.Types, t)
+	}
+	cells := make([]string, len(chosen))
+	for _, row := range rows {
+		var word uint64
+		for i, t := range r.keys.Types {
+			cells[i] = row.cells[chosen[i]]
+			if t == String {
+				continue
+			}
+			if word, err = t.word(cells[i]); err != nil {
+				return cellError(row, chosen[i], fmt.Sprintf("is not a plain %s (%v): rewrite it, or give -type string", t, errors.Unwrap(err)))
+			}
+			cells[i] = string(binary.BigEndian.AppendUint64(nil, word))
+		}
+		if r.keys.Type() == String {
+			r.keys.Strings = append(r.keys.Strings, strings.Join(cells, "\x00"))
+		} else {
+			r.keys.Words = append(r.keys.Words, word)
 		}
 	}
-	return c, nil
+	return nil
 }
 
 // detect finds a column's type. A few bad cells do not turn numbers into strings: they are errors.
@@ -84,6 +84,8 @@ func detect(rows []row, column int) (Type, error) {
 	for _, r := range rows {
 		if looksNumeric(r.cells[column]) {
 			numbers++
+		} else if !utf8.ValidString(r.cells[column]) {
+			return "", cellError(r, column, "is not UTF-8: -type string takes its bytes as they are")
 		}
 	}
 	if others := len(rows) - numbers; others > numbers || others > 2 && 3*others > numbers {

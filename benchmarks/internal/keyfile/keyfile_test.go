@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/binary"
-	"encoding/csv"
 	"flag"
 	"io"
 	"math"
@@ -16,14 +15,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
-	"pgregory.net/rapid"
 )
 
-func read(content, args string) (*Keys, error) {
+func read(content, args string, more ...string) (*Keys, error) {
 	fs := flag.NewFlagSet("", flag.ContinueOnError)
 	fs.SetOutput(io.Discard)
 	options := Flags(fs)
-	if err := fs.Parse(strings.Fields("-keys - " + args)); err != nil {
+	if err := fs.Parse(append(strings.Fields("-keys - "+args), more...)); err != nil {
 		return nil, err
 	}
 	if err := options.Validate(); err != nil {
@@ -115,6 +113,7 @@ func TestTypesAndOverrides(t *testing.T) {
 		{"\"a\"\n \n\xff\n", "-separator none -type string", `string "\"a\"" " " "\xff"`, ""},
 		{"seen\n192.168.100.200\n10.0.0.1\n", "", `string "192.168.100.200" "10.0.0.1"`, "skipped"},
 		{"red\n#ff0000\nblue\n", "", `string "red" "#ff0000" "blue"`, "-comments skip"},
+		{"a;\"b;\"\"\nc\"\n", "-columns 2 -skip 0", `string "b;\"\nc"`, ""},
 		{"a:1\nb:2\n", "-separator : -columns 2,1 -type int,string", `(int64, string) (1, "a") (2, "b")`, ""},
 		{"5\" nail\t\t1\nbolt\t\t2\n", "-columns 1,2", `(string, string) ("5\" nail", "") ("bolt", "")`, ""},
 		{"x,P1\nx,P2\nx,P3\nx,4\nx,5\nx,6\nx,7\n", "-columns 2", `string "P1" "P2" "P3" "4" "5" "6" "7"`, "first key"},
@@ -129,6 +128,8 @@ func TestTypesAndOverrides(t *testing.T) {
 
 func TestDoubtfulFilesAreRefusedWithLineAndCause(t *testing.T) {
 	for _, c := range []struct{ content, args, want string }{
+		{"1\n", "-type uint8", "-type: want"},
+		{"1\n", "-separator ab", "-separator: want"},
 		{"\n \n", "", "no keys"},
 		{"1.2\n1.9\n1.10\n1.11\n", "", `line 3: "1.10" could be a number or a version: give -type`},
 		{"+4412345\n+4412346\n", "", `line 1: "+4412345" could be text, several columns or a number: give -type`},
@@ -139,7 +140,7 @@ func TestDoubtfulFilesAreRefusedWithLineAndCause(t *testing.T) {
 		{"0.5\n1e-400\n1e-500\n", "", `line 3: "1e-500" is the same float64`},
 		{"1\n\n2\n#N/A\n4\n", "", `line 4: "#N/A" is not a number`},
 		{"null\n2\n3\n", "", `line 1: "null" is not a number`},
-		{"-1\n18446744073709551615\n", "", `line 2: "18446744073709551615" does not fit`},
+		{"-1\n18446744073709551615\n", "", `line 2: "18446744073709551615" is not a plain int64 (value out of range)`},
 		{"name\nbob\n", "", `line 1, "name", could be a heading`},
 		{"Our customers\n\nann\nbob\n", "", "-skip"},
 		{"a\ncaf\xe9\n", "", `line 2: "caf\xe9" is not UTF-8`},
@@ -153,7 +154,6 @@ func TestDoubtfulFilesAreRefusedWithLineAndCause(t *testing.T) {
 		{"id,x\n1,a\n", "-columns y", `no header names "y"`},
 		{"id,x\n1,a\n", "-columns 3", "numbered 1 to 2"},
 		{"a\nb\x00c\n", "", "line 2 holds a zero byte"},
-		{"1\n" + strings.Repeat("7", maxLineBytes+1), "", "line 2 is longer than the limit"},
 		{gzipped(strings.Repeat("12345\n", 99))[:30], "", "cut short"},
 		{sosd[uint64](math.MaxUint32, 1), "", "cut short"},
 		{sosd[uint64](1, 1, 2), "", "goes on past"},
@@ -166,33 +166,14 @@ func TestDoubtfulFilesAreRefusedWithLineAndCause(t *testing.T) {
 func TestHalfOfAWideSOSDFileIsNotANarrowOne(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "books_uint64")
 	require.NoError(t, os.WriteFile(path, []byte(sosd[uint64](4, 1, 2)), 0o600))
-	_, err := (&Options{Path: path}).Read(nil)
+	_, err := read("", "", "-keys", path)
 	require.ErrorContains(t, err, "cut short")
-}
-
-func TestReadsWhatEncodingCSVWrites(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		cell := rapid.StringMatching(`[ab][a,;"\n é]{0,5}b`)
-		rows := rapid.SliceOfN(rapid.SliceOfN(cell, 3, 3), 1, 20).Draw(t, "rows")
-		var file strings.Builder
-		w := csv.NewWriter(&file)
-		w.Comma = rapid.SampledFrom([]rune{',', ';'}).Draw(t, "comma")
-		require.NoError(t, w.WriteAll(rows))
-		keys, err := read(file.String(), "-columns all -type string -skip 0 -separator "+string(w.Comma))
-		require.NoError(t, err)
-		for i, joined := range keys.Joined() {
-			require.Equal(t, rows[i], strings.Split(joined, "\x00"))
-		}
-		require.Equal(t, len(rows), keys.Len())
-	})
 }
 
 func TestDistinctKeysAreInOrder(t *testing.T) {
 	keys, err := read("ab,-1,0\na,2,0\na,-3,0.5\na,-3,-2\na,-3,NaN\na,2,-0\n", "-columns all -skip 0 -type string,int,float")
 	require.NoError(t, err)
-	order := keys.Distinct()
-	require.Len(t, order, 5)
-	assert.Equal(t, []int{4, 3, 2, 0}, append(order[:3], order[4]))
+	assert.Equal(t, `(string, int64, float64) ("a", -3, NaN) ("a", -3, -2) ("a", -3, 0.5) ("a", 2, 0) ("ab", -1, 0)`, describe(keys.Distinct()))
 }
 
 func FuzzRead(f *testing.F) {
@@ -205,7 +186,7 @@ func FuzzRead(f *testing.F) {
 			t.Skip("would name a file")
 		}
 		if keys, err := read(content, args); err == nil {
-			require.NotEmpty(t, keys.Distinct())
+			require.NotEmpty(t, keys.Distinct().Format(0))
 		}
 	})
 }

@@ -1,8 +1,8 @@
 package keyfile
 
 import (
-	"cmp"
 	"encoding/binary"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -22,102 +22,99 @@ const (
 	undetected Type = ""
 )
 
-// A Column holds one value for each key, in the slice that Type names.
-type Column struct {
-	Type    Type
-	Uints   []uint64
-	Ints    []int64
-	Floats  []float64
-	Strings []string
-}
-
 // Keys are a file's keys in file order, repeats included. There is at least one.
 type Keys struct {
 	Name    string   // the path, or "standard input"
-	Columns []Column // more than one for a multi-column key
+	Types   []Type   // of each column
+	Words   []uint64 // a single column of numbers, as words that sort as they do
+	Strings []string // any other keys; several columns are joined so that they sort as the key does
 	Notes   []string // decisions that the user should see, such as a skipped header
 }
 
-// Len returns the number of keys.
-func (k *Keys) Len() int {
-	c := &k.Columns[0]
-	return len(c.Uints) + len(c.Ints) + len(c.Floats) + len(c.Strings)
+const signBit = 1 << 63
+
+// word parses a number. NaN becomes the least word, and -0 the same as 0.
+func (t Type) word(cell string) (uint64, error) {
+	switch t {
+	case Uint:
+		return strconv.ParseUint(strings.TrimPrefix(cell, "+"), 10, 64)
+	case Int:
+		n, err := strconv.ParseInt(cell, 10, 64)
+		return uint64(n) ^ signBit, err
+	}
+	x, err := strconv.ParseFloat(cell, 64)
+	if math.IsNaN(x) {
+		return 0, err
+	} else if x < 0 {
+		return ^math.Float64bits(x), err
+	}
+	return math.Float64bits(x) | signBit, err
 }
 
-// TypeName returns the key's type, such as "uint64" or "(string, int64)".
+// IntOf returns the Int that a word stands for.
+func IntOf(word uint64) int64 { return int64(word ^ signBit) }
+
+// FloatOf returns the Float that a word stands for.
+func FloatOf(word uint64) float64 {
+	if word < signBit {
+		return math.Float64frombits(^word)
+	}
+	return math.Float64frombits(word ^ signBit)
+}
+
+func (t Type) format(word uint64) string {
+	return fmt.Sprint(map[Type]any{Uint: word, Int: IntOf(word), Float: FloatOf(word)}[t])
+}
+
+// Len returns the number of keys.
+func (k *Keys) Len() int { return len(k.Words) + len(k.Strings) }
+
+// Type returns what the keys are measured as.
+func (k *Keys) Type() Type {
+	if len(k.Types) > 1 {
+		return String
+	}
+	return k.Types[0]
+}
+
+// Distinct returns each key once, in order.
+func (k *Keys) Distinct() *Keys {
+	distinct := *k
+	distinct.Words = slices.Compact(slices.Sorted(slices.Values(k.Words)))
+	distinct.Strings = slices.Compact(slices.Sorted(slices.Values(k.Strings)))
+	return &distinct
+}
+
+// TypeName returns the columns' types, such as "uint64" or "(string, int64)".
 func (k *Keys) TypeName() string {
-	return k.tuple(func(c Column) string { return string(c.Type) })
+	return k.tuple(func(t Type) string { return string(t) })
 }
 
 // Format returns the ith key as text on one line, with strings quoted.
 func (k *Keys) Format(i int) string {
-	return k.tuple(func(c Column) string {
-		switch c.Type {
-		case Uint:
-			return strconv.FormatUint(c.Uints[i], 10)
-		case Int:
-			return strconv.FormatInt(c.Ints[i], 10)
-		case Float:
-			return strconv.FormatFloat(c.Floats[i], 'g', -1, 64)
+	if k.Type() != String {
+		return k.Type().format(k.Words[i])
+	} else if len(k.Types) == 1 {
+		return strconv.Quote(k.Strings[i])
+	}
+	rest := k.Strings[i] + "\x00"
+	return k.tuple(func(t Type) (cell string) {
+		if t == String {
+			cell, rest, _ = strings.Cut(rest, "\x00")
+			return strconv.Quote(cell)
 		}
-		return strconv.Quote(c.Strings[i])
+		cell, rest = rest[:8], rest[9:]
+		return t.format(binary.BigEndian.Uint64([]byte(cell)))
 	})
 }
 
-func (k *Keys) tuple(describe func(Column) string) string {
+func (k *Keys) tuple(describe func(Type) string) string {
 	var parts []string
-	for _, c := range k.Columns {
-		parts = append(parts, describe(c))
+	for _, t := range k.Types {
+		parts = append(parts, describe(t))
 	}
 	if len(parts) == 1 {
 		return parts[0]
 	}
 	return "(" + strings.Join(parts, ", ") + ")"
-}
-
-// Joined returns each key as one string that sorts as the key does.
-func (k *Keys) Joined() []string {
-	joined, parts := make([]string, k.Len()), make([]string, len(k.Columns))
-	for i := range joined {
-		for j, c := range k.Columns {
-			if c.Type == String {
-				parts[j] = c.Strings[i] // which has no zero byte if there are several columns
-			} else {
-				parts[j] = string(binary.BigEndian.AppendUint64(nil, c.word(i)))
-			}
-		}
-		joined[i] = strings.Join(parts, "\x00")
-	}
-	return joined
-}
-
-// word returns a number as one that sorts as it does. NaN is the least, and -0 is 0.
-func (c *Column) word(i int) uint64 {
-	const sign = 1 << 63
-	switch {
-	case c.Type == Uint:
-		return c.Uints[i]
-	case c.Type == Int:
-		return uint64(c.Ints[i]) ^ sign
-	case c.Floats[i] < 0:
-		return ^math.Float64bits(c.Floats[i])
-	case c.Floats[i] >= 0:
-		return math.Float64bits(c.Floats[i]) | sign
-	}
-	return 0
-}
-
-// Distinct returns the position of one occurrence of each key, in key order.
-func (k *Keys) Distinct() []int {
-	compare := func(i, j int) int { return cmp.Compare(k.Columns[0].word(i), k.Columns[0].word(j)) }
-	if len(k.Columns) > 1 || k.Columns[0].Type == String {
-		joined := k.Joined()
-		compare = func(i, j int) int { return strings.Compare(joined[i], joined[j]) }
-	}
-	order := make([]int, k.Len())
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortFunc(order, compare)
-	return slices.CompactFunc(order, func(i, j int) bool { return compare(i, j) == 0 })
 }

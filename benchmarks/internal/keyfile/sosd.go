@@ -2,12 +2,14 @@ package keyfile
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -21,38 +23,29 @@ func isSOSD(src *bufio.Reader) bool {
 	return err == nil && binary.LittleEndian.Uint64(head) <= math.MaxUint32
 }
 
-func (r *reader) readSOSD(src io.Reader) ([]Column, error) {
-	if r.Columns != "" || r.Separator != "" || r.Skip != nil || len(r.Types) > 1 || (len(r.Types) == 1 && r.Types[0] != Uint) {
-		return nil, errors.New("is a SOSD file of uint64 keys: leave out -columns, -type, -separator and -skip")
+func (r *reader) readSOSD(src io.Reader) error {
+	if r.columns != "" || r.separator != "" || r.skip >= 0 || r.types != "" && r.givenType(0) != Uint {
+		return errors.New("is a SOSD file of uint64 keys: leave out -columns, -type, -separator and -skip")
 	}
 	var count uint64
-	if err := binary.Read(src, binary.LittleEndian, &count); err != nil {
-		return nil, err
-	}
-	if count == 0 {
-		return nil, errNoKeys
+	if err := binary.Read(src, binary.LittleEndian, &count); err != nil || count == 0 {
+		return cmp.Or(err, errNoKeys)
 	}
 	// The count is not trusted with an allocation: the buffer grows as bytes arrive.
 	body, err := io.ReadAll(io.LimitReader(src, int64(8*count+1)))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	size := uint64(len(body))
 	// Only its name tells a file of 8-byte keys cut in half from one of 4-byte keys.
-	narrow := size == 4*count && !strings.Contains(filepath.Base(r.Path), "uint64")
-	if size > 8*count {
-		return nil, fmt.Errorf("starts as a SOSD file of %d keys, but goes on past their %d bytes", count, 8*count)
+	size := uint64(len(body))
+	if size != 8*count && (size != 4*count || strings.Contains(filepath.Base(r.Path), "uint64")) {
+		return fmt.Errorf("starts as a SOSD file of %d keys, but is cut short or goes on past them", count)
 	}
-	if !narrow && size < 8*count {
-		return nil, fmt.Errorf("starts as a SOSD file of %d keys, but only %d bytes follow: it is cut short, or not SOSD", count, size)
+	r.keys.Types = []Type{Uint}
+	for key := range slices.Chunk(body, int(size/count)) {
+		var wide [8]byte
+		copy(wide[:], key)
+		r.keys.Words = append(r.keys.Words, binary.LittleEndian.Uint64(wide[:]))
 	}
-	keys := make([]uint64, count)
-	for i := range keys {
-		if narrow {
-			keys[i] = uint64(binary.LittleEndian.Uint32(body[4*i:]))
-		} else {
-			keys[i] = binary.LittleEndian.Uint64(body[8*i:])
-		}
-	}
-	return []Column{{Type: Uint, Uints: keys}}, nil
+	return nil
 }

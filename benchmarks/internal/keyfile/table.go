@@ -24,9 +24,9 @@ var (
 // keyRows returns the rows that hold keys, and the positions of the key's columns in them.
 func (r *reader) keyRows() (rows []row, chosen []int, err error) {
 	skipComments, width := r.skipsComments(), 1
-	if r.Separator == noSeparator {
+	if r.separator == noSeparator {
 		rows = r.wholeLines(skipComments, true)
-	} else if separator := r.separator(skipComments); separator == 0 {
+	} else if separator := r.findSeparator(skipComments); separator == 0 {
 		rows = r.wholeLines(skipComments, false)
 	} else {
 		rows, err = split(r.lines, separator, skipComments)
@@ -35,7 +35,7 @@ func (r *reader) keyRows() (rows []row, chosen []int, err error) {
 			width-- // every line ends in a separator
 		}
 	}
-	wholeLines := r.Columns == "" && width > 1
+	wholeLines := r.columns == "" && width > 1
 	if err != nil && !wholeLines {
 		return nil, nil, err
 	}
@@ -83,10 +83,10 @@ func (r *reader) checkRows(rows []row, heading, width, lastChosen int) error {
 
 // choose turns -columns into positions from 0. If it holds names, heading counts the rows up to the header.
 func (r *reader) choose(rows []row, width int) (chosen []int, heading int, err error) {
-	if r.Columns == "" {
+	if r.columns == "" {
 		return []int{0}, 0, nil
 	}
-	for item := range strings.SplitSeq(r.Columns, ",") {
+	for item := range strings.SplitSeq(r.columns, ",") {
 		item = strings.TrimSpace(item)
 		if item == "all" {
 			item = fmt.Sprint("1-", width)
@@ -132,13 +132,20 @@ func (r *reader) findName(name string, rows []row, width int) (column, heading i
 		name, rows[0].line, r.lines[rows[0].line-1])
 }
 
+func (r row) cell(column int) string {
+	if column >= len(r.cells) {
+		return ""
+	}
+	return r.cells[column]
+}
+
 func isTitle(r row, width int) bool {
 	return width > 1 && (filled(r.cells) == 1 || len(r.cells) < width)
 }
 
 // heading returns how many rows of title and header come before the first key.
 func (r *reader) heading(rows []row, width int, wholeLines bool) (int, error) {
-	if r.Skip != nil || r.Separator == noSeparator || r.Columns == "" && r.givenType(0) == String {
+	if r.skip >= 0 || r.separator == noSeparator || r.columns == "" && r.givenType(0) == String {
 		return 0, nil
 	}
 	top, n := rows[:min(len(rows)-1, maxHeadingRows)], 0

@@ -1,8 +1,6 @@
 package keyfile
 
 import (
-	"bufio"
-	"bytes"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -15,10 +13,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-const (
-	maxLineBytes = 1 << 20
-	sampleLines  = 5000 // the separator and the heading are judged from the top of the file
-)
+// sampleLines is how much of the file the separator and the heading are judged from.
+const sampleLines = 5000
 
 // A row is the cells of a line, or of several if a quoted cell spans them.
 type row struct {
@@ -26,39 +22,14 @@ type row struct {
 	cells []string
 }
 
-func (r row) cell(column int) string {
-	if column >= len(r.cells) {
-		return ""
-	}
-	return r.cells[column]
-}
-
-// scanLines is bufio.ScanLines for lines that may also end in CR alone.
-func scanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	if end := bytes.IndexAny(data, "\r\n"); end >= 0 && end+1 < len(data) && data[end] == '\r' && data[end+1] != '\n' {
-		return end + 1, data[:end], nil
-	}
-	return bufio.ScanLines(data, atEOF)
-}
-
 func (r *reader) readLines(src io.Reader) error {
-	scanner := bufio.NewScanner(transform.NewReader(src, unicode.BOMOverride(transform.Nop)))
-	scanner.Buffer(nil, maxLineBytes)
-	scanner.Split(scanLines)
-	for scanner.Scan() {
-		line := scanner.Text()
-		if r.Skip != nil && len(r.lines) < *r.Skip {
-			line = ""
-		}
-		r.lines = append(r.lines, line)
-		if strings.ContainsRune(line, 0) && r.Separator != noSeparator {
-			return fmt.Errorf("line %d holds a zero byte: save the file as UTF-8 text, or give -separator none", len(r.lines))
-		}
+	text, err := io.ReadAll(transform.NewReader(src, unicode.BOMOverride(transform.Nop)))
+	r.lines = strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), "\n")
+	clear(r.lines[:min(max(r.skip, 0), len(r.lines))])
+	if i := slices.IndexFunc(r.lines, func(line string) bool { return strings.ContainsRune(line, 0) }); i >= 0 && r.separator != noSeparator {
+		return fmt.Errorf("line %d holds a zero byte: save the file as UTF-8 text, or give -separator none", i+1)
 	}
-	if errors.Is(scanner.Err(), bufio.ErrTooLong) {
-		return fmt.Errorf("line %d is longer than the limit of 1 MiB", len(r.lines)+1)
-	}
-	return scanner.Err()
+	return err
 }
 
 var (
@@ -70,23 +41,20 @@ var (
 // skipsComments decides whether the lines that start with # are comments.
 // They are if all read as prose does, or if the other lines start with numbers.
 func (r *reader) skipsComments() bool {
-	first, allPlain, never, last := -1, true, false, ""
-	for i, line := range r.lines {
-		if !strings.HasPrefix(line, "#") {
-			if strings.TrimSpace(line) != "" {
-				last = line
-			}
-			continue
-		}
-		if first < 0 {
-			first = i
-		}
-		allPlain, never = allPlain && plainComment.MatchString(line), never || neverComment.MatchString(line)
+	isMarked := func(line string) bool { return strings.HasPrefix(line, "#") }
+	first := slices.IndexFunc(r.lines, isMarked)
+	if r.comments != "" || r.separator == noSeparator || first < 0 {
+		return r.comments == "skip"
 	}
-	switch {
-	case r.Comments != "" || r.Separator == noSeparator || first < 0:
-		return r.Comments == "skip"
-	case !never && (allPlain || leadingNumber.MatchString(last)):
+	allPlain, never, last := true, false, ""
+	for _, line := range r.lines {
+		if isMarked(line) {
+			allPlain, never = allPlain && plainComment.MatchString(line), never || neverComment.MatchString(line)
+		} else if strings.TrimSpace(line) != "" {
+			last = line
+		}
+	}
+	if !never && (allPlain || leadingNumber.MatchString(last)) {
 		r.notef("line %d, %.60q, and any others that start with # are skipped; -comments keep reads them", first+1, r.lines[first])
 		return true
 	}
@@ -145,15 +113,17 @@ func body(rows []row) []row {
 	return rows[len(rows)/2:]
 }
 
-// separator returns the one that cuts most rows into equally many cells, or 0 for a list.
-func (r *reader) separator(skipComments bool) rune {
-	if r.Separator != "" {
-		return rune(r.Separator[0])
+// findSeparator returns the one that cuts most rows into equally many cells, or 0 for a list.
+func (r *reader) findSeparator(skipComments bool) rune {
+	if r.separator == "tab" || r.separator == `\t` {
+		return '\t'
+	} else if r.separator != "" {
+		return rune(r.separator[0])
 	}
 	top := r.lines[:min(len(r.lines), sampleLines)]
 	for _, candidate := range "\t;|," { // commas are the likeliest to stand in another table's cells
 		sample, _ := split(top, candidate, skipComments) // the whole file is split again
-		if width, rows := usualWidth(sample); width > 1 && (3*rows >= 2*len(body(sample)) || r.Columns != "") {
+		if width, rows := usualWidth(sample); width > 1 && (3*rows >= 2*len(body(sample)) || r.columns != "") {
 			return candidate
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"slices"
 )
 
-// A Dist is a way to spread integer keys. *Dist is a flag.Value.
+// A Dist is a way to spread integer keys.
 type Dist string
 
 // The distributions, from the most even to the least.
@@ -23,17 +23,6 @@ const (
 
 // Dists lists every distribution.
 var Dists = []Dist{Dense, Gaps, Random, Clustered, Skewed, Zipf}
-
-func (d Dist) String() string { return string(d) }
-
-// Set chooses the distribution by name.
-func (d *Dist) Set(name string) error {
-	if !slices.Contains(Dists, Dist(name)) {
-		return fmt.Errorf("want one of %v", Dists)
-	}
-	*d = Dist(name)
-	return nil
-}
 
 const (
 	widestGap     = 10

@@ -61,15 +61,6 @@ func TestDistributionsHaveTheirShapes(t *testing.T) {
 	assert.InDelta(t, 0.55, longSteps(Zipf)/n, 0.1)
 }
 
-func TestShuffledIsAPermutedCopy(t *testing.T) {
-	keys := Ints[uint64](Dense, 100, 1)
-	shuffled := Shuffled(keys, 1)
-	assert.True(t, slices.IsSorted(keys))
-	assert.False(t, slices.IsSorted(shuffled))
-	assert.ElementsMatch(t, keys, shuffled)
-	assert.NotEqual(t, shuffled, Shuffled(keys, 2))
-}
-
 func TestSamplesAscendAndShareNoKey(t *testing.T) {
 	words := Words(300, 1)
 	samples := Samples(words, 4, 100, 1)

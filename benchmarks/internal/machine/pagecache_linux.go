@@ -5,17 +5,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"reflect"
 	"strings"
 
 	"golang.org/x/sys/unix"
 )
 
-// mostlyEvicted is the share of a file's pages that may stay cached.
-const mostlyEvicted = 0.05
-
 // Evict drops from the page cache the files in dir, with any unlinked one that
-// this process has open there, and confirms that they have gone.
+// this process has open there.
 func Evict(dir string) error {
 	dir, err := filepath.Abs(dir)
 	if err == nil {
@@ -23,6 +19,13 @@ func Evict(dir string) error {
 	}
 	if err != nil {
 		return err
+	}
+	var system unix.Statfs_t
+	if err := unix.Statfs(dir, &system); err != nil {
+		return &os.PathError{Op: "statfs", Path: dir, Err: err}
+	}
+	if system.Type == unix.TMPFS_MAGIC {
+		return fmt.Errorf("%w: files on tmpfs stay in memory; set TMPDIR to a disk", errors.ErrUnsupported)
 	}
 	dir += "/"
 	// The kernel keeps a page that is mapped or dirty, so those come first.
@@ -86,43 +89,5 @@ func evictFile(path string) (err error) {
 	if err := file.Sync(); err != nil {
 		return err
 	}
-	if err := unix.Fadvise(int(file.Fd()), 0, 0, unix.FADV_DONTNEED); err != nil {
-		return os.NewSyscallError("fadvise", err)
-	}
-	share, err := cachedShare(file)
-	if err == nil && share > mostlyEvicted {
-		err = fmt.Errorf("%w: %.0f%% of the file stays in memory, as on tmpfs; set TMPDIR to a disk", errors.ErrUnsupported, 100*share)
-	}
-	return err
+	return os.NewSyscallError("fadvise", unix.Fadvise(int(file.Fd()), 0, 0, unix.FADV_DONTNEED))
 }
-
-// cachedShare returns the share of the file's pages that are in the page cache.
-func cachedShare(file *os.File) (_ float64, err error) {
-	info, err := file.Stat()
-	if err != nil || info.Size() == 0 {
-		return 0, err
-	}
-	size := int(info.Size())
-	pages := (size + os.Getpagesize() - 1) / os.Getpagesize()
-	contents, err := unix.Mmap(int(file.Fd()), 0, size, unix.PROT_READ, unix.MAP_SHARED)
-	if err != nil {
-		return 0, os.NewSyscallError("mmap", err)
-	}
-	defer func() { err = errors.Join(err, unix.Munmap(contents)) }()
-	// Mapped too, so that Go cannot move it while the kernel holds its address.
-	flags, err := unix.Mmap(-1, 0, pages, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
-	if err != nil {
-		return 0, os.NewSyscallError("mmap", err)
-	}
-	defer func() { err = errors.Join(err, unix.Munmap(flags)) }()
-	if _, _, errno := unix.Syscall(unix.SYS_MINCORE, address(contents), uintptr(size), address(flags)); errno != 0 {
-		return 0, os.NewSyscallError("mincore", errno)
-	}
-	cached := 0
-	for _, flag := range flags {
-		cached += int(flag & 1)
-	}
-	return float64(cached) / float64(pages), nil
-}
-
-func address(mapping []byte) uintptr { return reflect.ValueOf(mapping).Pointer() }

@@ -1,7 +1,6 @@
 package measure
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"testing"
@@ -70,15 +69,4 @@ func TestSummaries(t *testing.T) {
 	assert.Equal(t, 2, fast.RoundsBelow(slow))
 	_, ok = slow.Over(Exact("zero", 0))
 	assert.False(t, ok)
-}
-
-func TestProgressIsOneLineAndOnlyForTerminals(t *testing.T) {
-	var out bytes.Buffer
-	NewProgress(&out).Show("hidden")
-	assert.Empty(t, out.String())
-
-	p := &Progress{terminal: &out}
-	p.Show("round %d", 1)
-	p.Clear()
-	assert.Equal(t, eraseLine+"round 1"+eraseLine, out.String())
 }

@@ -34,14 +34,10 @@ type Config struct {
 	Dir    string // for spill files
 }
 
-// Run carries out the experiments of one part.
+// Run carries out the experiments of one of the Parts.
 func Run(ctx context.Context, part Part, config Config) (report.Section, error) {
-	run, ok := experiments[part]
-	if !ok {
-		return report.Section{}, fmt.Errorf("no part %q: want one of %v", part, Parts)
-	}
 	s := study{Config: config, ctx: ctx}
-	run(&s)
+	experiments[part](&s)
 	return s.section, s.err
 }
 

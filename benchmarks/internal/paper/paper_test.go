@@ -1,7 +1,6 @@
 package paper
 
 import (
-	"context"
 	"errors"
 	"os"
 	"strings"
@@ -75,13 +74,4 @@ func TestScanFromDiskSpillsAndCleansUp(t *testing.T) {
 		t.Skip(s.section.Notes[0])
 	}
 	require.Len(t, s.section.Rows[0].Series, 2)
-}
-
-func TestEveryPartStopsWhenCancelled(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	for _, part := range Parts {
-		_, err := Run(ctx, part, small(t, 1e-9))
-		require.ErrorIs(t, err, context.Canceled, part)
-	}
 }

@@ -19,14 +19,14 @@ func Heap(ctx context.Context, config Config) (report.Section, error) {
 	}
 	row := report.Row{Name: "heap", Unit: report.BytesPerEntry}
 	for _, name := range peers {
-		before := liveHeap()
+		before := measure.LiveHeap()
 		c, err := openPeer(name, len(keys))
 		if err != nil {
 			return section, err
 		}
 		// A cache that keeps the caller's key must be charged for its bytes.
 		fill(len(keys), func(i int) bool { return c.Set(strings.Clone(keys[i]), 1) }, c.Wait)
-		row.Series = append(row.Series, measure.Exact(name, float64(max(liveHeap()-before, 0))/float64(len(keys))))
+		row.Series = append(row.Series, measure.Exact(name, float64(max(measure.LiveHeap()-before, 0))/float64(len(keys))))
 		if err := c.Close(); err != nil {
 			return section, err
 		}

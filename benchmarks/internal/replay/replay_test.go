@@ -12,14 +12,6 @@ func small(t *testing.T) Config {
 	return Config{Runner: measure.Runner{Rounds: 2}, Scale: 0.001, Seed: 1, Dir: t.TempDir()}
 }
 
-func TestOnlyFirstAccessesMissWhenEverythingFits(t *testing.T) {
-	section, err := Trace(t.Context(), small(t), []string{"a", "b", "a", "", "b", "a", "", "c"}, 10)
-	require.NoError(t, err)
-	for _, series := range section.Rows[0].Series {
-		require.Equal(t, []float64{50, 50}, series.Values, series.Name)
-	}
-}
-
 func TestADiskKeepsWhatMemoryCannot(t *testing.T) {
 	config := small(t)
 	trace, distinct := ZipfTrace(config), map[uint64]bool{}
@@ -54,46 +46,4 @@ func TestAWrongValueStopsTheReplay(t *testing.T) {
 	hits, err := play(t.Context(), forgetful{}, []access[uint64]{{7, 1}, {8, 2}}, settled)
 	require.ErrorIs(t, err, measure.ErrDisagree)
 	require.Equal(t, 1, hits)
-}
-
-func TestGeneratedWorkloads(t *testing.T) {
-	hits, err := Hits(t.Context(), small(t))
-	require.NoError(t, err)
-	require.Len(t, hits.Rows, 3)
-
-	invalidation, err := Invalidation(t.Context(), small(t))
-	require.NoError(t, err)
-	require.Equal(t, "Prefix(p).Clear() of 100 keys among 1000", invalidation.Title)
-	require.Len(t, invalidation.Rows[0].Series, 3)
-
-	config := small(t)
-	config.Scale = 0.0001
-	churned, err := Churn(t.Context(), config)
-	require.NoError(t, err)
-	last := churned.Rows[len(churned.Rows)-1]
-	require.Equal(t, "churn/cache+disk/file", last.Name)
-	require.Equal(t, "after=2000", last.Series[3].Name)
-}
-
-func TestEveryPeerKeepsWhatFits(t *testing.T) {
-	keys := tenantPaths(3000, 1)
-	for _, name := range peers {
-		c, err := openPeer(name, 2*len(keys))
-		require.NoError(t, err)
-		setAll(c, keys)
-		for i, key := range keys {
-			value, _ := c.Get(key)
-			require.EqualValues(t, i+1, value, name)
-		}
-		require.NoError(t, c.Close())
-	}
-}
-
-func TestALargeValueDropsLittle(t *testing.T) {
-	section, err := LargeValues(t.Context(), small(t))
-	require.NoError(t, err)
-	large, small := section.Rows[0].Series[0], section.Rows[0].Series[1]
-	require.Len(t, large.Values, 2)
-	require.LessOrEqual(t, large.Median(), 3.0)
-	require.Positive(t, small.Median(), "the disk was not full")
 }

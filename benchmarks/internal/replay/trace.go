@@ -15,20 +15,11 @@ var hitRatio = report.Unit{Name: "%hits", HigherIsBetter: true}
 
 // ZipfTrace returns accesses to scattered keys whose popularity follows Zipf's law.
 func ZipfTrace(config Config) []uint64 {
-	trace := zipfRanks(config)
-	for i, rank := range trace {
-		trace[i] = keygen.Mix(rank)
-	}
-	return trace
-}
-
-// zipfRanks returns accesses to the keys 0, 1, 2 and so on, from the most popular down.
-func zipfRanks(config Config) []uint64 {
 	const exponent = 1.01 // rand.Zipf needs more than 1
 	trace := make([]uint64, config.scaled(1_000_000))
 	ranks := rand.NewZipf(keygen.NewRand(config.Seed, 0), exponent, 1, uint64(len(trace)/4))
 	for i := range trace {
-		trace[i] = ranks.Uint64()
+		trace[i] = keygen.Mix(ranks.Uint64())
 	}
 	return trace
 }

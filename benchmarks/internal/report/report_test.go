@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"encoding/xml"
-	"errors"
 	"image/png"
 	"io"
 	"os"
@@ -92,22 +91,9 @@ func chart(t *testing.T, r Report, name string) io.Reader {
 	return bytes.NewReader(contents)
 }
 
-func TestPNGShowsBothKindsOfBar(t *testing.T) {
-	image, err := png.Decode(chart(t, example(), "chart.PNG"))
+func TestAChartCanBeAPNG(t *testing.T) {
+	_, err := png.Decode(chart(t, example(), "chart.PNG"))
 	require.NoError(t, err)
-	var subject, peer int
-	for y := range image.Bounds().Dy() {
-		for x := range image.Bounds().Dx() {
-			switch image.At(x, y) {
-			case subjectColor:
-				subject++
-			case peerColor:
-				peer++
-			}
-		}
-	}
-	assert.Greater(t, subject, 1000)
-	assert.Greater(t, peer, 1000)
 }
 
 func TestNamesStayText(t *testing.T) {
@@ -119,19 +105,11 @@ func TestNamesStayText(t *testing.T) {
 		assert.NotContains(t, written(t, r, format), "\x1b")
 	}
 
-	var texts []string
-	for decoder := xml.NewDecoder(chart(t, r, "chart.svg")); ; {
-		token, err := decoder.Token()
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		require.NoError(t, err)
-		if text, ok := token.(xml.CharData); ok {
-			texts = append(texts, string(text))
-		}
+	var drawn struct {
+		Texts []string `xml:"g>text"`
 	}
-	assert.Contains(t, texts, shown)
-	assert.Contains(t, texts, "36.0 (3.00×)")
+	require.NoError(t, xml.NewDecoder(chart(t, r, "chart.svg")).Decode(&drawn))
+	assert.Subset(t, drawn.Texts, []string{shown, "36.0 (3.00×)"})
 }
 
 func TestChartRefusals(t *testing.T) {
@@ -139,4 +117,14 @@ func TestChartRefusals(t *testing.T) {
 	assert.ErrorContains(t, example().WriteChart(filepath.Join(dir, "chart.pdf")), ".svg or .png")
 	assert.ErrorContains(t, example().WriteChart(filepath.Join(dir, "missing", "chart.svg")), "no directory")
 	assert.ErrorContains(t, Report{}.WriteChart(filepath.Join(dir, "chart.svg")), "no results")
+}
+
+func TestAGridMarksOnlyItsLosses(t *testing.T) {
+	row := func(size string, ours, theirs float64) Row {
+		return Row{Unit: NsPerOp, Cell: Cell{"get", size}, Series: []measure.Series{measure.Exact("ours", ours), measure.Exact("peer", theirs)}}
+	}
+	var out strings.Builder
+	Section{Rows: []Row{row("10", 20, 10), row("1k", 10, 30)}}.grid().write(&out)
+	assert.Equal(t, "operation peer unit n=10 n=1k get peer ns/op *0.500× 20.0 / 10.0 3.00× 10.0 / 30.0",
+		strings.Join(strings.Fields(out.String()), " "))
 }

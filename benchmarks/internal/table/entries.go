@@ -113,7 +113,12 @@ var kinds = []anyKind{
 	kind[[16]byte, int64]{
 		name: "uuid", key: uuid, value: numbers,
 		fold: func(k [16]byte) uint64 { return foldText(k[:]) },
-		less: func(a, b entry[[16]byte, int64]) bool { return bytes.Compare(a.key[:], b.key[:]) < 0 },
+		less: func(a, b entry[[16]byte, int64]) bool { // two words compare faster than bytes.Compare does
+			if x, y := binary.BigEndian.Uint64(a.key[:8]), binary.BigEndian.Uint64(b.key[:8]); x != y {
+				return x < y
+			}
+			return binary.BigEndian.Uint64(a.key[8:]) < binary.BigEndian.Uint64(b.key[8:])
+		},
 	},
 	kind[netip.Addr, int64]{
 		name: "addr", key: address, value: numbers,

@@ -46,7 +46,7 @@ func (k kind[K, V]) measure(ctx context.Context, runner measure.Runner, plan Pla
 			return ours[K, V]{m}, err
 		}},
 		{name: "tidwall", open: func() (store[K, V], error) {
-			return peer[K, V]{btree.NewBTreeGOptions(k.less, btree.Options{NoLocks: true}), plan.NoHints}, nil
+			return peer[K, V]{btree.NewBTreeGOptions(k.less, btree.Options{NoLocks: true}), plan.Hints}, nil
 		}},
 	}
 	var cells []Cell

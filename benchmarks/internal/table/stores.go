@@ -34,6 +34,7 @@ type seen[K, V any] struct {
 	last  entry[K, V]
 }
 
+// add copies an array once more than an assignment does, so the listings do without it.
 func (s *seen[K, V]) add(key K, value V) {
 	s.count++
 	s.last.key, s.last.value = key, value
@@ -81,7 +82,9 @@ func (o ours[K, V]) Floor(keys []entry[K, V]) (s seen[K, V]) {
 
 func (o ours[K, V]) First(n int) (s seen[K, V]) {
 	for key, value := range o.m.All() {
-		s.add(key, value)
+		s.count++
+		s.last.key = key
+		s.last.value = value
 		if s.count == n {
 			break
 		}
@@ -91,7 +94,9 @@ func (o ours[K, V]) First(n int) (s seen[K, V]) {
 
 func (o ours[K, V]) Scan() (s seen[K, V]) {
 	for key, value := range o.m.All() {
-		s.add(key, value)
+		s.count++
+		s.last.key = key
+		s.last.value = value
 	}
 	return s
 }
@@ -99,7 +104,9 @@ func (o ours[K, V]) Scan() (s seen[K, V]) {
 func (o ours[K, V]) Cursor() (s seen[K, V]) {
 	c := o.m.Cursor()
 	for ok := c.First(); ok; ok = c.Next() {
-		s.add(c.Key(), c.Value())
+		s.count++
+		s.last.key = c.Key()
+		s.last.value = c.Value()
 	}
 	return s
 }
@@ -114,8 +121,8 @@ func (o ours[K, V]) Remove(keys []entry[K, V]) (s seen[K, V]) {
 }
 
 type peer[K, V any] struct {
-	tree    *btree.BTreeG[entry[K, V]]
-	noHints bool
+	tree  *btree.BTreeG[entry[K, V]]
+	hints bool
 }
 
 func (p peer[K, V]) Set(entries []entry[K, V]) {
@@ -124,22 +131,18 @@ func (p peer[K, V]) Set(entries []entry[K, V]) {
 	}
 }
 
-func (p peer[K, V]) append(e *entry[K, V]) {
-	if p.noHints {
-		p.tree.Set(*e)
-	} else {
-		p.tree.Load(*e)
-	}
-}
-
 func (p peer[K, V]) SetAscending(entries []entry[K, V]) {
+	if !p.hints {
+		p.Set(entries)
+		return
+	}
 	for i := range entries {
-		p.append(&entries[i])
+		p.tree.Load(entries[i])
 	}
 }
 
 func (p peer[K, V]) SetStreams(entries []entry[K, V]) {
-	if p.noHints {
+	if !p.hints {
 		p.Set(entries)
 		return
 	}
@@ -157,7 +160,11 @@ func (p peer[K, V]) All() iter.Seq2[K, V] {
 
 func (p peer[K, V]) Slide(entries []entry[K, V]) (s seen[K, V]) {
 	for i := range entries {
-		p.append(&entries[i])
+		if p.hints {
+			p.tree.Load(entries[i])
+		} else {
+			p.tree.Set(entries[i])
+		}
 		if e, ok := p.tree.PopMin(); ok {
 			s.add(e.key, e.value)
 		}
@@ -186,7 +193,9 @@ func (p peer[K, V]) Floor(keys []entry[K, V]) (s seen[K, V]) {
 
 func (p peer[K, V]) First(n int) (s seen[K, V]) {
 	p.tree.Scan(func(e entry[K, V]) bool {
-		s.add(e.key, e.value)
+		s.count++
+		s.last.key = e.key
+		s.last.value = e.value
 		return s.count != n
 	})
 	return s
@@ -194,7 +203,9 @@ func (p peer[K, V]) First(n int) (s seen[K, V]) {
 
 func (p peer[K, V]) Scan() (s seen[K, V]) {
 	p.tree.Scan(func(e entry[K, V]) bool {
-		s.add(e.key, e.value)
+		s.count++
+		s.last.key = e.key
+		s.last.value = e.value
 		return true
 	})
 	return s
@@ -203,8 +214,8 @@ func (p peer[K, V]) Scan() (s seen[K, V]) {
 func (p peer[K, V]) Cursor() (s seen[K, V]) {
 	c := p.tree.Iter()
 	for ok := c.First(); ok; ok = c.Next() {
-		e := c.Item()
-		s.add(e.key, e.value)
+		s.count++
+		s.last = c.Item()
 	}
 	c.Release()
 	return s

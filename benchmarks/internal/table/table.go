@@ -23,7 +23,7 @@ type Plan struct {
 	Entries  []EntryName
 	Patterns []Pattern
 	Seed     uint64
-	NoHints  bool // the peer calls Set in place of Load and SetHint
+	Hints    bool // the peer appends with Load, and has a path hint for each stream
 }
 
 // A Cell is the nanoseconds for each operation of one pattern on one kind of entry.

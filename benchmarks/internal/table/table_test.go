@@ -10,7 +10,7 @@ import (
 )
 
 func TestBothMapsAgreeInEveryCell(t *testing.T) {
-	table, err := Run(t.Context(), measure.Runner{Rounds: 1}, Plan{Size: 7, Seed: 1, Entries: EntryNames()})
+	table, err := Run(t.Context(), measure.Runner{Rounds: 1}, Plan{Size: 7, Seed: 1, Entries: EntryNames(), Hints: true})
 	require.NoError(t, err)
 	require.Len(t, table, 14)
 	for _, row := range table {

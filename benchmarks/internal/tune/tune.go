@@ -84,7 +84,6 @@ func Run[K any](ctx context.Context, runner measure.Runner, keyType contender.Ke
 		keyType: keyType, runner: runner,
 		entries: keygen.Shuffled(Entries(keys), seed),
 		probes:  Probes(keys, min(10*len(keys), maxProbes), seed),
-		section: report.Section{Title: fmt.Sprintf("%d %s keys", len(keys), keyType.Name)},
 	}
 	var candidates []index.Tuning
 	for _, lines := range NodeLines {

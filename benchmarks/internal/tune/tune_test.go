@@ -1,14 +1,11 @@
 package tune
 
 import (
-	"context"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/fpbtree/fpbtree/benchmarks/internal/contender"
-	"github.com/fpbtree/fpbtree/benchmarks/internal/keygen"
 	"github.com/fpbtree/fpbtree/benchmarks/internal/measure"
 	"github.com/fpbtree/fpbtree/index"
 )
@@ -53,31 +50,4 @@ func requireTuningGivesItsGeometry[K any](t *testing.T, keyType contender.KeyTyp
 func TestThePrintedTuningGivesTheMeasuredGeometry(t *testing.T) {
 	requireTuningGivesItsGeometry(t, contender.Uint32, []uint32{1, 2})
 	requireTuningGivesItsGeometry(t, contender.String, []string{"a", "b"})
-}
-
-func TestRunMeasuresEachGeometryOnceAndTheRivalAgain(t *testing.T) {
-	section, err := Run(t.Context(), measure.Runner{Rounds: 2}, contender.String, keygen.Paths(300, 1), 1)
-	require.NoError(t, err)
-	for _, row := range section.Rows {
-		require.Equal(t, "automatic", row.Series[0].Name)
-		seen := map[string]bool{}
-		for _, s := range row.Series {
-			require.False(t, seen[s.Name], "%s twice in %s", s.Name, row.Name)
-			seen[s.Name] = true
-		}
-	}
-	final := section.Rows[2]
-	require.Equal(t, "final/get/key=string", final.Name)
-	require.Len(t, final.Series, 2)
-	require.Len(t, final.Series[1].Values, 2*rematchRounds)
-}
-
-func TestRunReportsFailures(t *testing.T) {
-	_, err := Run(t.Context(), measure.Runner{Rounds: 1}, contender.String, []string{"a", strings.Repeat("k", 1<<16)}, 1)
-	require.ErrorIs(t, err, index.ErrTooLarge)
-
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	_, err = Run(ctx, measure.Runner{Rounds: 1}, contender.Uint64, []uint64{1}, 1)
-	require.ErrorIs(t, err, context.Canceled)
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
+	"slices"
 
 	"github.com/fpbtree/fpbtree/benchmarks/internal/keygen"
 	"github.com/fpbtree/fpbtree/benchmarks/internal/measure"
@@ -54,4 +56,62 @@ func hitRow[K Key](ctx context.Context, config Config, name string, keys []K, co
 	}
 	series, err := config.Runner.Run(ctx, name, trials)
 	return report.Row{Name: name, Unit: report.NsPerOp, Series: series}, err
+}
+
+// Sets times the kinds of Set, with string keys and a TTL.
+func Sets(ctx context.Context, config Config) (report.Section, error) {
+	n := config.scaled(100_000)
+	all := tenantPaths(2*n, config.Seed)
+	keys, others := all[:n], all[n:]
+	section := report.Section{
+		Title: fmt.Sprintf("%d Sets of string keys with a TTL", n),
+		Notes: []string{"The time includes waiting for each cache's queue after every 1,000 Sets, so that none is dropped."},
+	}
+	for _, kind := range []struct {
+		name          string
+		capacity      int
+		before, timed []string
+	}{
+		{"new", 2 * n, nil, keys},
+		{"overwrite", 2 * n, keys, keygen.Shuffled(keys, config.Seed)},
+		{"evicting", n, keys, others},
+		{"one-key", 2 * n, keys[:1], slices.Repeat(keys[:1], n)},
+	} {
+		row, err := peerRow(ctx, config, "set/"+kind.name, peers, kind.capacity, func(c store[string]) (measure.Sample, error) {
+			setAll(c, kind.before)
+			runtime.GC()
+			return measure.Time(n, func() measure.Answer {
+				setAll(c, kind.timed)
+				return 0
+			}), nil
+		})
+		if err != nil {
+			return section, err
+		}
+		section.Rows = append(section.Rows, row)
+	}
+	return section, nil
+}
+
+// Loads times a read-through Get that misses, with a load that does no work.
+func Loads(ctx context.Context, config Config) (report.Section, error) {
+	keys := tenantPaths(config.scaled(100_000), config.Seed)
+	row, err := peerRow(ctx, config, "load/miss", []string{ordered, otterV2}, 2*len(keys), func(c store[string]) (sample measure.Sample, err error) {
+		loading := c.(loadingStore)
+		runtime.GC()
+		sample = measure.Time(len(keys), func() (answer measure.Answer) {
+			for _, key := range keys {
+				var value uint64
+				value, err = loading.load(ctx, key)
+				if err != nil {
+					break
+				}
+				answer = answer.With(value)
+			}
+			c.Wait()
+			return answer
+		})
+		return sample, err
+	})
+	return report.Section{Title: fmt.Sprintf("%d calls of GetOrLoad that miss", len(keys)), Rows: []report.Row{row}}, err
 }
