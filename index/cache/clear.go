@@ -21,6 +21,7 @@ type clearing[V any] struct {
 	rest    keyRange        // the keys that no batch has passed
 	spared  map[string]bool // those of them that were written since, and so are not hidden
 	removed int             // unexpired entries
+	whole   bool            // it began with every key
 }
 
 func (cl *clearing[V]) hides(key string) bool { return cl.rest.contains(key) && !cl.spared[key] }
@@ -73,12 +74,9 @@ func (c *Cache[K, V]) beginClear(r keyRange) *clearing[V] {
 	for _, restore := range c.restores {
 		restore.cleared.add(r)
 	}
-	cl := &clearing[V]{tier: c.all, rest: r}
-	if c.disk != nil && r == (keyRange{}) {
-		c.disk.writesToRefill = 0
-		if c.ledger.notifier == nil && len(c.ledger.clearings) == 0 { // no entry need be read
-			cl.tier, cl.removed = &c.memory, c.disk.dropAll()
-		}
+	cl := &clearing[V]{tier: c.all, rest: r, whole: r == keyRange{}}
+	if c.disk != nil && cl.whole && c.ledger.notifier == nil && len(c.ledger.clearings) == 0 { // no entry need be read
+		cl.tier, cl.removed = &c.memory, c.disk.dropAll()
 	}
 	c.ledger.clearings = append(c.ledger.clearings, cl)
 	return cl
@@ -94,6 +92,9 @@ func (c *Cache[K, V]) continueClear(cl *clearing[V]) (more bool) {
 	}
 	if !more {
 		c.ledger.clearings = slices.DeleteFunc(c.ledger.clearings, func(other *clearing[V]) bool { return other == cl })
+	}
+	if c.disk != nil && cl.whole { // what a fault has taken, even in this batch, was to go anyway
+		c.disk.writesToRefill = 0
 	}
 	var hidden keyRanges
 	for _, unfinished := range c.ledger.clearings {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -143,6 +144,28 @@ func TestSaveAfterADiskFaultKeepsTheOldFile(t *testing.T) {
 
 			mend(c)
 			require.NoError(t, c.Save(path))
+		})
+	}
+}
+
+func TestClearThatMeetsAFaultLeavesTheCacheFitToSave(t *testing.T) {
+	for name, onRemove := range map[string]func(uint64, []byte, Reason){
+		"at once":    nil,
+		"in batches": func(uint64, []byte, Reason) {},
+	} {
+		t.Run(name, func(t *testing.T) {
+			disk := largeDisk(t)
+			c := open(t, Config[uint64, []byte]{MaxCost: 10, Disk: disk, OnRemove: onRemove})
+			for k := range uint64(5000) { // enough for the first timers to be in the file
+				require.True(t, c.SetWithTTL(k, payload(k, 1000), time.Hour))
+			}
+			file := spillFile(t, disk.Dir)
+			require.NoError(t, file.Truncate(0))
+			require.NoError(t, file.Close())
+
+			c.Clear()
+			require.Positive(t, c.Stats().DiskErrors)
+			require.NoError(t, c.Save(filepath.Join(t.TempDir(), "cache")))
 		})
 	}
 }

@@ -17,8 +17,8 @@ import (
 //
 //	| checksum 4 | generation | deadline | position | size |
 //
-// Each checksum covers the key and all that follows the checksum. A map's reads
-// do not notice bytes that were altered in its file, and a cache must not serve them.
+// Each checksum covers the key and all that follows the checksum. The map verifies
+// its own file, so these only catch bytes that were taken from the wrong place.
 const (
 	checksumBytes     = 4
 	keyLengthAt       = checksumBytes
