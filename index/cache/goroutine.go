@@ -8,14 +8,25 @@ import (
 // A goroutineID is a goroutine's number, as a stack trace prints it.
 type goroutineID string
 
-// currentGoroutine names the caller's goroutine and the one that started it. It
-// takes microseconds, so it is for a caller that is about to wait. Go has no
-// other way to tell that a call comes from within a callback. A trace reads:
+type goroutine struct {
+	id, parent goroutineID
+	holdsKey   bool // it is inside holdingKey
+}
+
+// holdingKey runs the function of an Update or a load, for which other calls on
+// its key wait. Its only job is to show in a stack trace.
+func holdingKey(f func()) { f() }
+
+// currentGoroutine describes the caller's goroutine. It takes microseconds, so it
+// is for a caller that is about to wait. Go has no other way to tell that a call
+// comes from within a callback. A trace reads:
 //
 //	goroutine 7 [running]:
 //	…
+//	…/index/cache.holdingKey(...)
+//	…
 //	created by main.serve in goroutine 1
-func currentGoroutine() (self, parent goroutineID) {
+func currentGoroutine() goroutine {
 	trace := string(debug.Stack())
 	number, _, _ := strings.Cut(strings.TrimPrefix(trace, "goroutine "), " ")
 	_, creator, _ := strings.Cut(trace, " in goroutine ")
@@ -23,5 +34,5 @@ func currentGoroutine() (self, parent goroutineID) {
 	if creator == "" {
 		creator = "none"
 	}
-	return goroutineID(number), goroutineID(creator)
+	return goroutine{goroutineID(number), goroutineID(creator), strings.Contains(trace, "/index/cache.holdingKey(")}
 }

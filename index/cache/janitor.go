@@ -17,7 +17,7 @@ const (
 // it in order to be correct: a Get sees a Set at once.
 func (c *Cache[K, V]) Wait() {
 	c.settleThen(func() {})
-	if c.ledger.notifier != nil && !c.inOnRemove() {
+	if c.ledger.notifier != nil {
 		c.ledger.notifier.wait()
 	}
 }

@@ -50,9 +50,13 @@ func (c *Cache[K, V]) GetOrLoad(ctx context.Context, k K, load func(context.Cont
 	if err := ctx.Err(); err != nil {
 		return v, err
 	}
-	l, err := c.join(ctx, k, missedAt, load)
+	l, started, err := c.join(ctx, k, missedAt, load)
 	if err != nil {
 		return v, opError("GetOrLoad", err)
+	}
+	if !started { // a load that OnRemove starts is known by its parent goroutine
+		endWait := c.ledger.notifier.beginKeyWait()
+		defer endWait()
 	}
 	select {
 	case <-l.done:
@@ -70,18 +74,19 @@ func (c *Cache[K, V]) GetOrLoad(ctx context.Context, k K, load func(context.Cont
 }
 
 // join makes the caller a waiter of k's load, starting one if need be.
-func (c *Cache[K, V]) join(ctx context.Context, k K, missedAt generation, f loader[K, V]) (l *load[V], err error) {
+func (c *Cache[K, V]) join(ctx context.Context, k K, missedAt generation, f loader[K, V]) (l *load[V], started bool, err error) {
 	if f == nil {
-		return nil, errors.New("load is nil")
+		return nil, false, errors.New("load is nil")
 	}
 	key, buffer, err := c.storableKey(k)
 	defer c.keys.release(buffer)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	c.exclusively(func() {
 		l = c.loads[key.encoded]
-		if l == nil {
+		started = l == nil
+		if started {
 			loadCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 			l = &load[V]{key: cacheKey{strings.Clone(key.encoded), key.hash}, cancel: cancel, done: make(chan struct{})}
 			c.loads[l.key.encoded] = l
@@ -90,9 +95,9 @@ func (c *Cache[K, V]) join(ctx context.Context, k K, missedAt generation, f load
 		l.waiters++
 	})
 	if l == nil {
-		return nil, index.ErrClosed
+		return nil, false, index.ErrClosed
 	}
-	return l, nil
+	return l, started, nil
 }
 
 // finish stores the result of l, if no other waiter has, and reports whether the
@@ -165,7 +170,7 @@ func (c *Cache[K, V]) run(ctx context.Context, l *load[V], missedAt generation, 
 		}
 	}
 	c.loadCalls.Add(1)
-	l.err = c.fetch(ctx, l, f)
+	holdingKey(func() { l.err = c.fetch(ctx, l, f) })
 }
 
 func (c *Cache[K, V]) fetch(ctx context.Context, l *load[V], f loader[K, V]) error {

@@ -47,10 +47,15 @@ type notifier[V any] struct {
 	backlog backlog
 	maxCost uint64
 	relief  chan struct{} // set while writers wait, and closed to let them go on
+
+	// While the callback waits for an Update or a load, the functions of those
+	// must not wait for it. awaitsKey is then set, and keyAwaited closed.
+	awaitsKey  bool
+	keyAwaited chan struct{}
 }
 
 func newNotifier[V any]() *notifier[V] {
-	n := new(notifier[V])
+	n := &notifier[V]{keyAwaited: make(chan struct{})}
 	n.changed.L = &n.mu
 	return n
 }
@@ -74,7 +79,7 @@ func (n *notifier[V]) add(removals []removal[V], size backlog, maxCost int64, de
 // run returns once the notifier is closed and has delivered everything.
 func (n *notifier[V]) run() {
 	n.mu.Lock()
-	n.runner, _ = currentGoroutine()
+	n.runner = currentGoroutine().id
 	n.mu.Unlock()
 	for {
 		batch, deliver := n.take()
@@ -122,10 +127,10 @@ func (n *notifier[V]) releaseWriters() {
 // awaitRoom returns once the backlog is within its limit, or cancel is closed.
 // The callback and the goroutines that it starts would wait for themselves, so they do not.
 func (n *notifier[V]) awaitRoom(cancel <-chan struct{}) {
-	caller, parent := currentGoroutine()
+	caller := currentGoroutine()
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if caller == n.runner || parent == n.runner {
+	if caller.id == n.runner || caller.parent == n.runner {
 		return
 	}
 	for !n.closed && n.excess() > 1 {
@@ -134,11 +139,16 @@ func (n *notifier[V]) awaitRoom(cancel <-chan struct{}) {
 		}
 		relief, delivered := n.relief, n.delivered
 		limit := time.Duration(min(n.excess()*float64(patience), float64(time.Hour)))
+		var keyAwaited <-chan struct{}
+		if caller.holdsKey {
+			keyAwaited = n.keyAwaited
+		}
 		n.mu.Unlock()
 		timedOut := false
 		select {
 		case <-relief:
 		case <-cancel:
+		case <-keyAwaited:
 		case <-time.After(limit):
 			timedOut = true
 		}
@@ -157,15 +167,39 @@ func (n *notifier[V]) calledByCallback() bool {
 	if !busy {
 		return false
 	}
-	caller, _ := currentGoroutine()
-	return caller == runner
+	return currentGoroutine().id == runner
 }
 
-// wait returns once all that was added before the call has been delivered.
+// beginKeyWait is called before a wait for another's Update or load, and end after it. n may be nil.
+func (n *notifier[V]) beginKeyWait() (end func()) {
+	if n == nil || !n.calledByCallback() {
+		return func() {}
+	}
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.awaitsKey = true
+	close(n.keyAwaited)
+	n.changed.Broadcast()
+	return func() {
+		n.mu.Lock()
+		defer n.mu.Unlock()
+		n.awaitsKey, n.keyAwaited = false, make(chan struct{})
+	}
+}
+
+// wait returns once all that was added before the call has been delivered,
+// or once the callback may be waiting for the caller.
 func (n *notifier[V]) wait() {
 	n.mu.Lock()
 	defer n.mu.Unlock()
+	if n.delivered == n.added {
+		return
+	}
+	caller := currentGoroutine()
 	for added := n.added; n.delivered < added; {
+		if caller.id == n.runner || caller.holdsKey && (n.awaitsKey || caller.parent == n.runner) {
+			return
+		}
 		n.changed.Wait()
 	}
 }

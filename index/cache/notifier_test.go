@@ -2,6 +2,7 @@ package cache
 
 import (
 	"context"
+	"fmt"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -150,4 +151,86 @@ func TestOnRemoveMayWaitAndClose(t *testing.T) {
 		c.Wait()
 		require.False(t, c.Set(1, 1))
 	})
+}
+
+// OnRemove waits for an Update or a load, whose function in turn writes, or calls Wait.
+func TestCallThatOnRemoveAwaitsDoesNotWaitForIt(t *testing.T) {
+	type cache = *Cache[string, int]
+	update := func(c cache, f func()) {
+		c.Update("held", func(n int, _ bool) (int, bool) { f(); return n + 1, true })
+	}
+	load := func(c cache, f func()) {
+		_, err := c.GetOrLoad(context.Background(), "held", func(context.Context, string) (int, time.Duration, error) {
+			f()
+			return 1, 0, nil
+		})
+		assert.NoError(t, err)
+	}
+	setIfAbsent := func(c cache, _ func()) { c.SetIfAbsent("held", 1, 0) }
+	const delay = time.Millisecond
+	for name, test := range map[string]struct{ hold, await func(cache, func()) }{
+		"Update":               {update, update},
+		"SetIfAbsent":          {update, setIfAbsent},
+		"a shared load":        {load, load},
+		"a load of OnRemove's": {func(c cache, _ func()) { c.Set("other", 0); c.Delete("other") }, load},
+	} {
+		for _, writes := range []int{2, 2 * minBacklogCost} {
+			t.Run(fmt.Sprint(name, "/", writes), func(t *testing.T) {
+				synctest.Test(t, func(t *testing.T) {
+					var c cache
+					var first sync.Once
+					var used atomic.Bool
+					use := func() {
+						if used.Swap(true) {
+							return
+						}
+						for v := range writes {
+							c.Set("other", v)
+						}
+						c.Wait()
+					}
+					c = open(t, Config[string, int]{MaxCost: 10, OnRemove: func(string, int, Reason) {
+						first.Do(func() { time.Sleep(delay); test.await(c, use) })
+					}})
+					start := time.Now()
+					test.hold(c, use)
+					c.Wait()
+					require.Equal(t, delay, time.Since(start))
+				})
+			})
+		}
+	}
+}
+
+func TestBacklogStaysBoundedAroundUpdates(t *testing.T) {
+	for name, writesInside := range map[string]bool{"inside one": true, "while OnRemove awaits one": false} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				var c *Cache[string, int]
+				var reported atomic.Int64
+				c = open(t, Config[string, int]{MaxCost: 10, OnRemove: func(string, int, Reason) {
+					time.Sleep(time.Millisecond)
+					if !writesInside {
+						c.SetIfAbsent("held", 1, 0)
+					}
+					reported.Add(1)
+				}})
+				write := func() {
+					for v := range 3 * minBacklogCost {
+						c.Set("other", v)
+						assert.LessOrEqual(t, int64(v)-reported.Load(), int64(minBacklogCost+1))
+					}
+				}
+				inside, outside := write, func() { time.Sleep(patience / 2) }
+				if !writesInside {
+					inside, outside = outside, inside
+				}
+				var wg sync.WaitGroup
+				wg.Go(func() { c.Update("held", func(int, bool) (int, bool) { inside(); return 1, true }) })
+				synctest.Wait()
+				outside()
+				wg.Wait()
+			})
+		})
+	}
 }

@@ -104,7 +104,9 @@ func (c *Cache[K, V]) Update(k K, f func(old V, found bool) (v V, keep bool)) (s
 		found = err == nil
 	}
 	undecodable := err != nil // such a value is absent, and its expiry with it
-	v, keep := f(old, found)
+	var v V
+	var keep bool
+	holdingKey(func() { v, keep = f(old, found) })
 	var w write[V]
 	if keep {
 		w = c.prepare(k, key, v, 0)
@@ -143,9 +145,11 @@ func (c *Cache[K, V]) afterUpdates(key string, f func()) (ran bool) {
 		if running == nil {
 			return open
 		}
+		endWait := c.ledger.notifier.beginKeyWait()
 		select {
 		case <-running.done:
 		case <-c.closing:
 		}
+		endWait()
 	}
 }
