@@ -72,7 +72,7 @@ func orderOf[K any](compare func(a, b K) int) tree.Order {
 // comparator is the tree.Order of a comparison function.
 type comparator[K any] func(a, b K) int
 
-func (compare comparator[K]) Search(keys *byte, count int, key *byte) (slot int, equal bool) {
+func (compare comparator[K]) Search(keys *mem.Key, count int, key *mem.Key) (slot int, equal bool) {
 	sought := *mem.Cast[K](key)
 	for lo, hi := 0, count; ; {
 		if lo >= hi {

@@ -38,7 +38,7 @@ func (c *Cursor[K, V]) Last() bool {
 // Seek moves to the least key in the span that is at least k, and reports
 // whether there is one.
 func (c *Cursor[K, V]) Seek(k K) bool {
-	if !c.steps.Seek(c.m.reader(), mem.Cast[byte](&k), mem.Cast[byte](&c.key)) {
+	if !c.steps.Seek(c.m.reader(), mem.Cast[mem.Key](&k), mem.Cast[mem.Key](&c.key)) {
 		c.key, c.value = *new(K), *new(V)
 		return false
 	}
@@ -70,14 +70,14 @@ func (c *Cursor[K, V]) Err() error { return c.steps.Err }
 // move is Next or Prev. It copies the entry that it reaches into c, or zeros if there is none.
 func (c *Cursor[K, V]) move(d engine.Direction) bool {
 	r := &c.steps
-	if !r.Continues(d) && !r.Move(c.m.reader(), d, mem.Cast[byte](&c.key)) {
+	if !r.Continues(d) && !r.Move(c.m.reader(), d, mem.Cast[mem.Key](&c.key)) {
 		c.key, c.value = *new(K), *new(V)
 		return false
 	}
 	c.key, c.value = *mem.Cast[K](mem.Add(r.Keys, r.At*r.KeyStride)), *mem.Cast[V](mem.Add(r.Values, r.At*r.ValueStride))
 	if size := mem.Size[K](); size <= 8 && r.Flip|r.Magnitude != 0 {
-		word := mem.Signed(mem.Cast[byte](&c.key), size)
-		mem.SetSigned(mem.Cast[byte](&c.key), size, word^r.Flip^word>>63&r.Magnitude)
+		word := mem.Signed(mem.Cast[mem.Key](&c.key), size)
+		mem.SetSigned(mem.Cast[mem.Key](&c.key), size, word^r.Flip^word>>63&r.Magnitude)
 	}
 	return true
 }

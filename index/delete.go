@@ -13,12 +13,12 @@ func (m *Map[K, V]) Delete(k K) (old V, deleted bool) {
 	direct := e.WritesWords()
 	if direct {
 		e.BeginWriting()
-		found = e.SeekWord(e.Word(mem.Signed(mem.Cast[byte](&k), mem.Size[K]())))
+		found = e.SeekWord(e.Word(mem.Signed(mem.Cast[mem.Key](&k), mem.Size[K]())))
 	} else {
-		found, direct = e.SeekKey(mem.Cast[byte](&k))
+		found, direct = e.SeekKey(mem.Cast[mem.Key](&k))
 	}
 	if !direct {
-		deleted = e.Delete(mem.Cast[byte](&k), mem.Cast[byte](&old))
+		deleted = e.Delete(mem.Cast[mem.Key](&k), mem.Cast[mem.Value](&old))
 		return old, deleted
 	}
 	if found.Payload != nil {
@@ -31,12 +31,12 @@ func (m *Map[K, V]) Delete(k K) (old V, deleted bool) {
 
 // PopMin removes and returns the entry with the least key.
 func (m *Map[K, V]) PopMin() (k K, v V, ok bool) {
-	ok = m.writer().Pop("PopMin", engine.Forward, mem.Cast[byte](&k), mem.Cast[byte](&v))
+	ok = m.writer().Pop("PopMin", engine.Forward, mem.Cast[mem.Key](&k), mem.Cast[mem.Value](&v))
 	return k, v, ok
 }
 
 // PopMax removes and returns the entry with the greatest key.
 func (m *Map[K, V]) PopMax() (k K, v V, ok bool) {
-	ok = m.writer().Pop("PopMax", engine.Backward, mem.Cast[byte](&k), mem.Cast[byte](&v))
+	ok = m.writer().Pop("PopMax", engine.Backward, mem.Cast[mem.Key](&k), mem.Cast[mem.Value](&v))
 	return k, v, ok
 }

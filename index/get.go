@@ -12,15 +12,15 @@ import (
 func (m *Map[K, V]) Get(k K) (v V, found bool) {
 	var (
 		e     = m.reader()
-		value *byte
+		value *mem.Value
 		ok    = e.ReadsWords()
 	)
 	if ok {
 		e.ExpectNoWriter()
-		value = e.FindWord(e.Word(mem.Signed(mem.Cast[byte](&k), mem.Size[K]())))
+		value = e.FindWord(e.Word(mem.Signed(mem.Cast[mem.Key](&k), mem.Size[K]())))
 		e.ExpectNoWriter()
-	} else if value, ok = e.Find(mem.Cast[byte](&k)); !ok {
-		found = e.GetInOperation("Get", mem.Cast[byte](&k), mem.Cast[byte](&v), nil)
+	} else if value, ok = e.Find(mem.Cast[mem.Key](&k)); !ok {
+		found = e.GetInOperation("Get", mem.Cast[mem.Key](&k), mem.Cast[mem.Value](&v), nil)
 	}
 	if value != nil {
 		v, found = *mem.Cast[V](value), true
@@ -31,7 +31,7 @@ func (m *Map[K, V]) Get(k K) (v V, found bool) {
 
 // TryGet is Get with an error in place of a panic.
 func (m *Map[K, V]) TryGet(k K) (v V, found bool, err error) {
-	found = m.reader().Get("TryGet", mem.Cast[byte](&k), mem.Cast[byte](&v), &err)
+	found = m.reader().Get("TryGet", mem.Cast[mem.Key](&k), mem.Cast[mem.Value](&v), &err)
 	if err != nil {
 		var zero V
 		return zero, false, err
@@ -41,7 +41,7 @@ func (m *Map[K, V]) TryGet(k K) (v V, found bool, err error) {
 
 // Contains reports whether k is present.
 func (m *Map[K, V]) Contains(k K) bool {
-	return m.reader().Get("Contains", mem.Cast[byte](&k), nil, nil)
+	return m.reader().Get("Contains", mem.Cast[mem.Key](&k), nil, nil)
 }
 
 // GetMany looks up all of keys, faster than Get would because their cache misses
@@ -52,7 +52,7 @@ func (m *Map[K, V]) GetMany(keys []K, values []V, found []bool) int {
 	if values != nil && len(values) < len(keys) || found != nil && len(found) < len(keys) {
 		panic(tooLittleRoom(len(keys), len(values), len(found)))
 	}
-	return m.reader().GetMany(mem.First(keys), len(keys), mem.First(values), found)
+	return m.reader().GetMany((*mem.Key)(mem.First(keys)), len(keys), (*mem.Value)(mem.First(values)), found)
 }
 
 //go:noinline
@@ -62,17 +62,17 @@ func tooLittleRoom(keys, values, found int) *Error {
 
 // Floor returns the entry with the greatest key that is at most k.
 func (m *Map[K, V]) Floor(k K) (key K, v V, ok bool) {
-	ok = m.reader().Nearest("Floor", mem.Cast[byte](&k), engine.Backward, mem.Cast[byte](&key), mem.Cast[byte](&v))
+	ok = m.reader().Nearest("Floor", mem.Cast[mem.Key](&k), engine.Backward, mem.Cast[mem.Key](&key), mem.Cast[mem.Value](&v))
 	return key, v, ok
 }
 
 // Ceiling returns the entry with the least key that is at least k.
 func (m *Map[K, V]) Ceiling(k K) (key K, v V, ok bool) {
-	ok = m.reader().Nearest("Ceiling", mem.Cast[byte](&k), engine.Forward, mem.Cast[byte](&key), mem.Cast[byte](&v))
+	ok = m.reader().Nearest("Ceiling", mem.Cast[mem.Key](&k), engine.Forward, mem.Cast[mem.Key](&key), mem.Cast[mem.Value](&v))
 	return key, v, ok
 }
 
 // Rank returns the number of keys less than k, and whether k is present.
 func (m *Map[K, V]) Rank(k K) (n int, found bool) {
-	return m.reader().Rank(mem.Cast[byte](&k))
+	return m.reader().Rank(mem.Cast[mem.Key](&k))
 }

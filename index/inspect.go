@@ -48,5 +48,5 @@ func (m *Map[K, V]) Check() error {
 // and tunings, not to predict Get's time. It ignores writes that are still
 // pending in a budgeted map's buffer.
 func (m *Map[K, V]) Explain(k K) Trace {
-	return Trace(m.reader().Explain(mem.Cast[byte](&k)))
+	return Trace(m.reader().Explain(mem.Cast[mem.Key](&k)))
 }

@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/fpbtree/fpbtree/index/internal/engine"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // All yields the entries in ascending order. The loop's body may call any
@@ -81,7 +82,7 @@ func scan[K, V any](s Span[K, V], what *engine.Scan) iter.Seq2[K, V] {
 			if l.IsLast && atomic.LoadUint64(version) == l.Version {
 				break
 			}
-			l.Continue(i, (*byte)(unsafe.Pointer(&last)))
+			l.Continue(i, (*mem.Key)(unsafe.Pointer(&last)))
 		}
 		l.Close()
 	}

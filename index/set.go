@@ -10,16 +10,17 @@ import (
 // spilling is failing it goes over the budget, by as much again or by 16 MiB if
 // that is more, and then panics with ErrSpillFull. See TrySet and SpillErr.
 func (m *Map[K, V]) Set(k K, v V) (old V, replaced bool) {
-	var value *byte
+	var value *mem.Value
 	e := m.writer()
 	if e.WritesWords() {
 		e.BeginWriting()
-		value, replaced = e.PutWord(e.Word(mem.Signed(mem.Cast[byte](&k), mem.Size[K]())))
+		payload, found := e.PutWord(e.Word(mem.Signed(mem.Cast[mem.Key](&k), mem.Size[K]())))
+		value, replaced = (*mem.Value)(payload), found
 	} else {
-		value, replaced = e.Put(mem.Cast[byte](&k))
+		value, replaced = e.Put(mem.Cast[mem.Key](&k))
 	}
 	if value == nil {
-		replaced = e.Set(mem.Cast[byte](&k), mem.Cast[byte](&v), mem.Cast[byte](&old))
+		replaced = e.Set(mem.Cast[mem.Key](&k), mem.Cast[mem.Value](&v), mem.Cast[mem.Value](&old))
 		return old, replaced
 	}
 	if replaced {
@@ -33,7 +34,7 @@ func (m *Map[K, V]) Set(k K, v V) (old V, replaced bool) {
 // TrySet is Set with an error in place of a panic. If spilling is failing it
 // refuses, with ErrSpillFull, what does not fit the budget.
 func (m *Map[K, V]) TrySet(k K, v V) (old V, replaced bool, err error) {
-	if replaced, err = m.writer().TrySet(mem.Cast[byte](&k), mem.Cast[byte](&v), mem.Cast[byte](&old)); err != nil {
+	if replaced, err = m.writer().TrySet(mem.Cast[mem.Key](&k), mem.Cast[mem.Value](&v), mem.Cast[mem.Value](&old)); err != nil {
 		var zero V
 		return zero, false, err
 	}
@@ -54,7 +55,7 @@ func (m *Map[K, V]) SetAll(seq iter.Seq2[K, V]) error {
 	seq(func(k K, v V) bool {
 		if err == nil && e.AppendsWords() {
 			e.BeginWriting()
-			if t, word := e.Appender(), e.Word(mem.Signed(mem.Cast[byte](&k), mem.Size[K]())); t.Continues(word) {
+			if t, word := e.Appender(), e.Word(mem.Signed(mem.Cast[mem.Key](&k), mem.Size[K]())); t.Continues(word) {
 				*mem.Cast[V](t.AppendWord(word)) = v
 				t.CountAppend()
 				e.EndWriting()
@@ -63,7 +64,7 @@ func (m *Map[K, V]) SetAll(seq iter.Seq2[K, V]) error {
 			e.EndWriting()
 		}
 		if err == nil {
-			err = e.Load(mem.Cast[byte](&k), mem.Cast[byte](&v))
+			err = e.Load(mem.Cast[mem.Key](&k), mem.Cast[mem.Value](&v))
 		}
 		return err == nil
 	})
@@ -88,7 +89,7 @@ func (m *Map[K, V]) TryUpdate(k K, f func(old V, found bool) (v V, keep bool)) (
 //go:noinline
 func update[K, V any](m *Map[K, V], name string, k K, f func(V, bool) (V, bool), err *error) {
 	var v V
-	m.writer().Update(name, mem.Cast[byte](&k), mem.Cast[byte](&v), func(found bool) (keep bool) {
+	m.writer().Update(name, mem.Cast[mem.Key](&k), mem.Cast[mem.Value](&v), func(found bool) (keep bool) {
 		v, keep = f(v, found)
 		return keep
 	}, err)

@@ -14,28 +14,28 @@ func (m *Map[K, V]) whole() Span[K, V] { return Span[K, V]{m: m} }
 // From returns the span of keys that are at least k.
 func (m *Map[K, V]) From(k K) (s Span[K, V]) {
 	s.m = m
-	m.reader().Narrow("From", &s.bounds, engine.From, mem.Cast[byte](&k))
+	m.reader().Narrow("From", &s.bounds, engine.From, mem.Cast[mem.Key](&k))
 	return s
 }
 
 // Above returns the span of keys greater than k.
 func (m *Map[K, V]) Above(k K) (s Span[K, V]) {
 	s.m = m
-	m.reader().Narrow("Above", &s.bounds, engine.Above, mem.Cast[byte](&k))
+	m.reader().Narrow("Above", &s.bounds, engine.Above, mem.Cast[mem.Key](&k))
 	return s
 }
 
 // To returns the span of keys that are at most k.
 func (m *Map[K, V]) To(k K) (s Span[K, V]) {
 	s.m = m
-	m.reader().Narrow("To", &s.bounds, engine.To, mem.Cast[byte](&k))
+	m.reader().Narrow("To", &s.bounds, engine.To, mem.Cast[mem.Key](&k))
 	return s
 }
 
 // Below returns the span of keys less than k.
 func (m *Map[K, V]) Below(k K) (s Span[K, V]) {
 	s.m = m
-	m.reader().Narrow("Below", &s.bounds, engine.Below, mem.Cast[byte](&k))
+	m.reader().Narrow("Below", &s.bounds, engine.Below, mem.Cast[mem.Key](&k))
 	return s
 }
 

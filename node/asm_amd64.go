@@ -20,15 +20,15 @@ func walk32(r *Route, walks *Walk, count int)
 //go:noescape
 func walkBytes(level *ByteLevel, groups *unsafe.Pointer, root Node, at Child, key *byte, length int, step *Step) (address *byte, leaf Child, slot int, head int64)
 
-// shiftUp moves length bytes at both a and b to distance bytes higher.
+// shiftUp moves length bytes at both keys and payloads to distance bytes higher.
 //
 //go:noescape
-func shiftUp(a, b *byte, length, distance int)
+func shiftUp(keys *byte, payloads *Payload, length, distance int)
 
-// shiftDown moves length bytes to both a and b from distance bytes higher.
+// shiftDown moves length bytes to both keys and payloads from distance bytes higher.
 //
 //go:noescape
-func shiftDown(a, b *byte, length, distance int)
+func shiftDown(keys *byte, payloads *Payload, length, distance int)
 
 // The bits of a window's mask that belong to its first n keys. Packing shuffles
 // the keys: by pairs if they have 8 bytes, and by fours if they have 4.

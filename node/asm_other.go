@@ -17,6 +17,6 @@ func walkBytes(*ByteLevel, *unsafe.Pointer, Node, Child, *byte, int, *Step) (*by
 	panic(needsAVX2)
 }
 
-func shiftUp(_, _ *byte, _, _ int) { panic(needsAVX2) }
+func shiftUp(*byte, *Payload, int, int) { panic(needsAVX2) }
 
-func shiftDown(_, _ *byte, _, _ int) { panic(needsAVX2) }
+func shiftDown(*byte, *Payload, int, int) { panic(needsAVX2) }

@@ -10,7 +10,7 @@ import (
 // the payload that follows it, for the caller to fill; in a headed leaf, with the
 // key too. It returns nil, and changes nothing, if the node's load would pass limit
 // or the key lacks the prefix of a slotted node.
-func (l *Layout) Insert(n Node, slot int, key Key, limit int) *byte {
+func (l *Layout) Insert(n Node, slot int, key Key, limit int) *Payload {
 	if l.shape.Kind == Slotted {
 		return l.insertSlotted(n, slot, key.Bytes, limit)
 	}
@@ -92,7 +92,7 @@ func (l *Layout) Write(n Node, r *Run, from, to int) {
 
 // fill stores the run's keys [from, to) and their payloads in open slots.
 func (l *Layout) fill(n Node, slot int, r *Run, from, to int) {
-	l.movePayloads(l.Payload(n, slot), unsafe.SliceData(r.payloads[from*l.shape.PayloadBytes:]), to-from+l.extraPayloads)
+	l.movePayloads(l.Payload(n, slot), (*Payload)(unsafe.SliceData(r.payloads[from*l.shape.PayloadBytes:])), to-from+l.extraPayloads)
 	switch {
 	case from == to:
 	case l.shape.Kind == Slotted:

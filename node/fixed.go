@@ -10,20 +10,20 @@ import "unsafe"
 const shiftBlockBytes = 32
 
 // FixedPayload is Payload in a node that is not slotted.
-func (l *Layout) FixedPayload(n Node, i int) *byte {
-	return n.at(l.payloadsAt + i*l.shape.PayloadBytes)
+func (l *Layout) FixedPayload(n Node, i int) *Payload {
+	return (*Payload)(n.at(l.payloadsAt + i*l.shape.PayloadBytes))
 }
 
 // AppendWord adds a word after the count that a leaf has, and returns its payload.
 // The leaf must have room. Unlike Insert, it is small enough to inline into a loop.
-func (l *Layout) AppendWord(n Node, count int, word int64) *byte {
+func (l *Layout) AppendWord(n Node, count int, word int64) *Payload {
 	if l.shape.Kind == Word32 {
 		*(*int32)(unsafe.Add(n.p, count*4)) = int32(word)
 	} else {
 		*(*int64)(unsafe.Add(n.p, count*8)) = word
 	}
 	(*trailer)(unsafe.Add(n.p, l.size-trailerBytes)).count = uint16(count + 1)
-	return (*byte)(unsafe.Add(n.p, l.payloadsAt+count*l.shape.PayloadBytes))
+	return (*Payload)(unsafe.Add(n.p, l.payloadsAt+count*l.shape.PayloadBytes))
 }
 
 // shiftFixed moves the keys from slot from on, with their payloads, to slot to.
@@ -63,7 +63,7 @@ func (l *Layout) forget(n Node, slot, count int) {
 		l.shape.HeldKeys.Clear(n.at(slot*l.keyBytes), count)
 	}
 	if l.shape.Payloads != nil {
-		l.shape.Payloads.Clear(l.FixedPayload(n, slot), count)
+		l.shape.Payloads.Clear((*byte)(l.FixedPayload(n, slot)), count)
 	}
 }
 
@@ -75,9 +75,9 @@ func (l *Layout) moveKeys(dst, src *byte, count int) {
 	}
 }
 
-func (l *Layout) movePayloads(dst, src *byte, count int) {
+func (l *Layout) movePayloads(dst, src *Payload, count int) {
 	if l.shape.Payloads != nil {
-		l.shape.Payloads.Move(dst, src, count)
+		l.shape.Payloads.Move((*byte)(dst), (*byte)(src), count)
 	} else if length := count * l.shape.PayloadBytes; length > 0 {
 		copy(view(unsafe.Pointer(dst), length), view(unsafe.Pointer(src), length))
 	}

@@ -50,8 +50,8 @@ type Encoder interface {
 
 // Sought is a key's bytes and, unless it is nil, the Go value that an Encoder made them from.
 type Sought struct {
-	Bytes []byte
-	Value *byte
+	Bytes    []byte
+	Original *mem.Key
 }
 
 // entryKey returns the bytes of the key in a slot. They are a view of the key, or else appended to scratch.
@@ -59,8 +59,8 @@ func (l *Layout) entryKey(scratch []byte, n Node, slot int) []byte {
 	return l.shape.EntryKey.bytes(scratch, l.FixedPayload(n, slot))
 }
 
-func (e *EntryKey) bytes(scratch []byte, entry *byte) []byte {
-	switch k := mem.Add(entry, e.Offset); {
+func (e *EntryKey) bytes(scratch []byte, entry *Payload) []byte {
+	switch k := mem.Add((*byte)(entry), e.Offset); {
 	case e.Encoder != nil:
 		return e.Encoder.Append(mem.LendBytes(scratch), k)
 	case e.ArrayBytes > 0:
@@ -90,8 +90,8 @@ func (l *Layout) compareKey(n Node, slot int, key []byte, skip int) (order, shar
 
 // compareSought orders the key in a slot against another, with which it shares skip bytes.
 func (l *Layout) compareSought(n Node, slot int, key Sought, skip int) (order, shared int) {
-	if key.Value != nil {
-		return l.shape.EntryKey.Encoder.Compare(l.KeyAt(n, slot), mem.Lend(key.Value)), skip
+	if key.Original != nil {
+		return l.shape.EntryKey.Encoder.Compare((*byte)(l.KeyAt(n, slot)), mem.Lend((*byte)(key.Original))), skip
 	}
 	return l.compareKey(n, slot, key.Bytes, skip)
 }

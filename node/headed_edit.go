@@ -8,7 +8,7 @@ import (
 
 // InsertHead is Insert into a headed leaf with room, given what SettleHead was. It returns nil
 // if the key ties with a neighbour, and the leaf's prefix could then be longer.
-func (l *Layout) InsertHead(n Node, slot int, head int64, key []byte) *byte {
+func (l *Layout) InsertHead(n Node, slot int, head int64, key []byte) *Payload {
 	t := l.trailer(n)
 	count := int(t.count)
 	if !isWhole(head) {
@@ -30,7 +30,7 @@ func (l *Layout) InsertHead(n Node, slot int, head int64, key []byte) *byte {
 
 // AppendHeaded adds an entry after the count that a headed leaf has, if key belongs there and the
 // prefix suits it. It returns the entry to fill, or nil. The leaf must have room.
-func (l *Layout) AppendHeaded(n Node, count int, key Sought) *byte {
+func (l *Layout) AppendHeaded(n Node, count int, key Sought) *Payload {
 	t := l.trailer(n)
 	prefixLen := int(t.prefixBytes)
 	if !l.hasPrefix(n, prefixLen, key.Bytes) {

@@ -59,6 +59,13 @@ type Key struct {
 // slotted key that is too long for a node. Its meaning is the caller's.
 const RefBytes = 16
 
+// Payload is the first byte of what a node stores with a key: in a leaf a value, or
+// whatever stands for one, and in an inner node a Child. It is used only by address.
+type Payload byte
+
+// Value returns the value in a leaf's payload that begins with one.
+func (p *Payload) Value() *mem.Value { return (*mem.Value)(p) }
+
 // Node is a view of one node's bytes. Its Layout gives them meaning.
 type Node struct{ p unsafe.Pointer }
 
@@ -232,12 +239,12 @@ func (l *Layout) Words(n Node) *byte { return n.at(0) }
 
 // Payload returns the address of payload i. Payloads are contiguous, and the
 // first is aligned to 8 bytes.
-func (l *Layout) Payload(n Node, i int) *byte {
+func (l *Layout) Payload(n Node, i int) *Payload {
 	start := l.payloadsAt
 	if l.shape.Kind == Slotted {
 		start = l.Len(n) * headBytes
 	}
-	return n.at(start + i*l.shape.PayloadBytes)
+	return (*Payload)(n.at(start + i*l.shape.PayloadBytes))
 }
 
 // Copy copies the node src over dst, which is empty.
@@ -298,7 +305,9 @@ func (l *Layout) Key(buffer []byte, n Node, slot int) Key {
 func (l *Layout) Kind() Kind { return l.shape.Kind }
 
 // KeyAt returns the address of a key that is not slotted. A headed one is its Go value.
-func (l *Layout) KeyAt(n Node, slot int) *byte { return n.at(l.keysAt + slot*l.keyStride) }
+func (l *Layout) KeyAt(n Node, slot int) *mem.Key {
+	return (*mem.Key)(n.at(l.keysAt + slot*l.keyStride))
+}
 
 // KeyStride returns the distance between the addresses that KeyAt returns.
 func (l *Layout) KeyStride() int { return l.keyStride }

@@ -78,13 +78,13 @@ func FuzzSlotted(f *testing.F) {
 				l.Remove(n, slot, 1)
 				model = slices.Delete(model, slot, slot+1)
 			} else if l.Insert(n, slot, Key{Bytes: key}, l.Room()) != nil || l.Splice(n, slot, 0, &r, &scratch) {
-				*l.Payload(n, slot) = byte(len(key))
+				*l.Payload(n, slot) = Payload(len(key))
 				model = slices.Insert(model, slot, key)
 			}
 			require.Equal(t, len(model), l.Len(n))
 			for slot, key := range model {
 				require.Equal(t, string(key), string(l.AppendKey(nil, n, slot)))
-				require.Equal(t, byte(len(key)), *l.Payload(n, slot))
+				require.Equal(t, Payload(len(key)), *l.Payload(n, slot))
 			}
 		}
 	})

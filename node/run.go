@@ -89,7 +89,7 @@ func (r *Run) Key(i int) Key {
 	case Held:
 		return Key{Bytes: r.keys[i*r.layout.keyBytes:][:r.layout.keyBytes]}
 	case Headed:
-		return Key{Bytes: r.layout.shape.EntryKey.bytes(nil, &r.Payload(i)[0])}
+		return Key{Bytes: r.layout.shape.EntryKey.bytes(nil, (*Payload)(&r.Payload(i)[0]))}
 	default:
 		return Key{Bytes: r.bytes(i)}
 	}
@@ -159,7 +159,7 @@ func (r *Run) AddPayloads(n Node, from, to int) {
 	var added *byte
 	l := r.layout
 	r.payloads, added = extend(r.payloads, l.shape.Payloads, (to-from)*l.shape.PayloadBytes)
-	l.movePayloads(added, l.Payload(n, from), to-from)
+	l.movePayloads((*Payload)(added), l.Payload(n, from), to-from)
 }
 
 func (r *Run) addRun(other *Run) {

@@ -3,14 +3,14 @@
 #include "textflag.h"
 
 #define ARGUMENTS \
-	MOVQ a+0(FP), SI         \
-	MOVQ b+8(FP), DI         \
+	MOVQ keys+0(FP), SI      \
+	MOVQ payloads+8(FP), DI  \
 	MOVQ length+16(FP), CX   \
 	MOVQ distance+24(FP), DX \
 	LEAQ (SI)(DX*1), R8      \
 	LEAQ (DI)(DX*1), R9
 
-// func shiftUp(a, b *byte, length, distance int)
+// func shiftUp(keys *byte, payloads *Payload, length, distance int)
 TEXT ·shiftUp(SB), NOSPLIT, $0-32
 	ARGUMENTS
 	ANDQ $-32, CX
@@ -25,7 +25,7 @@ block:
 	VZEROUPPER
 	RET
 
-// func shiftDown(a, b *byte, length, distance int)
+// func shiftDown(keys *byte, payloads *Payload, length, distance int)
 TEXT ·shiftDown(SB), NOSPLIT, $0-32
 	ARGUMENTS
 	XORL AX, AX

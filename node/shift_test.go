@@ -22,9 +22,9 @@ func TestShiftsEqualCopy(t *testing.T) {
 				got, to, from := bytes.Clone(pattern), 0, distance
 				if up {
 					to, from = from, to
-					shiftUp(&got[8], &got[half+8], length, distance)
+					shiftUp(&got[8], (*Payload)(&got[half+8]), length, distance)
 				} else {
-					shiftDown(&got[8], &got[half+8], length, distance)
+					shiftDown(&got[8], (*Payload)(&got[half+8]), length, distance)
 				}
 				want := bytes.Clone(pattern)
 				for _, at := range []int{8, half + 8} {

@@ -5,7 +5,7 @@ import (
 	"unsafe"
 )
 
-func (l *Layout) insertSlotted(n Node, slot int, key []byte, limit int) *byte {
+func (l *Layout) insertSlotted(n Node, slot int, key []byte, limit int) *Payload {
 	t := l.trailer(n)
 	count := int(t.count)
 	// This quick test overstates the load, by counting removed tails. prepareInsert is exact.
@@ -17,7 +17,7 @@ func (l *Layout) insertSlotted(n Node, slot int, key []byte, limit int) *byte {
 	t.streak.note(slot)
 	l.openSlots(n, slot, 1)
 	l.put(l.slotted(n), slot, key)
-	return n.at((count+1)*headBytes + (slot+l.extraPayloads)*l.shape.PayloadBytes)
+	return (*Payload)(n.at((count+1)*headBytes + (slot+l.extraPayloads)*l.shape.PayloadBytes))
 }
 
 // prepareInsert gives a node the room that a key needs, and reports whether it could.

@@ -24,7 +24,7 @@ type Walk struct {
 	// Level is that node's, in an array that starts with the leaves'.
 	Level *Level
 	// Payload is the key's, once the walk has found it in the leaf that At names.
-	Payload *byte
+	Payload *Payload
 }
 
 // Route is what walks that run together have in common.

@@ -25,7 +25,7 @@ func requireWalkFindsEachSlot[W int32 | int64](t *testing.T, run func(*Route, *W
 				var step Step
 				w := Walk{Key: int64(i - count - 1), Low: -mostKeys, High: mostKeys, At: Child(count)<<childHintShift | flags, Level: &level}
 				run(&Route{Groups: &chunk, Step: &step}, &w, 1)
-				if isKey := i%2 == 1; step.Slot != i/2 || (w.Payload == (*byte)(unsafe.Pointer(&leaf[i/2]))) != isKey {
+				if isKey := i%2 == 1; step.Slot != i/2 || (w.Payload == (*Payload)(unsafe.Pointer(&leaf[i/2]))) != isKey {
 					require.Failf(t, "wrong slot", "key %d among %d: slot %d, payload %p", w.Key, count, step.Slot, w.Payload)
 				}
 			}

@@ -69,7 +69,7 @@ func newKeyCoder[K any](codec index.Codec[K]) (*keyCoder[K], error) {
 // undone, so distinct keys keep distinct hashes.
 func integerHash[K any](k K) keyHash {
 	const odd = 0x9E3779B97F4A7C15
-	h := keyHash(mem.Signed(mem.Cast[byte](&k), mem.Size[K]()))
+	h := keyHash(mem.Signed(mem.Cast[mem.Key](&k), mem.Size[K]()))
 	h = (h ^ h>>32) * odd
 	h = (h ^ h>>32) * odd
 	return h ^ h>>32

@@ -17,8 +17,8 @@ func Size[T any]() int {
 // Cast views *p as a T.
 func Cast[T, S any](p *S) *T { return (*T)(unsafe.Pointer(p)) }
 
-// Signed returns the bits of a number of 1, 2, 4 or 8 bytes as a signed integer.
-func Signed(p *byte, size int) int64 {
+// Signed returns the bits of a numeric key of 1, 2, 4 or 8 bytes as a signed integer.
+func Signed(p *Key, size int) int64 {
 	switch size {
 	case 8:
 		return *(*int64)(unsafe.Pointer(p))
@@ -31,7 +31,7 @@ func Signed(p *byte, size int) int64 {
 }
 
 // SetSigned is the inverse of Signed.
-func SetSigned(p *byte, size int, bits int64) {
+func SetSigned(p *Key, size int, bits int64) {
 	switch size {
 	case 8:
 		*(*int64)(unsafe.Pointer(p)) = bits
@@ -40,7 +40,7 @@ func SetSigned(p *byte, size int, bits int64) {
 	case 2:
 		*(*int16)(unsafe.Pointer(p)) = int16(bits)
 	default:
-		*p = byte(bits)
+		*p = Key(bits)
 	}
 }
 
@@ -59,10 +59,10 @@ func First[T any](s []T) *byte { return (*byte)(unsafe.Pointer(unsafe.SliceData(
 func DynamicType[Interface any](p *Interface) uintptr { return *(*uintptr)(unsafe.Pointer(p)) }
 
 // Add returns the address offset bytes after p, in the same object.
-func Add(p *byte, offset int) *byte { return (*byte)(unsafe.Add(unsafe.Pointer(p), offset)) }
+func Add[P ~byte](p *P, offset int) *P { return (*P)(unsafe.Add(unsafe.Pointer(p), offset)) }
 
 // Slice views the memory at p as n values of type T.
-func Slice[T any](p *byte, n int) []T { return unsafe.Slice((*T)(unsafe.Pointer(p)), n) }
+func Slice[T any, P ~byte](p *P, n int) []T { return unsafe.Slice((*T)(unsafe.Pointer(p)), n) }
 
 // Bytes views the pointer-free *p as its bytes.
 func Bytes[T any](p *T) []byte { return unsafe.Slice((*byte)(unsafe.Pointer(p)), unsafe.Sizeof(*p)) }

@@ -10,7 +10,7 @@ import (
 // They give the address of the value, which Map copies without an indirect call.
 
 // Find returns the address of the key's value, or nil. It reports false if the map or the key needs an operation.
-func (e *Engine) Find(k *byte) (value *byte, ok bool) {
+func (e *Engine) Find(k *mem.Key) (value *mem.Value, ok bool) {
 	keys, t := &e.schema.keys, &e.entries.Tree
 	if e.route < bare {
 		return nil, false
@@ -22,9 +22,9 @@ func (e *Engine) Find(k *byte) (value *byte, ok bool) {
 		if !ok {
 			return nil, false
 		}
-		value = t.FindHeaded(nil, key)
+		value = t.FindHeaded(nil, key).Value()
 	} else {
-		value = t.Find(keys.encode(nil, k)).Payload
+		value = t.Find(keys.encode(nil, k)).Payload.Value()
 	}
 	e.ExpectNoWriter()
 	return value, true
@@ -32,7 +32,7 @@ func (e *Engine) Find(k *byte) (value *byte, ok bool) {
 
 // Put returns the address of the key's value, and whether the key was present. The caller
 // stores the value, and calls EndWriting. The address is nil if the map or the key needs Set.
-func (e *Engine) Put(k *byte) (value *byte, found bool) {
+func (e *Engine) Put(k *mem.Key) (value *mem.Value, found bool) {
 	keys := &e.schema.keys
 	if e.route != bare {
 		return nil, false
@@ -48,23 +48,23 @@ func (e *Engine) Put(k *byte) (value *byte, found bool) {
 		return value, found
 	}
 	e.BeginWriting()
-	value, found = e.entries.Tree.PutHeaded(key)
+	entry, found := e.entries.Tree.PutHeaded(key)
 	if !found {
-		keys.store(value, k, key.Bytes)
+		keys.store(entry, k, key.Bytes)
 	}
-	return value, found
+	return entry.Value(), found
 }
 
-func (e *Engine) putHeld(key []byte) (value *byte, found bool) {
+func (e *Engine) putHeld(key []byte) (value *mem.Value, found bool) {
 	e.BeginWriting()
 	defer e.EndWriting() // even if the comparator panics
 	entry, found := e.entries.Tree.Put(node.Key{Bytes: key}, tree.Full)
-	return entry.Payload, found
+	return entry.Payload.Value(), found
 }
 
 // SeekKey finds the key's entry, for Remove. It reports false if the map or the key needs Delete.
 // Otherwise the caller ends with EndWriting.
-func (e *Engine) SeekKey(k *byte) (f tree.Found, ok bool) {
+func (e *Engine) SeekKey(k *mem.Key) (f tree.Found, ok bool) {
 	if e.route != bare {
 		return f, false
 	}
@@ -82,7 +82,7 @@ func (e *Engine) SeekKey(k *byte) (f tree.Found, ok bool) {
 }
 
 // Pop removes the first entry in that direction, and stores it at k and v.
-func (e *Engine) Pop(name string, d Direction, k, v *byte) bool {
+func (e *Engine) Pop(name string, d Direction, k *mem.Key, v *mem.Value) bool {
 	keys, t := &e.schema.keys, &e.entries.Tree
 	if e.route < bare || t.Len() == 0 {
 		return e.popInOperation(name, d, k, v)
@@ -94,34 +94,37 @@ func (e *Engine) Pop(name string, d Direction, k, v *byte) bool {
 	} else {
 		keys.load(key, k)
 	}
-	e.schema.values.Copy(v, first.Payload)
+	e.schema.values.Copy(v, first.Payload.Value())
 	t.Remove(first)
 	e.EndWriting()
 	return true
 }
 
 // Nearest finds the first entry from the key at from on, in that direction.
-func (e *Engine) Nearest(name string, from *byte, d Direction, k, v *byte) bool {
+func (e *Engine) Nearest(name string, from *mem.Key, d Direction, k *mem.Key, v *mem.Value) bool {
 	keys, t := &e.schema.keys, &e.entries.Tree
 	if e.route < bare {
 		return e.nearestInOperation(name, from, d, k, v)
 	}
 	e.ExpectNoWriter()
-	var stored, value *byte
+	var (
+		stored  *mem.Key
+		payload *node.Payload
+	)
 	if keys.isNumber() {
-		stored, value = t.Nearest(node.Key{Word: keys.word(mem.Signed(from, keys.Size))}, nil, d)
+		stored, payload = t.Nearest(node.Key{Word: keys.word(mem.Signed(from, keys.Size))}, nil, d)
 	} else {
 		var room shortKey
 		key, ok := keys.encodeShort(&room, from)
 		if !ok {
 			return e.nearestInOperation(name, from, d, k, v)
 		}
-		stored, value = t.Nearest(node.Key{Bytes: key.Bytes}, key.Value, d)
+		stored, payload = t.Nearest(node.Key{Bytes: key.Bytes}, key.Original, d)
 	}
 	e.ExpectNoWriter()
 	if stored != nil {
 		keys.load(stored, k)
-		e.schema.values.Copy(v, value)
+		e.schema.values.Copy(v, payload.Value())
 	}
 	return stored != nil
 }

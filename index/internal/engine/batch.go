@@ -1,6 +1,10 @@
 package engine
 
-import "sync/atomic"
+import (
+	"sync/atomic"
+
+	"github.com/fpbtree/fpbtree/internal/mem"
+)
 
 // Batch is consecutive entries, in ascending order, as a loop reads them.
 type Batch struct {
@@ -8,7 +12,8 @@ type Batch struct {
 	// what leads from one to the next; the caller sets Next past those that it has taken.
 	Len, Next, Step int
 	// Keys and Values are the first of each, and the strides lead to the next.
-	Keys, Values           *byte
+	Keys                   *mem.Key
+	Values                 *mem.Value
 	KeyStride, ValueStride int
 	// A number's bits are word ^ Flip ^ word>>63&Magnitude. Both are 0 for other keys.
 	Flip, Magnitude int64

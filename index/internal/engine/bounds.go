@@ -43,7 +43,7 @@ const (
 )
 
 // Narrow cuts b down to the keys on one side of the key at k.
-func (e *Engine) Narrow(name string, b *Bounds, side Side, k *byte) {
+func (e *Engine) Narrow(name string, b *Bounds, side Side, k *mem.Key) {
 	end := &b.lo
 	if side > Above {
 		end = &b.hi
@@ -61,8 +61,8 @@ func (e *Engine) Narrow(name string, b *Bounds, side Side, k *byte) {
 var errNilBound = errors.New("the upper bound is nil, which does not mean that there is none: use From")
 
 // Range cuts b down to the keys from the one at lo up to, but not including, the one at hi.
-func (e *Engine) Range(b *Bounds, lo, hi *byte) {
-	if e.schema.keys.mayBeNil && *mem.Cast[*byte](hi) == nil {
+func (e *Engine) Range(b *Bounds, lo, hi *mem.Key) {
+	if e.schema.keys.mayBeNil && *mem.Cast[*mem.Key](hi) == nil {
 		panic(&fault.Error{Op: "Range", Err: errNilBound})
 	}
 	e.Narrow("Range", b, From, lo)
@@ -70,14 +70,14 @@ func (e *Engine) Range(b *Bounds, lo, hi *byte) {
 }
 
 // boundKey returns the tree's key for *k, in memory that will not change. It needs no lock.
-func (e *Engine) boundKey(name string, k *byte, err *error) node.Key {
+func (e *Engine) boundKey(name string, k *mem.Key, err *error) node.Key {
 	if e.schema.keys.form == codecKey || e.schema.err != nil {
 		return e.keptKey(name, k, err)
 	}
 	return e.schema.keys.lasting(k)
 }
 
-func (e *Engine) keptKey(name string, k *byte, err *error) node.Key {
+func (e *Engine) keptKey(name string, k *mem.Key, err *error) node.Key {
 	op := operation{name: name}
 	defer e.end(&op, err)
 	failOn(e.schema.err)
@@ -87,13 +87,13 @@ func (e *Engine) keptKey(name string, k *byte, err *error) node.Key {
 var errNoColumns = errors.New("keys ordered by their own method, a KeyCodec or a comparator have no prefixes or columns")
 
 // Prefix returns the bounds of the keys that start with the one at k.
-func (e *Engine) Prefix(k *byte) Bounds {
-	return e.startingWith("Prefix", func(plan *keyenc.Encoding) ([]byte, error) { return plan.AppendPrefix(nil, k) })
+func (e *Engine) Prefix(k *mem.Key) Bounds {
+	return e.startingWith("Prefix", func(plan *keyenc.Encoding) ([]byte, error) { return plan.AppendPrefix(nil, (*byte)(k)) })
 }
 
 // Leading returns the bounds of the keys whose first columns equal those of the one at k.
-func (e *Engine) Leading(k *byte, columns int) Bounds {
-	return e.startingWith("Leading", func(plan *keyenc.Encoding) ([]byte, error) { return plan.AppendLeading(nil, k, columns) })
+func (e *Engine) Leading(k *mem.Key, columns int) Bounds {
+	return e.startingWith("Leading", func(plan *keyenc.Encoding) ([]byte, error) { return plan.AppendLeading(nil, (*byte)(k), columns) })
 }
 
 func (e *Engine) startingWith(name string, encode func(*keyenc.Encoding) ([]byte, error)) Bounds {
@@ -114,7 +114,7 @@ func (e *Engine) startingWith(name string, encode func(*keyenc.Encoding) ([]byte
 }
 
 // First finds the first entry within b in that direction, and stores it at k and v.
-func (e *Engine) First(name string, b *Bounds, d Direction, k, v *byte) bool {
+func (e *Engine) First(name string, b *Bounds, d Direction, k *mem.Key, v *mem.Value) bool {
 	op := operation{name: name}
 	defer e.end(&op, nil)
 	e.read(&op)
@@ -132,7 +132,7 @@ func (e *Engine) Count(b *Bounds) int {
 }
 
 // Nth finds the entry that has i others before it within b, and stores it at k and v.
-func (e *Engine) Nth(b *Bounds, i int, k, v *byte) bool {
+func (e *Engine) Nth(b *Bounds, i int, k *mem.Key, v *mem.Value) bool {
 	op := operation{name: "Nth"}
 	defer e.end(&op, nil)
 	e.read(&op)

@@ -25,7 +25,7 @@ func (r *Reader) nextBatchSize() int {
 }
 
 // copyBatch is Fill in an operation.
-func (r *Reader) copyBatch(e *Engine, last *byte, err *error) (more bool) {
+func (r *Reader) copyBatch(e *Engine, last *mem.Key, err *error) (more bool) {
 	op := operation{name: r.Scan.Name}
 	defer e.end(&op, err)
 	r.noteLastKey(last)
@@ -82,7 +82,7 @@ func (r *Reader) copyValues(op *operation, at int) {
 	switch m, values := r.memory, &r.schema.values; {
 	case !r.Scan.Values:
 	case values.kind == tree.Inline:
-		values.Gather(values.At(m.values, at), r.slice.First().Payload, r.entries.Tree.PayloadBytes(), r.slice.Len())
+		values.Gather(values.At(m.values, at), r.slice.First().Payload.Value(), r.entries.Tree.PayloadBytes(), r.slice.Len())
 	default:
 		if op.trapping && values.kind == tree.Encoded {
 			r.slice.AdviseRecords(&m.advice, r.Scan.Direction)
@@ -110,7 +110,7 @@ func (r *Reader) decodeKeys(at int) {
 	case keys.form == stringKey:
 		copy(mem.Slice[string](first, count), encodings)
 	case keys.form == plannedKey:
-		if err := keys.plan.DecodeArray(encodings, first); err != nil {
+		if err := keys.plan.DecodeArray(encodings, (*byte)(first)); err != nil {
 			fault.Corrupt("%v", err)
 		}
 	case keys.form == sliceKey:

@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 
 	"github.com/fpbtree/fpbtree/index/internal/tree"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // Cursor is a Reader that goes either way, one entry at a time. Move
@@ -40,7 +41,7 @@ func (c *Cursor) rewindTo(from tree.Gap, d Direction) {
 
 // Seek makes the next Move forward go to the first entry from the key at k on.
 // It reports false, and sets Err, if that key is not usable.
-func (c *Cursor) Seek(e *Engine, k, last *byte) bool {
+func (c *Cursor) Seek(e *Engine, k, last *mem.Key) bool {
 	c.Err = nil
 	from := tree.Gap{Key: e.boundKey("Seek", k, &c.Err), Set: true}
 	if c.Err != nil {
@@ -65,7 +66,7 @@ func (c *Cursor) Continues(d Direction) bool {
 }
 
 // Move moves to the next entry in that direction.
-func (c *Cursor) Move(e *Engine, d Direction, last *byte) bool {
+func (c *Cursor) Move(e *Engine, d Direction, last *mem.Key) bool {
 	switch {
 	case c.state == moving && d == c.Scan.Direction:
 	case c.state == ranOff && d == c.Scan.Direction:
@@ -90,7 +91,7 @@ func (c *Cursor) Move(e *Engine, d Direction, last *byte) bool {
 }
 
 // turn reverses the scan at the last key given.
-func (c *Cursor) turn(last *byte) {
+func (c *Cursor) turn(last *mem.Key) {
 	c.noteLastKey(last)
 	c.Scan.Direction = -c.Scan.Direction
 	c.from.After, c.scanning = c.Scan.Direction == Forward, false

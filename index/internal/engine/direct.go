@@ -2,6 +2,8 @@ package engine
 
 import (
 	"github.com/fpbtree/fpbtree/index/internal/tree"
+	"github.com/fpbtree/fpbtree/internal/mem"
+	"github.com/fpbtree/fpbtree/node"
 )
 
 // A map of numbers and values that lie in the leaves can mostly do without an
@@ -23,7 +25,7 @@ func (e *Engine) Word(bits int64) int64 { return e.schema.keys.word(bits) }
 
 // FindWord is Get without an operation, where ReadsWords allows it. It returns
 // the address of the value, or nil. Keep e alive until that has been read.
-func (e *Engine) FindWord(word int64) *byte { return e.entries.Tree.FindHot(word) }
+func (e *Engine) FindWord(word int64) *mem.Value { return (*mem.Value)(e.entries.Tree.FindHot(word)) }
 
 //go:noinline
 func (e *Engine) aloneAndHot() bool { return e.AppendsWords() && e.entries.AllHot() }
@@ -32,8 +34,10 @@ func (e *Engine) aloneAndHot() bool { return e.AppendsWords() && e.entries.AllHo
 // BeginWriting and EndWriting.
 func (e *Engine) WritesWords() bool { return e.route == direct }
 
-// PutWord returns the address of a word's value, and whether the word was present.
-func (e *Engine) PutWord(word int64) (value *byte, found bool) { return e.entries.Tree.PutWord(word) }
+// PutWord returns a word's payload, which is its value, and whether the word was present.
+func (e *Engine) PutWord(word int64) (payload *node.Payload, found bool) {
+	return e.entries.Tree.PutWord(word)
+}
 
 // SeekWord finds a word's entry, for Remove.
 func (e *Engine) SeekWord(word int64) tree.Found { return e.entries.Tree.SeekWord(word) }

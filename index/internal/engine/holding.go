@@ -32,7 +32,7 @@ type Entry[K, V any] struct {
 // Memories are the Go types that a map of K and V may need to move.
 type Memories struct {
 	Keys, Values mem.Memory
-	// These are of Entry[K, V], Entry[string, V] and Entry[K, *byte].
+	// These are of Entry[K, V], Entry[string, V] and Entry[K, *mem.Value].
 	Entries, WithString, WithPointer mem.Memory
 }
 
@@ -89,7 +89,7 @@ func (s *Schema) describe(spec *tree.Spec, memories Memories) {
 func (s *Schema) entryMemory(memories Memories) mem.Memory {
 	switch byPointer := s.values.kind == tree.ByPointer; {
 	case s.keys.holding == asString && byPointer:
-		return mem.Of[Entry[string, *byte]]{}
+		return mem.Of[Entry[string, *mem.Value]]{}
 	case s.keys.holding == asString:
 		return memories.WithString
 	case byPointer:
@@ -101,8 +101,8 @@ func (s *Schema) entryMemory(memories Memories) mem.Memory {
 
 // store completes a new entry of a headed leaf with the key at k, which has that encoding.
 // Other leaves have stored the key already.
-func (c *keyCoder) store(entry, k *byte, encoded []byte) {
-	switch at := mem.Add(entry, c.offset); {
+func (c *keyCoder) store(entry *node.Payload, k *mem.Key, encoded []byte) {
+	switch at := (*mem.Key)(mem.Add(entry, c.offset)); {
 	case c.holding == asString:
 		*mem.Cast[string](at) = string(encoded)
 	case !c.inHeadedLeaf:
@@ -111,20 +111,20 @@ func (c *keyCoder) store(entry, k *byte, encoded []byte) {
 	default:
 		c.Copy(at, k)
 		if c.normalizes {
-			c.held.Normalize(at)
+			c.held.Normalize((*byte)(at))
 		}
 	}
 }
 
 // load stores at k the key that lies at stored in a leaf that is not slotted.
-func (c *keyCoder) load(stored, k *byte) {
+func (c *keyCoder) load(stored, k *mem.Key) {
 	switch c.holding {
 	case asWord:
 		c.setNumber(k, mem.Signed(stored, max(c.Size, 4)))
 	case asItself:
 		c.Copy(k, stored)
 	case asPointer:
-		c.Copy(k, *mem.Cast[*byte](stored))
+		c.Copy(k, *mem.Cast[*mem.Key](stored))
 	default:
 		encoded := mem.StringBytes(*mem.Cast[string](stored))
 		if c.mayChangeBytes() {
@@ -135,7 +135,7 @@ func (c *keyCoder) load(stored, k *byte) {
 }
 
 // loadFirst stores the first key of a slice at k.
-func (c *keyCoder) loadFirst(op *operation, s *tree.Slice, k *byte) {
+func (c *keyCoder) loadFirst(op *operation, s *tree.Slice, k *mem.Key) {
 	if c.holding != asSlotted {
 		c.load(s.KeyAt(0), k)
 		return
@@ -166,7 +166,7 @@ func (e *Engine) outsideBytes() int64 {
 		case keys.holding == asString, keys.form == stringKey:
 			sampled += int64(len(*mem.Cast[string](s.KeyAt(0))))
 		case keys.held != nil:
-			sampled += int64(keys.held.TextBytes(s.KeyAt(0)))
+			sampled += int64(keys.held.TextBytes((*byte)(s.KeyAt(0))))
 		}
 	}
 	return each*int64(t.Len()) + sampled*int64(t.Len())/int64(max(samples, 1))

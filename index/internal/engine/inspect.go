@@ -67,7 +67,7 @@ func (e *Engine) Check() (err error) {
 }
 
 // Explain looks a key up by the scalar search, and counts the work.
-func (e *Engine) Explain(k *byte) Trace {
+func (e *Engine) Explain(k *mem.Key) Trace {
 	op := operation{name: "Explain"}
 	defer e.end(&op, nil)
 	e.read(&op)

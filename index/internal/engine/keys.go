@@ -36,7 +36,7 @@ const (
 )
 
 type keyCoder struct {
-	*mem.Type
+	mem.Typed[mem.Key]
 	form    keyForm
 	holding holding
 	// liesInLeaf means that a leaf's keys can be read as they are, or as the words of numbers.
@@ -60,7 +60,7 @@ type keyCoder struct {
 }
 
 func newKeyCoder(keyType *mem.Type, codec valueenc.Encoding, ordered bool) (c keyCoder, err error) {
-	c = keyCoder{Type: keyType, form: plannedKey, codec: codec}
+	c = keyCoder{Typed: mem.Typed[mem.Key]{Type: keyType}, form: plannedKey, codec: codec}
 	c.mayBeNil = slices.Contains([]reflect.Kind{reflect.Slice, reflect.Pointer, reflect.Map, reflect.Interface}, c.Reflect.Kind())
 	switch {
 	case ordered && HeldByPointer(c.Size):
@@ -118,12 +118,12 @@ func (c *keyCoder) word(bits int64) int64 {
 }
 
 // setNumber stores the key of a word at k.
-func (c *keyCoder) setNumber(k *byte, word int64) {
+func (c *keyCoder) setNumber(k *mem.Key, word int64) {
 	mem.SetSigned(k, c.Size, word^c.flip^word>>63&c.magnitude)
 }
 
 // fromWords turns an array of the words of numbers into the numbers.
-func (c *keyCoder) fromWords(words *byte, count int) {
+func (c *keyCoder) fromWords(words *mem.Key, count int) {
 	for i := range count {
 		k := c.At(words, i)
 		c.setNumber(k, mem.Signed(k, c.Size))
@@ -135,11 +135,11 @@ type shortKey [node.ShortKeyBytes]byte
 
 // encodeShort is encode without an operation, for a key on the bare route that is not a number.
 // It reports false for one that needs more room, or is too long to store.
-func (c *keyCoder) encodeShort(room *shortKey, k *byte) (key node.Sought, ok bool) {
+func (c *keyCoder) encodeShort(room *shortKey, k *mem.Key) (key node.Sought, ok bool) {
 	switch c.form {
 	case plannedKey:
-		key.Bytes, ok = c.held.AppendWithin(room[:0], k)
-		key.Value = k
+		key.Bytes, ok = c.held.AppendWithin(room[:0], (*byte)(k))
+		key.Original = k
 		return key, ok
 	case stringKey, sliceKey: // a slice is laid out as a string, and then its capacity
 		key.Bytes = mem.StringBytes(*mem.Cast[string](k))
@@ -150,7 +150,7 @@ func (c *keyCoder) encodeShort(room *shortKey, k *byte) (key node.Sought, ok boo
 }
 
 // encode returns the tree's key for *k. It may be a view of *k, or of the operation's arena.
-func (c *keyCoder) encode(op *operation, k *byte) node.Key {
+func (c *keyCoder) encode(op *operation, k *mem.Key) node.Key {
 	switch c.form {
 	case integerKey, floatKey:
 		return node.Key{Word: c.word(mem.Signed(k, c.Size))}
@@ -161,14 +161,14 @@ func (c *keyCoder) encode(op *operation, k *byte) node.Key {
 	case arrayKey, heldKey:
 		return node.Key{Bytes: mem.Slice[byte](k, c.Size)}
 	case largeKey:
-		op.largeKey = mem.Lend(k)
+		op.largeKey = k.Lend()
 		return node.Key{Bytes: mem.Bytes(&op.largeKey)}
 	case plannedKey:
 		b := op.arena()
-		return node.Key{Bytes: b.keep(c.plan.Append(b.free(), k))}
+		return node.Key{Bytes: b.keep(c.plan.Append(b.free(), (*byte)(k)))}
 	default:
 		b := op.arena()
-		return node.Key{Bytes: b.keep(orFail(c.codec.Append(b.free(), mem.Lend(k))))}
+		return node.Key{Bytes: b.keep(orFail(c.codec.Append(b.free(), mem.Lend((*byte)(k)))))}
 	}
 }
 
@@ -189,9 +189,9 @@ func (c *keyCoder) prepareToStore(op *operation, key node.Key) {
 func (c *keyCoder) keep(key node.Key) node.Key {
 	switch c.form {
 	case heldKey:
-		return node.Key{Bytes: mem.Slice[byte](c.Clone(&key.Bytes[0]), c.Size)}
+		return node.Key{Bytes: mem.Slice[byte](c.Clone((*mem.Key)(&key.Bytes[0])), c.Size)}
 	case largeKey:
-		pointer := c.Clone(*mem.Cast[*byte](&key.Bytes[0]))
+		pointer := c.Clone(*mem.Cast[*mem.Key](&key.Bytes[0]))
 		return node.Key{Bytes: mem.Bytes(&pointer)}
 	default:
 		return node.Key{Word: key.Word, Bytes: append([]byte(nil), key.Bytes...)}
@@ -205,7 +205,7 @@ func (c *keyCoder) sharesBytes() bool { return c.form != arrayKey }
 func (c *keyCoder) mayChangeBytes() bool { return c.form == sliceKey || c.form == codecKey }
 
 // decode fills the zero key at k from the bytes of a slotted key.
-func (c *keyCoder) decode(encoded []byte, k *byte) {
+func (c *keyCoder) decode(encoded []byte, k *mem.Key) {
 	switch c.form {
 	case stringKey:
 		*mem.Cast[string](k) = mem.String(encoded)
@@ -214,16 +214,16 @@ func (c *keyCoder) decode(encoded []byte, k *byte) {
 	case arrayKey:
 		copy(mem.Slice[byte](k, c.Size), encoded)
 	case plannedKey:
-		if err := c.plan.Decode(mem.String(encoded), k); err != nil {
+		if err := c.plan.Decode(mem.String(encoded), (*byte)(k)); err != nil {
 			fault.Corrupt("%v", err)
 		}
 	default:
-		failOn(c.codec.Decode(encoded[:len(encoded):len(encoded)], mem.Lend(k)))
+		failOn(c.codec.Decode(encoded[:len(encoded):len(encoded)], mem.Lend((*byte)(k))))
 	}
 }
 
 // lasting returns the tree's key for *k, in memory that will not change. It cannot fail, so k has no codec.
-func (c *keyCoder) lasting(k *byte) node.Key {
+func (c *keyCoder) lasting(k *mem.Key) node.Key {
 	switch c.form {
 	case integerKey, floatKey:
 		return node.Key{Word: c.word(mem.Signed(k, c.Size))}
@@ -231,7 +231,7 @@ func (c *keyCoder) lasting(k *byte) node.Key {
 		return node.Key{Bytes: mem.StringBytes(*mem.Cast[string](k))}
 	case plannedKey:
 		var room shortKey
-		return c.keep(node.Key{Bytes: c.plan.Append(room[:0], k)})
+		return c.keep(node.Key{Bytes: c.plan.Append(room[:0], (*byte)(k))})
 	default:
 		var op operation
 		return c.keep(c.encode(&op, k))

@@ -89,7 +89,7 @@ func (e *Engine) addIfEmpty(name string, b savefile.Batch) (done bool, err error
 	if err := fresh.putDistinct(name, b); err != nil {
 		return false, err
 	}
-	fresh.Get(name, b.Keys, nil, &err) // or a lone key would get in without being compared
+	fresh.Get(name, (*mem.Key)(b.Keys), nil, &err) // or a lone key would get in without being compared
 	if err != nil {
 		return false, err
 	}
@@ -121,7 +121,7 @@ func (e *Engine) putOrUndo(name string, b savefile.Batch) (err error) {
 			e.swapEntries(before)
 		}
 	}()
-	e.putEach(&op, b, func(*byte) {})
+	e.putEach(&op, b, func(*mem.Key) {})
 	done = true
 	return nil
 }
@@ -131,22 +131,22 @@ func (e *Engine) putDistinct(name string, b savefile.Batch) (err error) {
 	op := operation{name: name}
 	defer e.end(&op, &err)
 	e.write(&op, spill.Strict)
-	e.putEach(&op, b, func(k *byte) {
+	e.putEach(&op, b, func(k *mem.Key) {
 		fault.Fail(fmt.Errorf("%w: key %s is the same as an earlier one in this map's order, so an entry would be lost",
-			savefile.ErrFormat, maptext.Quote(e.schema.keys.Reflect, k)))
+			savefile.ErrFormat, maptext.Quote(e.schema.keys.Reflect, (*byte)(k))))
 	})
 	return nil
 }
 
 // putEach sets the entries of a batch, and reports each key whose value it has replaced.
-func (e *Engine) putEach(op *operation, b savefile.Batch, replaced func(k *byte)) {
+func (e *Engine) putEach(op *operation, b savefile.Batch, replaced func(k *mem.Key)) {
 	keys, values := &e.schema.keys, &e.schema.values
 	plain := keys.isNumber() && values.kind == tree.Inline
 	for i := range b.Len {
-		k, v := keys.At(b.Keys, i), values.At(b.Values, i)
+		k, v := keys.At((*mem.Key)(b.Keys), i), values.At((*mem.Value)(b.Values), i)
 		if plain {
-			if value := e.entries.Tree.TryAppendWord(keys.word(mem.Signed(k, keys.Size))); value != nil {
-				values.Copy(value, v)
+			if payload := e.entries.Tree.TryAppendWord(keys.word(mem.Signed(k, keys.Size))); payload != nil {
+				values.Copy(payload.Value(), v)
 				continue
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/fpbtree/fpbtree/index/internal/tree"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 // Loop is the state of an iterator. Set Bounds and Scan, call Open, call Continue
@@ -76,13 +77,14 @@ func (l *Loop) show(v tree.View, isLast bool) {
 	l.IsLast = isLast
 	l.begin(v.To-v.From, l.Scan.Direction)
 	if l.Len > 0 {
-		l.Keys, l.Values = l.engine.entries.Tree.FirstIn(v)
+		key, payload := l.engine.entries.Tree.FirstIn(v)
+		l.Keys, l.Values = key, payload.Value()
 	}
 }
 
 // Continue reads the next batch. index is the one with which the loop left this
 // batch, and last the key that it took last.
-func (l *Loop) Continue(index uint64, last *byte) {
+func (l *Loop) Continue(index uint64, last *mem.Key) {
 	switch {
 	case l.reader != nil:
 		// Take off the version steps that writes added. A backward loop ends at -1.
@@ -103,7 +105,7 @@ func (l *Loop) Continue(index uint64, last *byte) {
 
 // narrowPast moves the loop's start to just past the key at last. Unlike Narrow it does not
 // compare the two, since the old start may be a key that the caller has removed and changed.
-func (l *Loop) narrowPast(last *byte) {
+func (l *Loop) narrowPast(last *mem.Key) {
 	from, _ := l.Bounds.ends(l.Scan.Direction)
 	*from = tree.Gap{Key: l.engine.boundKey(l.Scan.Name, last, nil), After: l.Scan.Direction == Forward, Set: true}
 }
@@ -114,7 +116,7 @@ func (l *Loop) openReader() {
 	l.fill(nil)
 }
 
-func (l *Loop) fill(last *byte) {
+func (l *Loop) fill(last *mem.Key) {
 	l.Len = 0
 	if l.reader.Fill(l.engine, last, nil) {
 		l.Batch = l.reader.Batch

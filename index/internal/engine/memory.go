@@ -1,12 +1,16 @@
 package engine
 
-import "github.com/fpbtree/fpbtree/index/internal/tree"
+import (
+	"github.com/fpbtree/fpbtree/index/internal/tree"
+	"github.com/fpbtree/fpbtree/internal/mem"
+)
 
 // batchMemory is what a Reader needs beyond the leaves. It is pooled by schema.
 type batchMemory struct {
 	// keys, values and encodings are arrays of one capacity. The batch is those
 	// entries, used of them, that start at from; the others hold no pointers.
-	keys, values         *byte
+	keys                 *mem.Key
+	values               *mem.Value
 	encodings            []string // of encoded keys
 	from, used, capacity int
 	// chunk is empty. Its capacity is the room that follows bytes that were handed out.

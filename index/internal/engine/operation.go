@@ -7,6 +7,7 @@ import (
 
 	"github.com/fpbtree/fpbtree/index/internal/rwlock"
 	"github.com/fpbtree/fpbtree/internal/fault"
+	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/spill"
 )
 
@@ -28,7 +29,7 @@ type operation struct {
 	stripe  *rwlock.Stripe // of a read lock
 	scratch *arena
 	// largeKey is the address of a held key that is too large for a node.
-	largeKey *byte
+	largeKey *mem.Key
 	// locked means that it has the write lock, and marked that it has set Engine.writing.
 	writes, locked, marked bool
 	// trapping means that faults panic; wasTrapping is the caller's own setting.

@@ -8,7 +8,7 @@ import (
 )
 
 // Get reports whether the key is present, and stores its value at v unless that is nil.
-func (e *Engine) Get(name string, k, v *byte, err *error) bool {
+func (e *Engine) Get(name string, k *mem.Key, v *mem.Value, err *error) bool {
 	value, ok := e.Find(k)
 	if !ok {
 		return e.GetInOperation(name, k, v, err)
@@ -20,7 +20,7 @@ func (e *Engine) Get(name string, k, v *byte, err *error) bool {
 }
 
 // GetInOperation is Get for any map.
-func (e *Engine) GetInOperation(name string, k, v *byte, err *error) bool {
+func (e *Engine) GetInOperation(name string, k *mem.Key, v *mem.Value, err *error) bool {
 	op := operation{name: name}
 	defer e.end(&op, err)
 	e.read(&op)
@@ -33,14 +33,14 @@ func (e *Engine) GetInOperation(name string, k, v *byte, err *error) bool {
 
 // GetMany looks up an array of count keys, and returns how many are present.
 // values, an array as long, and found may be nil.
-func (e *Engine) GetMany(keys *byte, count int, values *byte, found []bool) (present int) {
+func (e *Engine) GetMany(keys *mem.Key, count int, values *mem.Value, found []bool) (present int) {
 	for from := 0; from == 0 || from < count; from += tree.BatchKeys {
 		present += e.getBatch(keys, values, found, from, min(count-from, tree.BatchKeys))
 	}
 	return present
 }
 
-func (e *Engine) getBatch(keys, values *byte, found []bool, from, count int) (present int) {
+func (e *Engine) getBatch(keys *mem.Key, values *mem.Value, found []bool, from, count int) (present int) {
 	op := operation{name: "GetMany"}
 	defer e.end(&op, nil)
 	e.read(&op)
@@ -71,7 +71,7 @@ func (e *Engine) getBatch(keys, values *byte, found []bool, from, count int) (pr
 			continue
 		}
 		if v := vc.At(values, from+i); entry.Payload != nil && vc.kind == tree.Inline {
-			vc.Copy(v, entry.Payload)
+			vc.Copy(v, entry.Payload.Value())
 		} else {
 			vc.Clear(v, 1)
 			if entry.Payload != nil {
@@ -82,7 +82,7 @@ func (e *Engine) getBatch(keys, values *byte, found []bool, from, count int) (pr
 	return present
 }
 
-func (e *Engine) nearestInOperation(name string, from *byte, d Direction, k, v *byte) bool {
+func (e *Engine) nearestInOperation(name string, from *mem.Key, d Direction, k *mem.Key, v *mem.Value) bool {
 	op := operation{name: name}
 	defer e.end(&op, nil)
 	e.read(&op)
@@ -91,7 +91,7 @@ func (e *Engine) nearestInOperation(name string, from *byte, d Direction, k, v *
 }
 
 // firstBetween finds the first entry of a scan from one gap to another.
-func (e *Engine) firstBetween(op *operation, from, end *tree.Gap, d Direction, k, v *byte) bool {
+func (e *Engine) firstBetween(op *operation, from, end *tree.Gap, d Direction, k *mem.Key, v *mem.Value) bool {
 	var (
 		scan  pending.Scan
 		first tree.Slice
@@ -103,14 +103,14 @@ func (e *Engine) firstBetween(op *operation, from, end *tree.Gap, d Direction, k
 }
 
 // loadFirst copies out the first entry of a slice, and returns true.
-func (e *Engine) loadFirst(op *operation, s *tree.Slice, k, v *byte) bool {
+func (e *Engine) loadFirst(op *operation, s *tree.Slice, k *mem.Key, v *mem.Value) bool {
 	e.schema.keys.loadFirst(op, s, k)
 	e.schema.values.load(op, &e.entries.Tree, s.Entry(0).Payload, v)
 	return true
 }
 
 // Rank returns the number of keys less than the key, and whether it is present.
-func (e *Engine) Rank(k *byte) (n int, found bool) {
+func (e *Engine) Rank(k *mem.Key) (n int, found bool) {
 	op := operation{name: "Rank"}
 	defer e.end(&op, nil)
 	e.read(&op)

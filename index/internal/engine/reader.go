@@ -53,7 +53,7 @@ type Reader struct {
 // Fill reads the next batch of e, and reports whether there is one. last is the
 // key that was last taken, if any. A failure goes to *err, or is panicked with
 // if err is nil.
-func (r *Reader) Fill(e *Engine, last *byte, err *error) bool {
+func (r *Reader) Fill(e *Engine, last *mem.Key, err *error) bool {
 	if !r.readsInPlace(e) {
 		return r.copyBatch(e, last, err)
 	}
@@ -71,7 +71,7 @@ func (r *Reader) Fill(e *Engine, last *byte, err *error) bool {
 		r.Len = 0
 		return false
 	}
-	r.Keys, r.Values, r.inPlace = r.slice.KeyAt(0), r.slice.First().Payload, true
+	r.Keys, r.Values, r.inPlace = r.slice.KeyAt(0), r.slice.First().Payload.Value(), true
 	return r.filled(r.slice.Len())
 }
 
@@ -112,7 +112,7 @@ func (r *Reader) resume(e *Engine, scanning bool) {
 }
 
 // noteLastKey moves from past what has been taken, and drops the batch.
-func (r *Reader) noteLastKey(last *byte) {
+func (r *Reader) noteLastKey(last *mem.Key) {
 	if r.Len == 0 {
 		return
 	}
@@ -131,7 +131,7 @@ func (r *Reader) noteLastKey(last *byte) {
 
 // lastKey returns the tree's key for the one that was last taken. The caller may
 // have changed a decoded one, so that comes from the reader's own copy.
-func (r *Reader) lastKey(last *byte) node.Key {
+func (r *Reader) lastKey(last *mem.Key) node.Key {
 	keys := &r.schema.keys
 	if keys.isEncoded() {
 		return node.Key{Bytes: mem.StringBytes(r.memory.encodings[r.memory.from+r.Next-r.Step])}

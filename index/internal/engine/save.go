@@ -47,7 +47,7 @@ func (e *Engine) eachBatch(name string, visit func(savefile.Batch) bool) (err er
 			keys.fromWords(r.Keys, r.Len)
 		}
 		keys.Copy(last, keys.At(r.Keys, r.Len-1))
-		if r.Next = r.Len; !visit(savefile.Batch{Len: r.Len, Keys: r.Keys, Values: r.Values}) {
+		if r.Next = r.Len; !visit(savefile.Batch{Len: r.Len, Keys: (*byte)(r.Keys), Values: (*byte)(r.Values)}) {
 			break
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/fpbtree/fpbtree/index/internal/maptext"
 	"github.com/fpbtree/fpbtree/index/internal/savefile"
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 func (s *Schema) textTypes() maptext.Types {
@@ -19,7 +20,7 @@ func (e *Engine) textEntries(name string, err *error) maptext.Entries {
 	return func(yield func(k, v *byte) bool) {
 		*err = e.eachBatch(name, func(b savefile.Batch) bool {
 			for i := range b.Len {
-				if !yield(e.schema.keys.At(b.Keys, i), e.schema.values.At(b.Values, i)) {
+				if !yield(e.schema.keys.Type.At(b.Keys, i), e.schema.values.Type.At(b.Values, i)) {
 					return false
 				}
 			}
@@ -55,7 +56,7 @@ func (e *Engine) MarshalJSON() (data []byte, err error) {
 		var unreadable, unfindable error
 		data, err = maptext.MarshalJSON(s.schema.textTypes(), s.textEntries(name, &unreadable), func(k *byte) (found bool) {
 			unfindable = withDecodedKeys(func() (err error) {
-				found = s.Get(name, k, nil, &err)
+				found = s.Get(name, (*mem.Key)(k), nil, &err)
 				return err
 			})
 			return found

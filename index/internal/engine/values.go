@@ -9,10 +9,11 @@ import (
 	"github.com/fpbtree/fpbtree/index/internal/valueenc"
 	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/internal/mem"
+	"github.com/fpbtree/fpbtree/node"
 )
 
 type valueCoder struct {
-	*mem.Type
+	mem.Typed[mem.Value]
 	kind tree.ValueKind
 	// encoding is that of Encoded values, and codec the user's, if any.
 	encoding, codec valueenc.Encoding
@@ -21,7 +22,7 @@ type valueCoder struct {
 }
 
 func newValueCoder(valueType *mem.Type, codec valueenc.Encoding, budgeted bool) (c valueCoder, err error) {
-	c = valueCoder{Type: valueType, kind: tree.Encoded, encoding: codec, codec: codec}
+	c = valueCoder{Typed: mem.Typed[mem.Value]{Type: valueType}, kind: tree.Encoded, encoding: codec, codec: codec}
 	switch t := c.Reflect; {
 	case budgeted && codec != nil:
 	case c.Size <= maxLeafValueBytes && !(budgeted && c.HasPointers):
@@ -50,18 +51,18 @@ func (c *valueCoder) refuseLostUpdates(config *Config) error {
 }
 
 // load copies the value of a payload to the zero value at v.
-func (c *valueCoder) load(op *operation, t *tree.Tree, payload, v *byte) {
+func (c *valueCoder) load(op *operation, t *tree.Tree, payload *node.Payload, v *mem.Value) {
 	switch c.kind {
 	case tree.Inline:
-		c.Copy(v, payload)
+		c.Copy(v, payload.Value())
 	case tree.ByPointer:
-		c.Copy(v, *mem.Cast[*byte](payload))
+		c.Copy(v, *mem.Cast[*mem.Value](payload))
 	default:
 		c.decode(op, t, mem.Cast[tree.Cell](payload), v)
 	}
 }
 
-func (c *valueCoder) decode(op *operation, t *tree.Tree, cell *tree.Cell, v *byte) {
+func (c *valueCoder) decode(op *operation, t *tree.Tree, cell *tree.Cell, v *mem.Value) {
 	switch c.text {
 	case reflect.String:
 		*mem.Cast[string](v) = mem.String(t.AppendCell(nil, cell))
@@ -71,12 +72,12 @@ func (c *valueCoder) decode(op *operation, t *tree.Tree, cell *tree.Cell, v *byt
 		}
 	default:
 		b := op.arena()
-		failOn(c.encoding.Decode(b.lend(t.AppendCell(b.free(), cell)), mem.Lend(v)))
+		failOn(c.encoding.Decode(b.lend(t.AppendCell(b.free(), cell)), mem.Lend((*byte)(v))))
 	}
 }
 
 // newCell stores an Encoded value, for an entry to take over.
-func (c *valueCoder) newCell(op *operation, t *tree.Tree, v *byte) tree.Cell {
+func (c *valueCoder) newCell(op *operation, t *tree.Tree, v *mem.Value) tree.Cell {
 	var encoded []byte
 	switch c.text {
 	case reflect.String:
@@ -88,7 +89,7 @@ func (c *valueCoder) newCell(op *operation, t *tree.Tree, v *byte) tree.Cell {
 		}
 	default:
 		b := op.arena()
-		encoded = b.lend(orFail(c.encoding.Append(b.free(), mem.Lend(v))))
+		encoded = b.lend(orFail(c.encoding.Append(b.free(), mem.Lend((*byte)(v)))))
 	}
 	if len(encoded) > record.MaxBytes {
 		fault.Fail(fmt.Errorf("value %w: %d bytes, and the limit is %d (64 MiB)", ErrTooLarge, len(encoded), record.MaxBytes))
@@ -98,12 +99,12 @@ func (c *valueCoder) newCell(op *operation, t *tree.Tree, v *byte) tree.Cell {
 
 // store gives a writable entry, new or old, the value at v. For an Encoded one
 // that is a Cell, which is left holding what the entry held.
-func (c *valueCoder) store(e tree.Entry, isNew bool, v *byte) {
+func (c *valueCoder) store(e tree.Entry, isNew bool, v *mem.Value) {
 	switch c.kind {
 	case tree.Inline:
-		c.Copy(e.Payload, v)
+		c.Copy(e.Payload.Value(), v)
 	case tree.ByPointer:
-		*mem.Cast[*byte](e.Payload) = c.Clone(v)
+		*mem.Cast[*mem.Value](e.Payload) = c.Clone(v)
 	default:
 		held, cell := mem.Cast[tree.Cell](e.Payload), mem.Cast[tree.Cell](v)
 		if isNew {

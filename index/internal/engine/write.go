@@ -12,7 +12,7 @@ import (
 )
 
 // Set gives the key the value at v, and stores the value that it replaces at old.
-func (e *Engine) Set(k, v, old *byte) bool {
+func (e *Engine) Set(k *mem.Key, v, old *mem.Value) bool {
 	op := operation{name: "Set"}
 	defer e.end(&op, nil)
 	e.write(&op, spill.Overdraft)
@@ -20,24 +20,24 @@ func (e *Engine) Set(k, v, old *byte) bool {
 }
 
 // TrySet is Set within the budget.
-func (e *Engine) TrySet(k, v, old *byte) (replaced bool, err error) {
+func (e *Engine) TrySet(k *mem.Key, v, old *mem.Value) (replaced bool, err error) {
 	return e.trySet("TrySet", k, v, old)
 }
 
 // Load is TrySet for a bulk load. With no key it only checks that the map can be written.
-func (e *Engine) Load(k, v *byte) error {
+func (e *Engine) Load(k *mem.Key, v *mem.Value) error {
 	_, err := e.trySet("SetAll", k, v, nil)
 	return err
 }
 
-func (e *Engine) trySet(name string, k, v, old *byte) (replaced bool, err error) {
+func (e *Engine) trySet(name string, k *mem.Key, v, old *mem.Value) (replaced bool, err error) {
 	op := operation{name: name}
 	defer e.end(&op, &err)
 	e.write(&op, spill.Strict)
 	return k != nil && e.encodeAndPut(&op, k, v, old), nil
 }
 
-func (e *Engine) encodeAndPut(op *operation, k, v, old *byte) (replaced bool) {
+func (e *Engine) encodeAndPut(op *operation, k *mem.Key, v, old *mem.Value) (replaced bool) {
 	key := e.schema.keys.encode(op, k)
 	e.schema.keys.prepareToStore(op, key)
 	if e.schema.values.kind != tree.Encoded {
@@ -45,11 +45,11 @@ func (e *Engine) encodeAndPut(op *operation, k, v, old *byte) (replaced bool) {
 	}
 	cell := e.schema.values.newCell(op, &e.entries.Tree, v)
 	defer e.entries.Tree.FreeCell(&cell) // the new value if put fails, and else the old one
-	return e.put(op, k, key, mem.Cast[byte](&cell), old)
+	return e.put(op, k, key, mem.Cast[mem.Value](&cell), old)
 }
 
 // put stores a value that is ready. A bulk load has no old, and does not read the old value.
-func (e *Engine) put(op *operation, k *byte, key node.Key, v, old *byte) (replaced bool) {
+func (e *Engine) put(op *operation, k *mem.Key, key node.Key, v, old *mem.Value) (replaced bool) {
 	t, values, fill := &e.entries, &e.schema.values, tree.Fill(old == nil)
 	entry, isNew := t.Tree.Append(key, fill), true
 	if entry.Payload == nil {
@@ -65,7 +65,7 @@ func (e *Engine) put(op *operation, k *byte, key node.Key, v, old *byte) (replac
 }
 
 // fill completes an entry that is being written.
-func (e *Engine) fill(entry tree.Entry, isNew bool, k *byte, key node.Key, v *byte) {
+func (e *Engine) fill(entry tree.Entry, isNew bool, k *mem.Key, key node.Key, v *mem.Value) {
 	if isNew {
 		e.schema.keys.store(entry.Payload, k, key.Bytes)
 	}
@@ -77,7 +77,7 @@ var ErrUpdateUsedMap = errors.New("the callback changed the map, or there were c
 
 // Update stores the key's value, if any, at v, and calls change, which leaves the
 // new value there. With an err it stays within the budget.
-func (e *Engine) Update(name string, k, v *byte, change func(found bool) (keep bool), err *error) {
+func (e *Engine) Update(name string, k *mem.Key, v *mem.Value, change func(found bool) (keep bool), err *error) {
 	op := operation{name: name}
 	defer e.end(&op, err)
 	if err != nil {
@@ -111,7 +111,7 @@ func (e *Engine) Update(name string, k, v *byte, change func(found bool) (keep b
 	if values.kind == tree.Encoded {
 		cell = values.newCell(&op, &t.Tree, v)
 		defer t.Tree.FreeCell(&cell)
-		v = mem.Cast[byte](&cell)
+		v = mem.Cast[mem.Value](&cell)
 	}
 	entry, isNew := t.Write(&place, key, tree.Full)
 	e.fill(entry, isNew, k, key, v)
@@ -145,7 +145,7 @@ func (e *Engine) callUnlocked(op *operation, change func(bool) bool, found bool)
 }
 
 // Delete removes the key, and stores its value at old.
-func (e *Engine) Delete(k, old *byte) bool {
+func (e *Engine) Delete(k *mem.Key, old *mem.Value) bool {
 	op := operation{name: "Delete"}
 	defer e.end(&op, nil)
 	e.write(&op, spill.Unlimited)
@@ -160,7 +160,7 @@ func (e *Engine) Delete(k, old *byte) bool {
 	return true
 }
 
-func (e *Engine) popInOperation(name string, d Direction, k, v *byte) bool {
+func (e *Engine) popInOperation(name string, d Direction, k *mem.Key, v *mem.Value) bool {
 	op := operation{name: name}
 	defer e.end(&op, nil)
 	e.write(&op, spill.Unlimited)

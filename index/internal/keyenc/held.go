@@ -132,7 +132,7 @@ func (h *Held) Compare(a, b *byte) int {
 		case kindArray:
 			order = bytes.Compare(mem.Slice[byte](x, c.size), mem.Slice[byte](y, c.size))
 		case kindInt:
-			order = cmp.Compare(mem.Signed(x, c.size), mem.Signed(y, c.size))
+			order = cmp.Compare(mem.Signed((*mem.Key)(x), c.size), mem.Signed((*mem.Key)(y), c.size))
 		case kindFloat:
 			order = cmp.Compare(floatOrder(x, c.size), floatOrder(y, c.size))
 		case kindTime:

@@ -6,6 +6,7 @@ import (
 	"github.com/fpbtree/fpbtree/index/internal/tree"
 	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/internal/mem"
+	"github.com/fpbtree/fpbtree/node"
 )
 
 // CopiesMerged reports whether CopyMerged can stand in for Next.
@@ -24,7 +25,7 @@ func (e *Entries) CopyMerged(s *Scan, end *tree.Gap, words, payloads []int64) (c
 		if m.rest.Len() == 0 && !m.treeEnded {
 			m.treeEnded = !e.Tree.NextUnverified(&s.Main, end, tree.WholeLeaf, &m.rest)
 		}
-		to, room := wordArrays{mem.First(words), mem.First(payloads)}.from(copied), len(words)-copied
+		to, room := wordArrays{(*mem.Key)(mem.First(words)), (*node.Payload)(mem.First(payloads))}.from(copied), len(words)-copied
 		m.rest.Verify(0, m.rest.Len())
 		if kind := m.next; kind != notPending {
 			m.streams[kind].rest.Verify(0, m.streams[kind].rest.Len())
@@ -113,7 +114,10 @@ func oneIf(condition bool) int {
 }
 
 // wordArrays are the addresses of 8-byte words and of their 8-byte payloads.
-type wordArrays struct{ words, payloads *byte }
+type wordArrays struct {
+	words    *mem.Key
+	payloads *node.Payload
+}
 
 func (a wordArrays) from(i int) wordArrays {
 	return wordArrays{mem.Add(a.words, 8*i), mem.Add(a.payloads, 8*i)}

@@ -22,7 +22,7 @@ var valueType = mem.NewType(mem.Of[uint64]{})
 // stringOrder is the Order of held strings.
 type stringOrder struct{}
 
-func (stringOrder) Search(keys *byte, count int, key *byte) (int, bool) {
+func (stringOrder) Search(keys *mem.Key, count int, key *mem.Key) (int, bool) {
 	return slices.BinarySearch(mem.Slice[string](keys, count), *mem.Cast[string](key))
 }
 
@@ -56,7 +56,7 @@ func (n *numbered) key(number int) node.Key {
 	}
 	text := fmt.Sprintf("/home/%06d/%s", number, strings.Repeat("x", number%11/10*300))
 	if n.keys == node.Held {
-		return n.Tree.HeldKey(mem.Cast[byte](&text))
+		return n.Tree.HeldKey(mem.Cast[mem.Key](&text))
 	}
 	return node.Key{Bytes: []byte(text)}
 }

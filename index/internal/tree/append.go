@@ -93,7 +93,7 @@ func (t *Tree) append(key node.Key, fill Fill) Entry {
 func (t *Tree) followsLastKey(key node.Key) bool {
 	l := &t.layouts[0]
 	if t.held() {
-		before, _ := t.searchHeld(t.heldKeyAt(l, t.lastLeaf.leaf, t.lastLeaf.keys-1), 1, key)
+		before, _ := t.searchHeld(l.KeyAt(t.lastLeaf.leaf, t.lastLeaf.keys-1), 1, key)
 		return before == 1
 	}
 	if t.headed() {
@@ -104,7 +104,7 @@ func (t *Tree) followsLastKey(key node.Key) bool {
 
 // TryAppendWord is Put of a word that continues an ascending run in a leaf with
 // room. It returns the payload, or nil where it does not apply.
-func (t *Tree) TryAppendWord(word int64) *byte {
+func (t *Tree) TryAppendWord(word int64) *node.Payload {
 	if !t.Continues(word) {
 		return nil
 	}
@@ -120,7 +120,7 @@ func (t *Tree) Continues(word int64) bool {
 }
 
 // AppendWord adds a word to the last leaf, and returns its payload.
-func (t *Tree) AppendWord(word int64) *byte {
+func (t *Tree) AppendWord(word int64) *node.Payload {
 	t.knots.High = word
 	return t.layouts[0].AppendWord(t.lastLeaf.leaf, t.lastLeaf.keys, word)
 }

@@ -13,7 +13,7 @@ import (
 const linearKeys = 16
 
 // findLone returns word's slot in a lone leaf of words, and its payload if it is there.
-func (t *Tree) findLone(word int64) (slot int, payload *byte) {
+func (t *Tree) findLone(word int64) (slot int, payload *node.Payload) {
 	l, n, count := &t.layouts[0], node.At(t.loneLeaf, 0), t.entries
 	switch {
 	case count > linearKeys:
@@ -38,7 +38,7 @@ func countBelow[W int32 | int64](words *byte, count int, word int64) (below int)
 }
 
 // PutWord is Put.
-func (t *Tree) PutWord(word int64) (payload *byte, found bool) {
+func (t *Tree) PutWord(word int64) (payload *node.Payload, found bool) {
 	if t.lone {
 		return t.putLone(word)
 	}
@@ -64,7 +64,7 @@ func (t *Tree) PutWord(word int64) (payload *byte, found bool) {
 	return t.insert(p, node.Key{Word: word}, Full).Payload, false
 }
 
-func (t *Tree) putLone(word int64) (payload *byte, found bool) {
+func (t *Tree) putLone(word int64) (payload *node.Payload, found bool) {
 	if t.loneLeaf == nil {
 		t.loneLeaf = t.newLoneLeaf()
 		t.layouts[0].Empty(node.At(t.loneLeaf, 0))
@@ -94,7 +94,7 @@ func (t *Tree) putLone(word int64) (payload *byte, found bool) {
 // Found is an entry that is about to be removed. Unless the tree is lone, writePath leads to it.
 type Found struct {
 	// Payload is nil if there is no such entry.
-	Payload *byte
+	Payload *node.Payload
 	slot    int
 }
 
@@ -120,14 +120,14 @@ func (t *Tree) SeekKey(key node.Sought) (f Found) {
 	if t.headed() {
 		f.Payload = t.FindHeaded(p, key)
 	} else {
-		f.Payload = t.seekHeld(p, &key.Bytes[0]).Payload
+		f.Payload = t.seekHeld(p, (*mem.Key)(&key.Bytes[0])).Payload
 	}
 	f.slot = p[0].Slot
 	return f
 }
 
 // SeekEnd finds the first entry in that direction of a tree that has one, for Remove, and the address of its key.
-func (t *Tree) SeekEnd(d Direction) (f Found, key *byte) {
+func (t *Tree) SeekEnd(d Direction) (f Found, key *mem.Key) {
 	p, c := &t.writePath, t.root
 	for level := t.height - 1; level > 0; level-- {
 		slot := d.firstSlot(c)

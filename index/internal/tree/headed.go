@@ -13,7 +13,7 @@ func (t *Tree) walksTo(key []byte) bool {
 }
 
 // FindHeaded returns the entry of a key, or nil. Unless p is nil, it leads p as Seek does.
-func (t *Tree) FindHeaded(p *Path, key node.Sought) *byte {
+func (t *Tree) FindHeaded(p *Path, key node.Sought) *node.Payload {
 	if !t.walksTo(key.Bytes) {
 		return t.descend(node.Key{Bytes: key.Bytes}, &descent{}, p).Payload
 	}
@@ -39,7 +39,7 @@ func (t *Tree) FindHeaded(p *Path, key node.Sought) *byte {
 }
 
 // PutHeaded is Put.
-func (t *Tree) PutHeaded(key node.Sought) (entry *byte, found bool) {
+func (t *Tree) PutHeaded(key node.Sought) (entry *node.Payload, found bool) {
 	l, last := &t.layouts[0], &t.lastLeaf
 	if last.keys < last.most {
 		if entry = l.AppendHeaded(last.leaf, last.keys, key); entry != nil {

@@ -14,27 +14,27 @@ import (
 type Order interface {
 	// Search returns how many of count sorted keys are less than key, and
 	// whether the next one equals it. It keeps neither address.
-	Search(keys *byte, count int, key *byte) (slot int, equal bool)
+	Search(keys *mem.Key, count int, key *mem.Key) (slot int, equal bool)
 }
 
 // HeldKey returns the key that views a value of the tree's key type.
-func (g *Geometry) HeldKey(k *byte) node.Key {
+func (g *Geometry) HeldKey(k *mem.Key) node.Key {
 	return node.Key{Bytes: mem.Slice[byte](k, g.spec.HeldKeys.Size)}
 }
 
-func (t *Tree) searchHeld(keys *byte, count int, key node.Key) (slot int, equal bool) {
-	return t.order.Search(mem.Lend(keys), count, mem.Lend(&key.Bytes[0]))
+func (t *Tree) searchHeld(keys *mem.Key, count int, key node.Key) (slot int, equal bool) {
+	return t.order.Search(keys.Lend(), count, (*mem.Key)(&key.Bytes[0]).Lend())
 }
 
 // seekHeld is descend for held keys, which are never cold and have no knots to carry.
-func (t *Tree) seekHeld(p *Path, key *byte) Entry {
+func (t *Tree) seekHeld(p *Path, key *mem.Key) Entry {
 	c := t.root
 	for level := t.height - 1; level >= 0; level-- {
 		l, n := t.layout(level), t.node(c)
 		if t.entries > cachedEntries && level < 2 {
 			l.Prefetch(n)
 		}
-		slot, equal := t.order.Search(l.Words(n), c.Len(), mem.Lend(key))
+		slot, equal := t.order.Search((*mem.Key)(l.Words(n)), c.Len(), key.Lend())
 		if p != nil {
 			p[uint(level)%maxHeight] = node.Step{Child: c, Slot: slot}
 		}
@@ -47,13 +47,11 @@ func (t *Tree) seekHeld(p *Path, key *byte) Entry {
 	return Entry{}
 }
 
-func (t *Tree) heldKeyAt(l *node.Layout, n node.Node, slot int) *byte {
-	return t.spec.HeldKeys.At(l.Words(n), slot)
-}
+func (t *Tree) copyHeld(dst, src *mem.Key) { t.spec.HeldKeys.Copy((*byte)(dst), (*byte)(src)) }
 
 // replaceHeld gives the entry that p leads to, in a writable leaf, a key that equals its own.
 func (t *Tree) replaceHeld(p *Path, key node.Key) {
-	t.spec.HeldKeys.Copy(t.heldKeyAt(t.layout(0), t.node(p[0].Child), p[0].Slot), &key.Bytes[0])
+	t.copyHeld(t.layout(0).KeyAt(t.node(p[0].Child), p[0].Slot), (*mem.Key)(&key.Bytes[0]))
 	t.renewSeparator(p)
 }
 
@@ -66,8 +64,8 @@ func (t *Tree) renewSeparator(p *Path) {
 	t.own(p)
 	for level := 1; level < t.height; level++ {
 		if at := p[level]; !Forward.atLastSlot(at) {
-			last := t.heldKeyAt(t.layout(0), t.node(p[0].Child), p[0].Slot)
-			t.spec.HeldKeys.Copy(t.heldKeyAt(t.layout(level), t.node(at.Child), at.Slot), last)
+			last := t.layout(0).KeyAt(t.node(p[0].Child), p[0].Slot)
+			t.copyHeld(t.layout(level).KeyAt(t.node(at.Child), at.Slot), last)
 			return
 		}
 	}

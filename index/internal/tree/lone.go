@@ -45,7 +45,7 @@ func (t *Tree) startLoneLeaf(key node.Key) {
 
 // growLoneLeaf moves the entries of the full, writable lone leaf to a leaf of the next
 // stage, inserts a key where p leads, and returns its payload.
-func (t *Tree) growLoneLeaf(p *Path, key node.Key) *byte {
+func (t *Tree) growLoneLeaf(p *Path, key node.Key) *node.Payload {
 	small, old := t.layout(0), t.node(t.root)
 	t.enterStage(t.next)
 	l := t.layout(0)

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/fpbtree/fpbtree/index/internal/record"
+	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/spill"
 )
@@ -11,7 +12,7 @@ import (
 // Entry is where a value is stored, until the tree next changes or spills.
 type Entry struct {
 	// Payload is nil if the key is absent.
-	Payload *byte
+	Payload *node.Payload
 	group   spill.Group
 }
 
@@ -51,7 +52,7 @@ func (t *Tree) seek(p *Path, key node.Key, why purpose) Entry {
 		return t.seekBytes(p, key.Bytes, why)
 	}
 	if t.held() {
-		return t.seekHeld(p, &key.Bytes[0])
+		return t.seekHeld(p, (*mem.Key)(&key.Bytes[0]))
 	}
 	return t.descend(key, &descent{purpose: why}, p)
 }
@@ -117,7 +118,7 @@ func (t *Tree) searchNode(d *descent, n node.Node, level int, key node.Key) (slo
 		}
 		slot, equal, d.shared = m.Slot, m.Equal, m.Shared
 	case t.held():
-		slot, equal = t.searchHeld(l.Words(n), c.Len(), key)
+		slot, equal = t.searchHeld((*mem.Key)(l.Words(n)), c.Len(), key)
 		if tally != nil {
 			tally.Probes += bits.Len(uint(c.Len()))
 		}

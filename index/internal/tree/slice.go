@@ -64,7 +64,7 @@ func (s *Slice) Entry(i int) Entry {
 }
 
 // KeyAt returns the address of key i, which is not slotted. The next lies KeyStride on.
-func (s *Slice) KeyAt(i int) *byte { return s.t.layouts[0].KeyAt(s.leaf, s.from+i) }
+func (s *Slice) KeyAt(i int) *mem.Key { return s.t.layouts[0].KeyAt(s.leaf, s.from+i) }
 
 // Word returns word i.
 func (s *Slice) Word(i int) int64 { return s.t.layouts[0].Word(s.leaf, s.from+i) }

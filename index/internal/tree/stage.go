@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/spill"
 )
 
@@ -121,7 +122,7 @@ func (t *Tree) startAgain() {
 	fresh.enterStage(t.first)
 	for key, from := range t.Each {
 		to, _ := fresh.Put(key, Full)
-		t.spec.ValueType.Copy(to.Payload, from.Payload)
+		t.spec.ValueType.Copy((*byte)(to.Payload), (*byte)(from.Payload))
 	}
 	t.changed()
 	fresh.changed()
@@ -132,4 +133,4 @@ func (t *Tree) startAgain() {
 // ascending is the Order of held keys that are known to arrive in order.
 type ascending struct{}
 
-func (ascending) Search(_ *byte, count int, _ *byte) (int, bool) { return count, false }
+func (ascending) Search(_ *mem.Key, count int, _ *mem.Key) (int, bool) { return count, false }

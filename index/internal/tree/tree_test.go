@@ -64,8 +64,8 @@ func TestWalkEqualsDescent(t *testing.T) {
 			for i, key := range keys {
 				var walked, descended Path
 				want := n.descend(key, &descent{}, &descended)
-				got := [...]*byte{n.walk(&walked, key.Word, purpose(i%3)).Payload, n.FindHot(key.Word), found[i].Payload}
-				if got != [...]*byte{want.Payload, want.Payload, want.Payload} || walked != descended {
+				got := [...]*node.Payload{n.walk(&walked, key.Word, purpose(i%3)).Payload, n.FindHot(key.Word), found[i].Payload}
+				if got != [...]*node.Payload{want.Payload, want.Payload, want.Payload} || walked != descended {
 					require.Fail(t, "the walk differs", "seed %d, word %d", seed, key.Word)
 				}
 			}

@@ -73,7 +73,7 @@ func (t *Tree) AppendCell(dst []byte, c *Cell) []byte {
 	return append(dst, c.bytes[:c.length]...)
 }
 
-func (t *Tree) valueRecord(payload *byte) *record.Ref {
+func (t *Tree) valueRecord(payload *node.Payload) *record.Ref {
 	if t.spec.Values != Encoded || payload == nil {
 		return nil
 	}

@@ -1,6 +1,9 @@
 package tree
 
-import "github.com/fpbtree/fpbtree/node"
+import (
+	"github.com/fpbtree/fpbtree/internal/mem"
+	"github.com/fpbtree/fpbtree/node"
+)
 
 // A View is a scan's entries in one leaf of a tree without a budget. Unlike a Slice it
 // fits in registers and needs no Scan, which makes short scans quicker.
@@ -27,7 +30,7 @@ func (t *Tree) ViewLone(lo, hi *Gap) View {
 
 // loneSlot returns the number of entries before a gap.
 func (t *Tree) loneSlot(g *Gap) (slot int) {
-	var payload *byte
+	var payload *node.Payload
 	if t.words() {
 		slot, payload = t.findLone(g.Key.Word)
 	} else {
@@ -79,20 +82,20 @@ func (t *Tree) viewRest(at node.Step, end *Gap, d Direction) (v View, isLast boo
 }
 
 // FirstIn returns the addresses of the key and the payload in slot From.
-func (t *Tree) FirstIn(v View) (key, payload *byte) {
+func (t *Tree) FirstIn(v View) (key *mem.Key, payload *node.Payload) {
 	l := &t.layouts[0]
 	return l.KeyAt(v.leaf, v.From), l.Payload(v.leaf, v.From)
 }
 
 // Nearest returns the addresses of the first key from key on in that direction, and of its payload, or nils.
-// value is that of a node.Sought.
-func (t *Tree) Nearest(key node.Key, value *byte, d Direction) (found, payload *byte) {
+// original is that of a node.Sought.
+func (t *Tree) Nearest(key node.Key, original *mem.Key, d Direction) (found *mem.Key, payload *node.Payload) {
 	if t.height == 0 {
 		return nil, nil
 	}
 	var p Path
 	if t.headed() {
-		payload = t.FindHeaded(&p, node.Sought{Bytes: key.Bytes, Value: value})
+		payload = t.FindHeaded(&p, node.Sought{Bytes: key.Bytes, Original: original})
 	} else {
 		payload = t.seek(&p, key, toLookUp).Payload
 	}

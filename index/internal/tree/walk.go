@@ -27,7 +27,7 @@ func (t *Tree) startWalk(w *node.Walk, word int64) {
 }
 
 // FindHot is Find in a tree of words with no cold group, and returns only the payload.
-func (t *Tree) FindHot(word int64) *byte {
+func (t *Tree) FindHot(word int64) *node.Payload {
 	if t.height == 0 || !t.walkable {
 		if t.lone {
 			_, payload := t.findLone(word)
@@ -47,7 +47,7 @@ func (t *Tree) FindHot(word int64) *byte {
 }
 
 // walkToWrite is walk along writePath in a tree without a budget, and returns only the payload.
-func (t *Tree) walkToWrite(word int64) *byte {
+func (t *Tree) walkToWrite(word int64) *node.Payload {
 	var w node.Walk
 	t.startWalk(&w, word)
 	r := node.Route{Groups: t.Table.Directory(), Step: &t.writePath[uint(t.height-1)%maxHeight], Reach: t.reach(toWrite)}

@@ -46,14 +46,14 @@ func (t *Tree) hotByteLevels() *[maxHeight]node.ByteLevel {
 }
 
 // walkBytes returns the key's payload, if the walk finds it, and the reference to its leaf.
-func (t *Tree) walkBytes(levels *[maxHeight]node.ByteLevel, p *Path, key []byte) (payload *byte, leaf node.Child) {
+func (t *Tree) walkBytes(levels *[maxHeight]node.ByteLevel, p *Path, key []byte) (payload *node.Payload, leaf node.Child) {
 	var step *node.Step
 	top := uint(t.height-1) % maxHeight
 	if p != nil {
 		step = &p[top]
 	}
-	payload, leaf, _, _ = levels[top].Walk(t.Table.Directory(), t.node(t.root), t.root, key, step)
-	return payload, leaf
+	address, leaf, _, _ := levels[top].Walk(t.Table.Directory(), t.node(t.root), t.root, key, step)
+	return (*node.Payload)(address), leaf
 }
 
 // searchLeafWarily finishes seekBytes in a leaf that may be cold. The key is not long, so it ties with none.
