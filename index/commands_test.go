@@ -230,7 +230,8 @@ func (d *modelled[K, V]) lookUpMany(r *rand.Rand, n int) {
 	require.Equal(d.t, present, d.m.GetMany(keys, nil, nil))
 	for j, k := range keys {
 		i, want := d.rank(k)
-		if d.expectValue(i, want, values[j], found[j]); want {
+		d.expectValue(i, want, values[j], found[j])
+		if want {
 			present--
 		}
 	}
@@ -301,7 +302,8 @@ func (d *modelled[K, V]) walkCursor(r *rand.Rand, n int) {
 		}
 		require.NoError(d.t, c.Err())
 		d.expectEntry(want, 0, len(d.model))(c.Key(), c.Value(), ok)
-		if standing, ranOff = ok, stride; ok {
+		standing, ranOff = ok, stride
+		if ok {
 			last = c.Key()
 		}
 		d.writeNear(r, want)
@@ -329,11 +331,13 @@ func (d *modelled[K, V]) writeInLoop(r *rand.Rand, n int) {
 	}
 	for k, v := range seq {
 		d.expectEntry(want, 0, len(d.model))(k, v, true)
-		if n--; n < 0 {
+		n--
+		if n < 0 {
 			return
 		}
 		d.writeNear(r, want)
-		if want = d.rankAfter(k); !forward {
+		want = d.rankAfter(k)
+		if !forward {
 			want, _ = d.rank(k)
 			want--
 		}

@@ -70,7 +70,8 @@ func TestPanickingComparatorChangesNothing(t *testing.T) {
 	for _, concurrent := range []bool{false, true} {
 		fuse := -1
 		m, err := OpenFunc(func(a, b int) int {
-			if fuse--; fuse == 0 {
+			fuse--
+			if fuse == 0 {
 				panic("comparator")
 			}
 			return cmp.Compare(a, b)
@@ -81,7 +82,8 @@ func TestPanickingComparatorChangesNothing(t *testing.T) {
 			func() {
 				defer func() { require.Contains(t, []any{nil, "comparator"}, recover()) }()
 				k := r.IntN(5000)
-				switch fuse = r.IntN(30); step % 16 {
+				fuse = r.IntN(30)
+				switch step % 16 {
 				case 0, 1, 2:
 					m.Delete(k)
 					delete(model, k)
@@ -106,7 +108,8 @@ func TestComparatorThatIsNoOrderNeitherHangsNorFaults(t *testing.T) {
 	require.NoError(t, err)
 	for k := range 20_000 {
 		m.Set(k, k)
-		if m.Get(k); k%5 == 0 {
+		m.Get(k)
+		if k%5 == 0 {
 			m.Delete(k)
 			m.Floor(k)
 			m.Range(k, k).Len()
@@ -154,7 +157,8 @@ func TestLoopForgetsKeysThatItHasPassed(t *testing.T) {
 				seen := 0
 				for k, v := range entries {
 					require.Equal(t, seen, v)
-					if m.Delete(k); previous != nil {
+					m.Delete(k)
+					if previous != nil {
 						previous[0] = n * step // it has left the map, and so may change
 					}
 					previous = k

@@ -159,11 +159,13 @@ func TestScansClonesAndCloseOverlapWrites(t *testing.T) {
 						case 1:
 							clone := m.Clone()
 							churnOddKeys(clone, r, n, 50)
-							if err = scanSteadyKeys(clone, n); r.IntN(2) == 0 { // the others are left to the collector
+							err = scanSteadyKeys(clone, n)
+							if r.IntN(2) == 0 { // the others are left to the collector
 								err = errors.Join(err, clone.Close())
 							}
 						default:
-							if err = scanSteadyKeys(m, n); int(rounds.Add(1)) >= scaled(8) {
+							err = scanSteadyKeys(m, n)
+							if int(rounds.Add(1)) >= scaled(8) {
 								err = errors.Join(err, m.Close())
 							}
 						}

@@ -55,7 +55,10 @@ func (d damageable[K, V]) requireRightOrCorrupt(t *testing.T) {
 		if err != nil {
 			require.ErrorIs(t, err, ErrCorrupt)
 			failed++
-		} else if answered++; !found || v != d.model[d.keys[i]] {
+			continue
+		}
+		answered++
+		if !found || v != d.model[d.keys[i]] {
 			require.Fail(t, "wrong answer", "for key %v", d.keys[i])
 		}
 	}
@@ -81,7 +84,8 @@ func faultsHaveAddresses(t *testing.T) (have bool) {
 	require.NoError(t, errors.Join(err, empty.Truncate(0)))
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
-		if _, have = recover().(interface{ Addr() uintptr }); !have {
+		_, have = recover().(interface{ Addr() uintptr })
+		if !have {
 			t.Log("faults have no address here, so none is provoked")
 		}
 		require.NoError(t, errors.Join(syscall.Munmap(mapped), empty.Close()))
@@ -155,7 +159,8 @@ func testGarbage[K, V comparable](t *testing.T, n int, entry func(int) (K, V)) {
 				func() {
 					steps := 0
 					for range d.To(k).Backward() {
-						if steps++; steps > 300 {
+						steps++
+						if steps > 300 {
 							break
 						}
 					}
@@ -236,7 +241,8 @@ func TestWritesThatCannotBeFlushedAreKept(t *testing.T) {
 	// Where the file still has those zeros, the damage now turns out to have been passing.
 	group := make([]byte, d.Stats().GroupBytes)
 	for offset := 0; offset+len(group) <= len(sound); offset += len(group) {
-		if _, err = d.file.ReadAt(group, int64(offset)); err == nil && !slices.ContainsFunc(group, func(b byte) bool { return b != 0 }) {
+		_, err = d.file.ReadAt(group, int64(offset))
+		if err == nil && !slices.ContainsFunc(group, func(b byte) bool { return b != 0 }) {
 			_, err = d.file.WriteAt(sound[offset:][:len(group)], int64(offset))
 		}
 		require.NoError(t, err)

@@ -19,9 +19,12 @@ func (m *Map[K, V]) Get(k K) (v V, found bool) {
 		e.ExpectNoWriter()
 		value = e.FindWord(e.Word(mem.Signed(mem.Cast[mem.Key](&k), mem.Size[K]())))
 		e.ExpectNoWriter()
-	} else if value, ok = e.Find(mem.Cast[mem.Key](&k)); !ok {
+	} else {
+		value, ok = e.Find(mem.Cast[mem.Key](&k))
+if !ok {
 		found = e.GetInOperation("Get", mem.Cast[mem.Key](&k), mem.Cast[mem.Value](&v), nil)
-	}
+}
+}
 	if value != nil {
 		v, found = *mem.Cast[V](value), true
 	}

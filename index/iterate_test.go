@@ -34,12 +34,14 @@ func TestLoopOutlivesItsFrames(t *testing.T) {
 			next := uint64(0)
 			for k, v := range m.Below(small).All() {
 				require.Equal(t, [2]uint64{next, valueOf(next)}, [2]uint64{k, v})
-				if next++; next == 5 {
+				next++
+				if next == 5 {
 					evict(t, m)
 				}
 			}
 			require.EqualValues(t, small, next)
-			for next--; back.Prev(); {
+			next--
+			for back.Prev() {
 				next--
 				require.Equal(t, [2]uint64{next, valueOf(next)}, [2]uint64{back.Key(), back.Value()})
 			}
@@ -63,7 +65,8 @@ func TestRangesStartAndEndAnywhereInALeaf(t *testing.T) {
 			for k := range span.Backward() {
 				backward = append(backward, k)
 			}
-			if slices.Reverse(backward); !slices.Equal(want, forward) || !slices.Equal(want, backward) {
+			slices.Reverse(backward)
+			if !slices.Equal(want, forward) || !slices.Equal(want, backward) {
 				require.Failf(t, "wrong keys", "from %d to %d: %v and %v", lo, lo+width, forward, backward)
 			}
 		}

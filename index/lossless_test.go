@@ -155,7 +155,8 @@ func TestFailedUnmarshalJSONChangesNothing(t *testing.T) {
 			more[i*1000+round] = value
 		}
 		text, _ := json.Marshal(more)
-		if err = full.UnmarshalJSON(text); err == nil {
+		err = full.UnmarshalJSON(text)
+		if err == nil {
 			maps.Copy(want, more)
 		}
 	}

@@ -34,7 +34,8 @@ func (m *Map[K, V]) Set(k K, v V) (old V, replaced bool) {
 // TrySet is Set with an error in place of a panic. If spilling is failing it
 // refuses, with ErrSpillFull, what does not fit the budget.
 func (m *Map[K, V]) TrySet(k K, v V) (old V, replaced bool, err error) {
-	if replaced, err = m.writer().TrySet(mem.Cast[mem.Key](&k), mem.Cast[mem.Value](&v), mem.Cast[mem.Value](&old)); err != nil {
+	replaced, err = m.writer().TrySet(mem.Cast[mem.Key](&k), mem.Cast[mem.Value](&v), mem.Cast[mem.Value](&old))
+	if err != nil {
 		var zero V
 		return zero, false, err
 	}

@@ -142,7 +142,8 @@ func TestScannedByteKeysAreTheCallers(t *testing.T) {
 				var got []string
 				for k, v := range scan {
 					require.NotNil(t, k)
-					if got = append(got, string(k)); len(got)%writeEvery == 0 {
+					got = append(got, string(k))
+					if len(got)%writeEvery == 0 {
 						m.Delete(k)
 						m.Set(k, v)
 					}

@@ -16,7 +16,8 @@ func requireWalkFindsEachSlot[W int32 | int64](t *testing.T, run func(*Route, *W
 	level := Level{PayloadBytes: int(unsafe.Sizeof(leaf[0]))} // each key is its own payload
 	for count := range mostKeys {
 		for slot := range leaf {
-			if leaf[slot] = W(2*slot - count); slot >= count {
+			leaf[slot] = W(2*slot - count)
+			if slot >= count {
 				leaf[slot] = -mostKeys // which would pass for a lesser key if it were read
 			}
 		}

@@ -19,7 +19,8 @@ func TestCountsWhatEveryCallAllocates(t *testing.T) {
 func TestIgnoresAnotherGoroutinesBurst(t *testing.T) {
 	calls := 0
 	require.Zero(t, Bytes(func() {
-		if calls++; calls == 2 {
+		calls++
+		if calls == 2 {
 			var other sync.WaitGroup
 			other.Go(func() { kept[0] = new([1024]byte) })
 			other.Wait()

@@ -99,7 +99,8 @@ func (e *Engine) Leading(k *mem.Key, columns int) Bounds {
 func (e *Engine) startingWith(name string, encode func(*keyenc.Encoding) ([]byte, error)) Bounds {
 	op := operation{name: name}
 	defer e.end(&op, nil)
-	if failOn(e.schema.err); e.schema.keys.plan == nil {
+	failOn(e.schema.err)
+	if e.schema.keys.plan == nil {
 		fault.Fail(errNoColumns)
 	}
 	prefix := orFail(encode(e.schema.keys.plan))

@@ -8,7 +8,8 @@ import (
 
 // CloneInto makes the zero Engine clone a copy of e.
 func (e *Engine) CloneInto(clone *Engine) {
-	if clone.concurrent = e.concurrent; e.route >= bare {
+	clone.concurrent = e.concurrent
+	if e.route >= bare {
 		e.copyInto(clone)
 	} else {
 		e.cloneInOperation("Clone", clone, spill.Overdraft, nil)

@@ -78,7 +78,8 @@ func (c *Cursor) Move(e *Engine, d Direction, last *mem.Key) bool {
 		c.Rewind(d)
 	}
 	if c.usedUp() || c.Stale() {
-		if c.Err = nil; !c.Fill(e, last, &c.Err) {
+		c.Err = nil
+		if !c.Fill(e, last, &c.Err) {
 			if c.Err == nil {
 				c.state = ranOff
 			}

@@ -124,7 +124,8 @@ func (e *Engine) Close() (err error) {
 	if e.closed {
 		return nil
 	}
-	if e.closed = true; !e.concurrent {
+	e.closed = true
+	if !e.concurrent {
 		e.route = viaOperation
 	}
 	e.entries.Clear()

@@ -70,7 +70,8 @@ func newKeyCoder(keyType *mem.Type, codec valueenc.Encoding, ordered bool) (c ke
 	case codec != nil:
 		c.form = codecKey
 	default:
-		if c.plan, err = keyenc.ForType(c.Reflect); err == nil {
+		c.plan, err = keyenc.ForType(c.Reflect)
+		if err == nil {
 			c.chooseBuiltInForm()
 		}
 	}

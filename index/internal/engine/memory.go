@@ -25,7 +25,8 @@ type batchMemory struct {
 
 func (r *Reader) borrowMemory() *batchMemory {
 	if r.memory == nil {
-		if r.memory, _ = r.schema.batches.Get().(*batchMemory); r.memory == nil {
+		r.memory, _ = r.schema.batches.Get().(*batchMemory)
+		if r.memory == nil {
 			r.memory = new(batchMemory)
 		}
 	}

@@ -22,14 +22,16 @@ func (e *Engine) withSnapshot(name string, use func(*Engine) error) error {
 	defer walk.end()
 	snapshot := e
 	if e.concurrent {
-		if snapshot, err = e.privateClone(name); err != nil {
+		snapshot, err = e.privateClone(name)
+		if err != nil {
 			return err
 		}
 		defer snapshot.discard()
-	} else if err = e.checkUsable(name); err != nil {
+	} else if err := e.checkUsable(name); err != nil {
 		return err
 	}
-	if err = use(snapshot); errors.Is(err, errCycle) {
+	err = use(snapshot)
+	if errors.Is(err, errCycle) {
 		err = errCycle // without a word from each lap
 	}
 	return failed(name, err)
@@ -47,7 +49,8 @@ func (e *Engine) eachBatch(name string, visit func(savefile.Batch) bool) (err er
 			keys.fromWords(r.Keys, r.Len)
 		}
 		keys.Copy(last, keys.At(r.Keys, r.Len-1))
-		if r.Next = r.Len; !visit(savefile.Batch{Len: r.Len, Keys: (*byte)(r.Keys), Values: (*byte)(r.Values)}) {
+		r.Next = r.Len
+		if !visit(savefile.Batch{Len: r.Len, Keys: (*byte)(r.Keys), Values: (*byte)(r.Values)}) {
 			break
 		}
 	}
@@ -78,7 +81,8 @@ func (e *Engine) writeFile(name string, to io.Writer, schema savefile.Schema) (w
 			return err
 		}
 		// The writer keeps its first error, for Close to return.
-		if err = s.eachBatch(name, func(b savefile.Batch) bool { return w.Write(b) == nil }); err == nil {
+		err = s.eachBatch(name, func(b savefile.Batch) bool { return w.Write(b) == nil })
+		if err == nil {
 			err = w.Close()
 		}
 		written = w.Written()

@@ -99,7 +99,8 @@ func newSchema(types Types, c *Config) *Schema {
 	if c.Order == nil && c.KeyCodec == nil && !budgeted {
 		s.ownOrder = types.OwnOrder()
 	}
-	if s.keys, s.err = newKeyCoder(mem.NewType(memories.Keys), c.KeyCodec, c.Order != nil || s.ownOrder != nil); s.err == nil {
+	s.keys, s.err = newKeyCoder(mem.NewType(memories.Keys), c.KeyCodec, c.Order != nil || s.ownOrder != nil)
+	if s.err == nil {
 		s.values, s.err = newValueCoder(mem.NewType(memories.Values), c.ValueCodec, budgeted)
 	}
 	if s.err != nil {

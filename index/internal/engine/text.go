@@ -38,7 +38,8 @@ func (e *Engine) String() (text string) {
 	}
 	err := e.withSnapshot("String", func(s *Engine) (err error) {
 		var whole bool
-		if text, whole = maptext.String(s.schema.textTypes(), s.Len(), s.textEntries("String", &err), acyclic); !whole {
+		text, whole = maptext.String(s.schema.textTypes(), s.Len(), s.textEntries("String", &err), acyclic)
+		if !whole {
 			return errCycle
 		}
 		return err

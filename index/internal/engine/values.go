@@ -32,7 +32,8 @@ func newValueCoder(valueType *mem.Type, codec valueenc.Encoding, budgeted bool) 
 	case t.Kind() == reflect.String, t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8:
 		c.text = t.Kind()
 	default:
-		if c.encoding, err = valueenc.ForType(t); err != nil {
+		c.encoding, err = valueenc.ForType(t)
+		if err != nil {
 			err = fmt.Errorf("%w, so Options.ValueCodec is needed", err)
 		}
 	}

@@ -55,7 +55,8 @@ func (e *Engine) put(op *operation, k *mem.Key, key node.Key, v, old *mem.Value)
 	if entry.Payload == nil {
 		var place pending.Place
 		present := t.Locate(&place, key)
-		if replaced = present.Payload != nil; replaced && old != nil {
+		replaced = present.Payload != nil
+		if replaced && old != nil {
 			values.load(op, &t.Tree, present.Payload, old)
 		}
 		entry, isNew = t.Write(&place, key, fill)

@@ -36,7 +36,8 @@ func (n *numbered) readsRightly(number int) bool {
 		s    tree.Slice
 	)
 	rank := 0
-	for n.Start(&scan, &tree.Gap{}, tree.Forward); n.Next(&scan, &tree.Gap{}, tree.WholeLeaf, &s); scan.Resume() {
+	n.Start(&scan, &tree.Gap{}, tree.Forward)
+	for ; n.Next(&scan, &tree.Gap{}, tree.WholeLeaf, &s); scan.Resume() {
 		for i := range s.Len() {
 			if rank == len(n.model) || int(*mem.Cast[uint64](s.Entry(i).Payload)) != n.model[rank] {
 				return false
@@ -88,7 +89,8 @@ func TestFlippedBitInAnyKindOfGroupGivesTheRightAnswerOrAnError(t *testing.T) {
 				_, err = file.WriteAt([]byte{contents[at] ^ 1<<r.IntN(8)}, int64(at))
 				require.NoError(t, err)
 				right := false
-				if err = n.Tree.Table.Attempt(func() { right = n.readsRightly(r.IntN(2 * c.entries)) }); err != nil {
+				err = n.Tree.Table.Attempt(func() { right = n.readsRightly(r.IntN(2 * c.entries)) })
+				if err != nil {
 					require.ErrorIs(t, err, fault.ErrCorrupt)
 					failed++
 				} else {

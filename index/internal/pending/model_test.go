@@ -95,7 +95,8 @@ func (n *numbered) scanned(lo, hi *tree.Gap, d tree.Direction, most int) []int {
 	if d == tree.Backward {
 		lo, hi = hi, lo
 	}
-	for n.Start(&scan, lo, d); n.Next(&scan, hi, most, &s); {
+	n.Start(&scan, lo, d)
+	for n.Next(&scan, hi, most, &s) {
 		for i := range s.Len() {
 			if d == tree.Backward {
 				i = s.Len() - 1 - i

@@ -77,7 +77,8 @@ func (l *Lock) waitForWriter(s *Stripe) {
 	s.RUnlock()
 	for tries := 0; l.worthSpinning(tries); tries++ {
 		if l.writers.Load() == 0 {
-			if s.readers.Add(1); l.writers.Load() == 0 {
+			s.readers.Add(1)
+			if l.writers.Load() == 0 {
 				return
 			}
 			s.RUnlock()

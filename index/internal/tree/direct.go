@@ -43,7 +43,8 @@ func (t *Tree) PutWord(word int64) (payload *node.Payload, found bool) {
 		return t.putLone(word)
 	}
 	if t.lastLeaf.most != 0 {
-		if payload = t.TryAppendWord(word); payload != nil {
+		payload = t.TryAppendWord(word)
+		if payload != nil {
 			return payload, false
 		}
 	}
@@ -78,7 +79,8 @@ func (t *Tree) putLone(word int64) (payload *node.Payload, found bool) {
 		return payload, true
 	}
 	l := &t.layouts[0]
-	if payload = l.Insert(node.At(t.loneLeaf, 0), slot, node.Key{Word: word}, l.Room()); payload == nil {
+	payload = l.Insert(node.At(t.loneLeaf, 0), slot, node.Key{Word: word}, l.Room())
+	if payload == nil {
 		e, _ := t.Put(node.Key{Word: word}, Full)
 		return e.Payload, false
 	}

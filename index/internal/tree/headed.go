@@ -42,7 +42,8 @@ func (t *Tree) FindHeaded(p *Path, key node.Sought) *node.Payload {
 func (t *Tree) PutHeaded(key node.Sought) (entry *node.Payload, found bool) {
 	l, last := &t.layouts[0], &t.lastLeaf
 	if last.keys < last.most {
-		if entry = l.AppendHeaded(last.leaf, last.keys, key); entry != nil {
+		entry = l.AppendHeaded(last.leaf, last.keys, key)
+		if entry != nil {
 			t.CountAppend()
 			return entry, false
 		}
@@ -68,7 +69,8 @@ func (t *Tree) PutHeaded(key node.Sought) (entry *node.Payload, found bool) {
 			t.makeWritable(p)
 			n = t.groupNode(leaf)
 		}
-		if entry = l.InsertHead(n, slot, head, key.Bytes); entry != nil {
+		entry = l.InsertHead(n, slot, head, key.Bytes)
+		if entry != nil {
 			t.countInsert(p)
 			return entry, false
 		}

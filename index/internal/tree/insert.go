@@ -17,7 +17,8 @@ const (
 // Put returns a key's entry for writing, and whether the key was present. The
 // caller must fill a new entry before it next uses the tree.
 func (t *Tree) Put(key node.Key, fill Fill) (e Entry, found bool) {
-	if e = t.Append(key, fill); e.Payload != nil {
+	e = t.Append(key, fill)
+	if e.Payload != nil {
 		return e, false
 	}
 	var p Path

@@ -73,7 +73,8 @@ func (t *Tree) repackLeaf(cost int) int {
 		}
 	}
 	leaf, slot := t.visit(p[0].Child), p[0].Slot
-	for cost += t.repackSlot(&p, &leaf, 0, slot); slot > 0 && cost < sweepStepCost; {
+	cost += t.repackSlot(&p, &leaf, 0, slot)
+	for slot > 0 && cost < sweepStepCost {
 		slot, s.unvisited = slot-1, s.unvisited-1
 		cost += t.repackSlot(&p, &leaf, 0, slot)
 	}

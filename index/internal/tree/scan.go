@@ -174,7 +174,8 @@ func (t *Tree) Each(yield func(node.Key, Entry) bool) {
 		s      Slice
 		buffer [node.ShortKeyBytes]byte
 	)
-	for t.Start(&scan, &Gap{}, Forward); t.Next(&scan, &Gap{}, WholeLeaf, &s); {
+	t.Start(&scan, &Gap{}, Forward)
+	for t.Next(&scan, &Gap{}, WholeLeaf, &s) {
 		for i := range s.Len() {
 			if !yield(s.Key(buffer[:0], i), s.Entry(i)) {
 				return

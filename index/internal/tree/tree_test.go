@@ -55,7 +55,8 @@ func TestWalkEqualsDescent(t *testing.T) {
 		)
 		for range 100 {
 			for i := range keys {
-				if keys[i].Word = word(); i%2 == 0 {
+				keys[i].Word = word()
+				if i%2 == 0 {
 					nth := n.Nth(r.IntN(n.entries))
 					keys[i].Word = nth.Word(0)
 				}
