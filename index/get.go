@@ -21,10 +21,10 @@ func (m *Map[K, V]) Get(k K) (v V, found bool) {
 		e.ExpectNoWriter()
 	} else {
 		value, ok = e.Find(mem.Cast[mem.Key](&k))
-if !ok {
-		found = e.GetInOperation("Get", mem.Cast[mem.Key](&k), mem.Cast[mem.Value](&v), nil)
-}
-}
+		if !ok {
+			found = e.GetInOperation("Get", mem.Cast[mem.Key](&k), mem.Cast[mem.Value](&v), nil)
+		}
+	}
 	if value != nil {
 		v, found = *mem.Cast[V](value), true
 	}

@@ -47,11 +47,6 @@ func SetSigned(p *Key, size int, bits int64) {
 // New allocates a zero value of type t and returns its address.
 func New(t reflect.Type) *byte { return (*byte)(reflect.New(t).UnsafePointer()) }
 
-// SliceValue views the memory at p as a slice of n values of type t.
-func SliceValue(t reflect.Type, p *byte, n int) reflect.Value {
-	return reflect.SliceAt(t, unsafe.Pointer(p), n)
-}
-
 // First returns the address of a slice's array, which is nil for a nil slice.
 func First[T any](s []T) *byte { return (*byte)(unsafe.Pointer(unsafe.SliceData(s))) }
 

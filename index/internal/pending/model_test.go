@@ -56,7 +56,7 @@ func (n *numbered) key(number int) node.Key {
 	}
 	text := fmt.Sprintf("/home/%06d/%s", number, strings.Repeat("x", number%11/10*300))
 	if n.keys == node.Held {
-		return n.Tree.HeldKey(mem.Cast[mem.Key](&text))
+		return node.Key{Bytes: mem.Slice[byte](mem.Cast[byte](&text), mem.Size[string]())}
 	}
 	return node.Key{Bytes: []byte(text)}
 }

@@ -3,7 +3,6 @@ package tree
 import (
 	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
-	"github.com/fpbtree/fpbtree/spill"
 )
 
 // lastLeaf remembers the way to the last leaf, so that ascending keys are loaded
@@ -11,7 +10,6 @@ import (
 type lastLeaf struct {
 	spills uint64
 	leaf   node.Node
-	group  spill.Group
 	// keys is the number in the leaf, and most the number at which to start
 	// another. Any other write makes that 0.
 	keys, most       int
@@ -30,7 +28,7 @@ func (t *Tree) holdLastLeaf(p *Path, fill Fill, newGroup bool) {
 	}
 	link := t.link(p, 0)
 	t.lastLeaf = lastLeaf{
-		spills: t.Table.Spills(), leaf: t.node(*link), group: link.Group(), keys: link.Len(),
+		spills: t.Table.Spills(), leaf: t.node(*link), keys: link.Len(),
 		most: t.layout(0).MostKeys(t.appendLimit(fill)), link: link, parentLink: t.link(p, 1), upperLevels: t.height - 2,
 	}
 	for i := range t.lastLeaf.upperLevels {
@@ -72,12 +70,12 @@ func (t *Tree) append(key node.Key, fill Fill) Entry {
 		if last.keys >= last.most && last.freeLeaves > 0 && key.Word > t.knots.High && last.spills == t.Table.Spills() {
 			t.takeFreeLeaf()
 		}
-		return Entry{t.TryAppendWord(key.Word), last.group}
+		return Entry{t.TryAppendWord(key.Word)}
 	}
 	if t.headed() && last.keys < last.most {
 		if entry := t.layouts[0].AppendHeaded(last.leaf, last.keys, node.Sought{Bytes: key.Bytes}); entry != nil {
 			t.CountAppend()
-			return Entry{entry, last.group}
+			return Entry{entry}
 		}
 	}
 	if last.spills != t.Table.Spills() || !t.followsLastKey(key) {
@@ -87,7 +85,7 @@ func (t *Tree) append(key node.Key, fill Fill) Entry {
 	if payload != nil {
 		t.CountAppend()
 	}
-	return Entry{payload, last.group}
+	return Entry{payload}
 }
 
 func (t *Tree) followsLastKey(key node.Key) bool {

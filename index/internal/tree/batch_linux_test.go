@@ -27,24 +27,33 @@ func TestBatchAsksForItsColdGroups(t *testing.T) {
 				keys[i] = numberedKey(tree, 1500*i)
 			}
 			tree.FindBatch(keys, found)
-			needsDisk := func(e Entry) bool { return tree.Table.NeedsDisk(e.group) }
+			groupOf := func(key node.Key) spill.Group {
+				var p Path
+				tree.Seek(&p, key)
+				return p.LeafGroup()
+			}
+			sought := make([]spill.Group, BatchKeys)
+			for i, key := range keys {
+				sought[i] = groupOf(key)
+			}
+			needsDisk := tree.Table.NeedsDisk
 
 			fd := int(file.(interface{ Fd() uintptr }).Fd())
 			require.NoError(t, unix.Fsync(fd))
-			for _, e := range found {
-				require.True(t, tree.Table.IsCold(e.group))
+			for _, g := range sought {
+				require.True(t, tree.Table.IsCold(g))
 			}
 			groups := map[spill.Group]bool{}
-			for _, e := range tree.Each {
-				if tree.Table.IsCold(e.group) {
-					groups[e.group] = true
+			for key := range tree.Each {
+				if g := groupOf(key); tree.Table.IsCold(g) {
+					groups[g] = true
 				}
 			}
 			for g := range groups {
 				require.NoError(t, unix.Madvise(mem.Slice[byte](tree.Table.Address(g), tree.GroupBytes()), unix.MADV_DONTNEED))
 			}
 			require.NoError(t, unix.Fadvise(fd, 0, 0, unix.FADV_DONTNEED))
-			if slices.ContainsFunc(found, func(e Entry) bool { return !needsDisk(e) }) {
+			if slices.ContainsFunc(sought, func(g spill.Group) bool { return !needsDisk(g) }) {
 				t.Skip("the file stays in memory, as on tmpfs")
 			}
 
@@ -53,9 +62,9 @@ func TestBatchAsksForItsColdGroups(t *testing.T) {
 				require.EqualValues(t, 1500*i, *mem.Cast[int64](e.Payload))
 			}
 			if spec.NoPrefetch {
-				require.True(t, slices.ContainsFunc(found, needsDisk))
+				require.True(t, slices.ContainsFunc(sought, needsDisk))
 			} else {
-				require.Eventually(t, func() bool { return !slices.ContainsFunc(found, needsDisk) }, time.Minute, time.Millisecond)
+				require.Eventually(t, func() bool { return !slices.ContainsFunc(sought, needsDisk) }, time.Minute, time.Millisecond)
 			}
 		})
 	}

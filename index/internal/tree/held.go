@@ -17,11 +17,6 @@ type Order interface {
 	Search(keys *mem.Key, count int, key *mem.Key) (slot int, equal bool)
 }
 
-// HeldKey returns the key that views a value of the tree's key type.
-func (g *Geometry) HeldKey(k *mem.Key) node.Key {
-	return node.Key{Bytes: mem.Slice[byte](k, g.spec.HeldKeys.Size)}
-}
-
 func (t *Tree) searchHeld(keys *mem.Key, count int, key node.Key) (slot int, equal bool) {
 	return t.order.Search(keys.Lend(), count, (*mem.Key)(&key.Bytes[0]).Lend())
 }
@@ -41,7 +36,7 @@ func (t *Tree) seekHeld(p *Path, key *mem.Key) Entry {
 		if level > 0 {
 			c = *childOf(l, n, slot)
 		} else if equal {
-			return Entry{l.Payload(n, slot), c.Group()}
+			return Entry{l.Payload(n, slot)}
 		}
 	}
 	return Entry{}

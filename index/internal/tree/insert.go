@@ -36,7 +36,7 @@ func (t *Tree) insertFound(p *Path, key node.Key, fill Fill) Entry {
 		l := &t.layouts[0]
 		if payload := l.Insert(t.node(p[0].Child), p[0].Slot, key, l.Room()); payload != nil {
 			t.countInsert(p)
-			return Entry{payload, p[0].Group()}
+			return Entry{payload}
 		}
 	}
 	return t.insert(p, key, fill)
@@ -51,7 +51,7 @@ func (t *Tree) Overwrite(p *Path, key node.Key) Entry {
 		t.replaceHeld(p, key)
 	}
 	t.changed()
-	return Entry{t.layout(0).Payload(t.node(p[0].Child), p[0].Slot), p[0].Group()}
+	return Entry{t.layout(0).Payload(t.node(p[0].Child), p[0].Slot)}
 }
 
 // Insert adds a key in the gap that SeekToWrite found for it, and returns its
@@ -102,7 +102,7 @@ func (t *Tree) insert(p *Path, stored node.Key, fill Fill) Entry {
 	if edge == Forward && t.height > 1 && t.leafClass == spill.Data && !t.needsRecord(stored) {
 		t.holdLastLeaf(p, fill, addsLeaf && p[0].Group() != group)
 	}
-	return Entry{payload, p[0].Group()}
+	return Entry{payload}
 }
 
 // createRoot starts the tree with one leaf.
@@ -116,7 +116,7 @@ func (t *Tree) createRoot(p *Path, stored node.Key) Entry {
 	t.height, t.knots = 1, node.Knots{Low: stored.Word - 1, High: stored.Word}
 	p[0] = node.Step{Child: t.root}
 	t.count(p, 1)
-	return Entry{t.layout(0).Payload(t.node(t.root), 0), t.root.Group()}
+	return Entry{t.layout(0).Payload(t.node(t.root), 0)}
 }
 
 func (t *Tree) startLeafGroup(stored node.Key) {

@@ -13,7 +13,6 @@ import (
 type Entry struct {
 	// Payload is nil if the key is absent.
 	Payload *node.Payload
-	group   spill.Group
 }
 
 // purpose is why a key is sought.
@@ -43,10 +42,10 @@ func (t *Tree) seek(p *Path, key node.Key, why purpose) Entry {
 		if p != nil {
 			p[0] = node.Step{Child: t.root, Slot: slot}
 		}
-		return Entry{Payload: payload}
+		return Entry{payload}
 	}
 	if t.headed() {
-		return Entry{Payload: t.FindHeaded(p, node.Sought{Bytes: key.Bytes})}
+		return Entry{t.FindHeaded(p, node.Sought{Bytes: key.Bytes})}
 	}
 	if t.slotted() {
 		return t.seekBytes(p, key.Bytes, why)
@@ -139,7 +138,7 @@ func (t *Tree) searchNode(d *descent, n node.Node, level int, key node.Key) (slo
 	if level > 0 {
 		d.at = *childOf(l, n, slot)
 	} else if equal {
-		e = Entry{l.Payload(n, slot), c.Group()}
+		e = Entry{l.Payload(n, slot)}
 	}
 	return slot, e
 }

@@ -23,7 +23,7 @@ type Slice struct {
 // At returns the entry that p leads to.
 func (t *Tree) At(p *Path) Slice {
 	slot := p[0].Slot
-	s := Slice{t: t, at: p[0].Child, first: Entry{group: p[0].Group()}, from: slot, to: slot + 1}
+	s := Slice{t: t, at: p[0].Child, from: slot, to: slot + 1}
 	s.open()
 	s.findPayloads()
 	s.Verify(0, 1)
@@ -60,7 +60,7 @@ func (s *Slice) First() Entry { return s.first }
 
 // Entry returns entry i. The payloads are contiguous.
 func (s *Slice) Entry(i int) Entry {
-	return Entry{mem.Add(s.first.Payload, i*s.t.payloadBytes), s.first.group}
+	return Entry{mem.Add(s.first.Payload, i*s.t.payloadBytes)}
 }
 
 // KeyAt returns the address of key i, which is not slotted. The next lies KeyStride on.

@@ -122,5 +122,5 @@ func (s *wordSearch) entry(l *node.Layout) Entry {
 	if !s.equal {
 		return Entry{}
 	}
-	return Entry{l.Payload(s.node, s.slot), s.at.Group()}
+	return Entry{l.Payload(s.node, s.slot)}
 }

@@ -79,7 +79,7 @@ func (t *Tree) walk(p *Path, word int64, why purpose) Entry {
 	} else {
 		r.Run64(&w, 1)
 	}
-	return entryOf(&w)
+	return Entry{w.Payload}
 }
 
 func (t *Tree) run(r *node.Route, walks *node.Walk, count int) {
@@ -89,9 +89,6 @@ func (t *Tree) run(r *node.Route, walks *node.Walk, count int) {
 		r.Run64(walks, count)
 	}
 }
-
-// entryOf returns what a finished walk found.
-func entryOf(w *node.Walk) Entry { return Entry{w.Payload, w.At.Group()} }
 
 // walkBatch is FindBatch by walks, which pause before each read that is likely
 // to miss. Each stage is short, so that the misses of many keys are in flight.
@@ -116,7 +113,7 @@ func (t *Tree) walkBatch(keys []node.Key, found []Entry) {
 	}
 	stage(nil, nil)
 	for i := range walks {
-		found[i] = entryOf(&walks[i])
+		found[i] = Entry{walks[i].Payload}
 	}
 }
 

@@ -1,7 +1,6 @@
 package tree
 
 import (
-	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/spill"
 )
@@ -33,8 +32,8 @@ func (t *Tree) seekBytes(p *Path, key []byte, why purpose) Entry {
 		_, leaf := t.walkBytes(&t.byteLevels.aboveLeaves, p, key)
 		return t.searchLeafWarily(p, leaf, key)
 	default:
-		payload, leaf := t.walkBytes(t.hotByteLevels(), p, key)
-		return Entry{payload, mem.Cast[node.Child](&leaf).Group()}
+		payload, _ := t.walkBytes(t.hotByteLevels(), p, key)
+		return Entry{payload}
 	}
 }
 
@@ -65,7 +64,7 @@ func (t *Tree) searchLeafWarily(p *Path, leaf node.Child, key []byte) (e Entry) 
 		p[0] = node.Step{Child: leaf, Slot: m.Slot}
 	}
 	if m.Equal {
-		e = Entry{l.Payload(n, m.Slot), leaf.Group()}
+		e = Entry{l.Payload(n, m.Slot)}
 	}
 	return e
 }
