@@ -62,7 +62,7 @@ func orderOf[K any](compare func(a, b K) int) tree.Order {
 	switch {
 	case compare == nil:
 		return nil
-	case engine.HeldByPointer(mem.Size[K]()):
+	case engine.ComparedByPointer(mem.Size[K]()):
 		return comparator[*K](func(a, b *K) int { return compare(*a, *b) })
 	default:
 		return comparator[K](compare)

@@ -41,7 +41,7 @@ func TestEqualKeysAreOneKey(t *testing.T) {
 
 func comparePointees(a, b *[4]int) int { return cmp.Compare(a[0], b[0]) }
 
-func TestHeldKeysKeepIdentityAndAreReleased(t *testing.T) {
+func TestComparedKeysKeepIdentityAndAreReleased(t *testing.T) {
 	for _, tuning := range []Tuning{{}, {NodeLines: 1, GroupBytes: 1}} {
 		const n = 20_000
 		m, err := OpenFunc(comparePointees, Options[*[4]int, int]{Tuning: tuning})

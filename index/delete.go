@@ -10,14 +10,14 @@ import (
 func (m *Map[K, V]) Delete(k K) (old V, deleted bool) {
 	var found tree.Found
 	e := m.writer()
-	direct := e.WritesWords()
-	if direct {
+	shortcut := e.WritesWords()
+	if shortcut {
 		e.BeginWriting()
 		found = e.SeekWord(e.Word(mem.Signed(mem.Cast[mem.Key](&k), mem.Size[K]())))
 	} else {
-		found, direct = e.SeekKey(mem.Cast[mem.Key](&k))
+		found, shortcut = e.SeekKey(mem.Cast[mem.Key](&k))
 	}
-	if !direct {
+	if !shortcut {
 		deleted = e.Delete(mem.Cast[mem.Key](&k), mem.Cast[mem.Value](&old))
 		return old, deleted
 	}

@@ -34,10 +34,10 @@ func (s Span[K, V]) Values() iter.Seq[V] {
 }
 
 var (
-	scanAll      = engine.Scan{Name: "All", Direction: engine.Forward, Keys: true, Values: true}
-	scanBackward = engine.Scan{Name: "Backward", Direction: engine.Backward, Keys: true, Values: true}
-	scanKeys     = engine.Scan{Name: "Keys", Direction: engine.Forward, Keys: true}
-	scanValues   = engine.Scan{Name: "Values", Direction: engine.Forward, Values: true}
+	scanAll      = engine.Request{Name: "All", Direction: engine.Forward, Keys: true, Values: true}
+	scanBackward = engine.Request{Name: "Backward", Direction: engine.Backward, Keys: true, Values: true}
+	scanKeys     = engine.Request{Name: "Keys", Direction: engine.Forward, Keys: true}
+	scanValues   = engine.Request{Name: "Values", Direction: engine.Forward, Values: true}
 )
 
 // scan has no defer, and calls yield in one place, so that it can be inlined with
@@ -46,18 +46,18 @@ var (
 // Where the compiler copies the closure and then cannot inline it, it inlines
 // nothing into the copy either. So the inner loop is written with few helpers.
 // It is a function, since a method also gets wrappers that add to the compile time.
-func scan[K, V any](s Span[K, V], what *engine.Scan) iter.Seq2[K, V] {
+func scan[K, V any](s Span[K, V], what *engine.Request) iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
 		var (
 			l    engine.Loop
 			last K
 		)
-		l.Bounds, l.Scan = s.bounds, what
+		l.Bounds, l.Request = s.bounds, what
 		l.Open(s.m.reader())
 	batches:
 		for l.Len > 0 {
 			keys, values, version := unsafe.Pointer(l.Keys), unsafe.Pointer(l.Values), l.VersionAddress
-			i, length, stride := uint64(l.Next), uint64(l.Len), l.Stride
+			i, length, advance := uint64(l.Next), uint64(l.Len), l.Advance
 			keyStride, valueStride, flip, magnitude := uint64(l.KeyStride), uint64(l.ValueStride), l.Flip, l.Magnitude
 			for {
 				k := *(*K)(unsafe.Add(keys, i*keyStride))
@@ -72,8 +72,8 @@ func scan[K, V any](s Span[K, V], what *engine.Scan) iter.Seq2[K, V] {
 				if !yield(k, *(*V)(unsafe.Add(values, i*valueStride))) {
 					break batches
 				}
-				// One test finds both the batch's end and a write: see Batch.Stride.
-				i += atomic.LoadUint64(version) + stride
+				// One test finds both the batch's end and a write: see Batch.Advance.
+				i += atomic.LoadUint64(version) + advance
 				if i >= length {
 					last = k
 					break

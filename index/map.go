@@ -49,8 +49,8 @@ type types[K, V any] struct{}
 
 func (types[K, V]) Memories() engine.Memories {
 	return engine.Memories{
-		Keys: mem.Of[K]{}, Values: mem.Of[V]{}, Entries: mem.Of[engine.Entry[K, V]]{},
-		WithString: mem.Of[engine.Entry[string, V]]{}, WithPointer: mem.Of[engine.Entry[K, *mem.Value]]{},
+		Keys: mem.Of[K]{}, Values: mem.Of[V]{}, Entries: mem.Of[engine.HeadedEntry[K, V]]{},
+		WithString: mem.Of[engine.HeadedEntry[string, V]]{}, WithPointer: mem.Of[engine.HeadedEntry[K, *mem.Value]]{},
 	}
 }
 

@@ -49,7 +49,7 @@ func (m *Map[K, V]) TrySet(k K, v V) (old V, replaced bool, err error) {
 //go:noinline
 func (m *Map[K, V]) SetAll(seq iter.Seq2[K, V]) error {
 	e := m.writer()
-	err := e.Load(nil, nil) // a closed map fails even an empty sequence
+	err := e.SetInBulk(nil, nil) // a closed map fails even an empty sequence
 	if err != nil {
 		return err
 	}
@@ -65,7 +65,7 @@ func (m *Map[K, V]) SetAll(seq iter.Seq2[K, V]) error {
 			e.EndWriting()
 		}
 		if err == nil {
-			err = e.Load(mem.Cast[mem.Key](&k), mem.Cast[mem.Value](&v))
+			err = e.SetInBulk(mem.Cast[mem.Key](&k), mem.Cast[mem.Value](&v))
 		}
 		return err == nil
 	})

@@ -36,8 +36,8 @@ var firstKeys64, firstKeys32 = firstKeys(2), firstKeys(4) //nolint:unused // rea
 
 func firstKeys(together int) (masks [window + 1]uint32) { //nolint:unused // the same
 	for key := range window {
-		run := key / together
-		position := run%2*window/2 + run/2*together + key%together
+		cluster := key / together
+		position := cluster%2*window/2 + cluster/2*together + key%together
 		masks[key+1] = masks[key] | 3<<(2*position)
 	}
 	return masks

@@ -35,8 +35,8 @@ func (l *Layout) Insert(n Node, slot int, key Key, limit int) *Payload {
 	switch l.shape.Kind {
 	case Word32:
 		*(*int32)(unsafe.Add(n.p, slot*4)) = int32(key.Word)
-	case Held:
-		l.shape.HeldKeys.Copy(n.at(slot*l.keyBytes), &key.Bytes[0])
+	case Compared:
+		l.shape.ComparedKeys.Copy(n.at(slot*l.keyBytes), &key.Bytes[0])
 	default:
 		*(*int64)(unsafe.Add(n.p, slot*8)) = key.Word
 	}

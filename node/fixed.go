@@ -2,7 +2,7 @@ package node
 
 import "unsafe"
 
-// These are the edits of nodes whose keys have a fixed width: words, held keys and heads.
+// These are the edits of nodes whose keys have a fixed width: words, compared keys and heads.
 
 // shiftBlockBytes is how much shiftUp and shiftDown move at once, and so how much they may
 // overwrite beyond their bytes. They move keys and payloads in one pass: a call of memmove
@@ -59,8 +59,8 @@ func (l *Layout) Take(n Node, other *Layout, source Node, from int) {
 
 // forget clears the pointers in count slots, so that what was removed can be collected.
 func (l *Layout) forget(n Node, slot, count int) {
-	if l.shape.Kind == Held {
-		l.shape.HeldKeys.Clear(n.at(slot*l.keyBytes), count)
+	if l.shape.Kind == Compared {
+		l.shape.ComparedKeys.Clear(n.at(slot*l.keyBytes), count)
 	}
 	if l.shape.Payloads != nil {
 		l.shape.Payloads.Clear((*byte)(l.FixedPayload(n, slot)), count)
@@ -68,8 +68,8 @@ func (l *Layout) forget(n Node, slot, count int) {
 }
 
 func (l *Layout) moveKeys(dst, src *byte, count int) {
-	if l.shape.Kind == Held {
-		l.shape.HeldKeys.Move(dst, src, count)
+	if l.shape.Kind == Compared {
+		l.shape.ComparedKeys.Move(dst, src, count)
 	} else {
 		copy(view(unsafe.Pointer(dst), count*l.keyBytes), view(unsafe.Pointer(src), count*l.keyBytes))
 	}

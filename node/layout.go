@@ -4,7 +4,7 @@
 //
 // A node holds sorted keys, each with a fixed-width payload. An inner node has
 // one payload more than keys: payload i covers the keys above key i-1, up to
-// and including key i. There are two layouts. Words, which are integers, held
+// and including key i. There are two layouts. Words, which are integers, compared
 // keys, which are Go values that the caller orders, and the heads of a headed leaf
 // (see headed.go) have a fixed width:
 //
@@ -42,14 +42,14 @@ const (
 	Word32 Kind = iota
 	Word64
 	Slotted
-	// Held keys are Go values of the type Shape.HeldKeys.
-	Held
+	// Compared keys are Go values of the type Shape.ComparedKeys.
+	Compared
 	// Headed keys are Go values within a leaf's payloads, in the order of their bytes.
 	Headed
 )
 
 // Key is a key of any Kind. Word32 and Word64 keys use Word, and Slotted and
-// Headed keys use Bytes. For a Held key, Bytes is the memory of the Go value.
+// Headed keys use Bytes. For a Compared key, Bytes is the memory of the Go value.
 type Key struct {
 	Word  int64
 	Bytes []byte
@@ -109,11 +109,11 @@ type Shape struct {
 	SealBytes                                 int
 	NoInterpolation, NoPrefixSkip, NoPrefetch bool
 
-	// HeldKeys is the type of Held keys, and Payloads that of a leaf's payloads if they
+	// ComparedKeys is the type of Compared keys, and Payloads that of a leaf's payloads if they
 	// have pointers. The collector must know such a node's memory as its GoType.
-	HeldKeys, Payloads *mem.Type
-	EntryKey           EntryKey // of Headed keys
-	// KeyLimit, unless 0, bounds the number of words or held keys in a node.
+	ComparedKeys, Payloads *mem.Type
+	EntryKey               EntryKey // of Headed keys
+	// KeyLimit, unless 0, bounds the number of words or compared keys in a node.
 	KeyLimit int
 }
 
@@ -140,8 +140,8 @@ func (s Shape) keyBytes() int {
 	switch s.Kind {
 	case Word32:
 		return 4
-	case Held:
-		return s.HeldKeys.Size
+	case Compared:
+		return s.ComparedKeys.Size
 	default:
 		return 8
 	}
@@ -155,7 +155,7 @@ type Layout struct {
 	size              int // up to the end of the trailer
 	stride            int // with the checksums that follow it
 	extraPayloads     int // 1 in an inner node, and 0 in a leaf
-	keyBytes          int // of a word, a head or a held key
+	keyBytes          int // of a word, a head or a compared key
 	entryBytes        int // of an entry, not counting its tail
 	room              int // bytes for entries and the prefix
 	capacity          int // not for slotted keys
@@ -188,7 +188,7 @@ func NewLayout(s Shape, size int) Layout {
 		if s.Kind == Headed {
 			l.keysAt, l.keyStride = l.payloadsAt+s.EntryKey.Offset, s.PayloadBytes
 		}
-		if hasAssembly && s.Kind != Held && s.Payloads == nil && s.PayloadBytes == l.keyBytes {
+		if hasAssembly && s.Kind != Compared && s.Payloads == nil && s.PayloadBytes == l.keyBytes {
 			l.shiftsBelow = l.capacity - shiftBlockBytes/l.keyBytes
 		}
 	}
@@ -234,7 +234,7 @@ func (l *Layout) Word(n Node, slot int) int64 {
 	return *(*int64)(unsafe.Add(n.p, slot*8))
 }
 
-// Words returns the address of the keys of a node of words or held keys.
+// Words returns the address of the keys of a node of words or compared keys.
 func (l *Layout) Words(n Node) *byte { return n.at(0) }
 
 // Payload returns the address of payload i. Payloads are contiguous, and the
@@ -250,7 +250,7 @@ func (l *Layout) Payload(n Node, i int) *Payload {
 // Copy copies the node src over dst, which is empty.
 func (l *Layout) Copy(dst, src Node) {
 	rest := 0
-	if l.shape.Kind == Held || l.shape.Payloads != nil {
+	if l.shape.Kind == Compared || l.shape.Payloads != nil {
 		rest = l.payloadsAt
 		l.moveKeys(dst.at(0), src.at(0), l.Len(src))
 	}
@@ -263,7 +263,7 @@ func (l *Layout) Copy(dst, src Node) {
 
 // HasPointers reports whether the shape's nodes hold pointers.
 func (s *Shape) HasPointers() bool {
-	return s.Payloads != nil || s.Kind == Held && s.HeldKeys.HasPointers
+	return s.Payloads != nil || s.Kind == Compared && s.ComparedKeys.HasPointers
 }
 
 // HasPointers is that of the layout's Shape.
@@ -273,8 +273,8 @@ func (l *Layout) HasPointers() bool { return l.shape.HasPointers() }
 func (l *Layout) GoType() reflect.Type {
 	bytes := func(count int) reflect.Type { return reflect.ArrayOf(count, reflect.TypeFor[byte]()) }
 	keys, payloads := bytes(0), bytes(1)
-	if l.shape.Kind == Held {
-		keys = reflect.ArrayOf(l.capacity, l.shape.HeldKeys.Reflect)
+	if l.shape.Kind == Compared {
+		keys = reflect.ArrayOf(l.capacity, l.shape.ComparedKeys.Reflect)
 	}
 	if l.shape.Payloads != nil {
 		payloads = reflect.ArrayOf(l.capacity, l.shape.Payloads.Reflect)
@@ -292,7 +292,7 @@ func (l *Layout) Key(buffer []byte, n Node, slot int) Key {
 	switch l.shape.Kind {
 	case Slotted:
 		return Key{Bytes: l.AppendKey(buffer, n, slot)}
-	case Held:
+	case Compared:
 		return Key{Bytes: n.bytes(slot*l.keyBytes, l.keyBytes)}
 	case Headed:
 		return Key{Bytes: l.entryKey(buffer, n, slot)}

@@ -26,7 +26,7 @@ type keyRange struct{ start, length int32 }
 func (r *Run) Reset(l *Layout) {
 	r.Release()
 	// Memory of one type must not hold another.
-	if r.layout == nil || r.layout.shape.HeldKeys != l.shape.HeldKeys {
+	if r.layout == nil || r.layout.shape.ComparedKeys != l.shape.ComparedKeys {
 		r.keys = nil
 	}
 	if r.layout == nil || r.layout.shape.Payloads != l.shape.Payloads {
@@ -40,8 +40,8 @@ func (r *Run) Release() {
 	if r.layout == nil {
 		return
 	}
-	if held := r.layout.shape.HeldKeys; held != nil {
-		held.Clear(unsafe.SliceData(r.keys), len(r.keys)/held.Size)
+	if typed := r.layout.shape.ComparedKeys; typed != nil {
+		typed.Clear(unsafe.SliceData(r.keys), len(r.keys)/typed.Size)
 	}
 	if typed := r.layout.shape.Payloads; typed != nil {
 		typed.Clear(unsafe.SliceData(r.payloads), len(r.payloads)/typed.Size)
@@ -70,7 +70,7 @@ func (r *Run) Len() int {
 		return len(r.keys) / 4
 	case Word64:
 		return len(r.keys) / 8
-	case Held:
+	case Compared:
 		return len(r.keys) / r.layout.keyBytes
 	case Headed:
 		return len(r.payloads) / r.layout.shape.PayloadBytes
@@ -86,7 +86,7 @@ func (r *Run) Key(i int) Key {
 		return Key{Word: int64(int32(binary.NativeEndian.Uint32(r.keys[i*4:])))}
 	case Word64:
 		return Key{Word: int64(binary.NativeEndian.Uint64(r.keys[i*8:]))}
-	case Held:
+	case Compared:
 		return Key{Bytes: r.keys[i*r.layout.keyBytes:][:r.layout.keyBytes]}
 	case Headed:
 		return Key{Bytes: r.layout.shape.EntryKey.bytes(nil, (*Payload)(&r.Payload(i)[0]))}
@@ -113,18 +113,18 @@ func (r *Run) AddKey(key Key) {
 		r.keys = binary.NativeEndian.AppendUint32(r.keys, uint32(key.Word))
 	case Word64:
 		r.keys = binary.NativeEndian.AppendUint64(r.keys, uint64(key.Word))
-	case Held:
-		r.addHeld(&key.Bytes[0], 1)
+	case Compared:
+		r.addCompared(&key.Bytes[0], 1)
 	default:
 		r.ranges = append(r.ranges, keyRange{int32(len(r.keys)), int32(len(key.Bytes))})
 		r.keys = append(slices.Grow(r.keys, len(key.Bytes)+1), key.Bytes...) // an empty key too lies within keys
 	}
 }
 
-// addHeld appends held keys.
-func (r *Run) addHeld(keys *byte, count int) {
+// addCompared appends compared keys.
+func (r *Run) addCompared(keys *byte, count int) {
 	var added *byte
-	r.keys, added = extend(r.keys, r.layout.shape.HeldKeys, count*r.layout.keyBytes)
+	r.keys, added = extend(r.keys, r.layout.shape.ComparedKeys, count*r.layout.keyBytes)
 	r.layout.moveKeys(added, keys, count)
 }
 
@@ -138,8 +138,8 @@ func (r *Run) AddKeys(n Node, from, to int) {
 	switch l := r.layout; l.shape.Kind {
 	case Slotted:
 		r.addSlotted(n, from, to)
-	case Held:
-		r.addHeld(n.at(from*l.keyBytes), to-from)
+	case Compared:
+		r.addCompared(n.at(from*l.keyBytes), to-from)
 	case Headed: // whose keys come with their payloads
 	default:
 		r.keys = append(r.keys, n.bytes(from*l.keyBytes, (to-from)*l.keyBytes)...)

@@ -60,7 +60,7 @@ func (l *Layout) Hint(n Node, k Knots) Hint {
 	const samples = 7
 	// A first probe that is off by more than maxMeanError slots misses its window too often.
 	count, maxMeanError := l.Len(n), 7
-	if l.shape.NoInterpolation || l.shape.Kind >= Held {
+	if l.shape.NoInterpolation || l.shape.Kind >= Compared {
 		return Hint(count) | curved
 	}
 	if count <= window {

@@ -122,7 +122,7 @@ func (l *Layout) searchTails(n Node, lo int, key []byte, shared int) Match {
 	return Match{Slot: lo, Shared: min(sharedLo, sharedHi)}
 }
 
-// ties returns the run of long keys, within [lo, hi), whose inline bytes equal
+// ties returns the range of long keys, within [lo, hi), whose inline bytes equal
 // those of the one in slot.
 func (l *Layout) ties(s slotted, lo, slot, hi int) (first, count int) {
 	tail := l.tail(s, slot)

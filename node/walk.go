@@ -42,9 +42,9 @@ type Route struct {
 	Reach int
 }
 
-// Run64 continues the count walks at walks, over 8-byte keys in nodes of at
+// Walk64 continues the count walks at walks, over 8-byte keys in nodes of at
 // least a window's size. It needs walkable levels, and a count of at least 1.
-func (r *Route) Run64(walks *Walk, count int) { walk64(r, walks, count) }
+func (r *Route) Walk64(walks *Walk, count int) { walk64(r, walks, count) }
 
-// Run32 is Run64 for 4-byte keys.
-func (r *Route) Run32(walks *Walk, count int) { walk32(r, walks, count) }
+// Walk32 is Walk64 for 4-byte keys.
+func (r *Route) Walk32(walks *Walk, count int) { walk32(r, walks, count) }

@@ -8,7 +8,7 @@ import (
 )
 
 // requireWalkFindsEachSlot seeks every key and every gap, in a leaf of each length.
-func requireWalkFindsEachSlot[W int32 | int64](t *testing.T, run func(*Route, *Walk, int)) {
+func requireWalkFindsEachSlot[W int32 | int64](t *testing.T, walk func(*Route, *Walk, int)) {
 	const mostKeys = 300
 	var leaf [mostKeys + window]W
 	addresses := [256]unsafe.Pointer{unsafe.Pointer(&leaf)}
@@ -25,7 +25,7 @@ func requireWalkFindsEachSlot[W int32 | int64](t *testing.T, run func(*Route, *W
 			for i := range 2*count + 1 {
 				var step Step
 				w := Walk{Key: int64(i - count - 1), Low: -mostKeys, High: mostKeys, At: Child(count)<<childHintShift | flags, Level: &level}
-				run(&Route{Groups: &chunk, Step: &step}, &w, 1)
+				walk(&Route{Groups: &chunk, Step: &step}, &w, 1)
 				if isKey := i%2 == 1; step.Slot != i/2 || (w.Payload == (*Payload)(unsafe.Pointer(&leaf[i/2]))) != isKey {
 					require.Failf(t, "wrong slot", "key %d among %d: slot %d, payload %p", w.Key, count, step.Slot, w.Payload)
 				}
@@ -38,6 +38,6 @@ func TestWalkFindsEachSlot(t *testing.T) {
 	if !hasAssembly {
 		t.Skip("this processor has no walk")
 	}
-	requireWalkFindsEachSlot[int32](t, (*Route).Run32)
-	requireWalkFindsEachSlot[int64](t, (*Route).Run64)
+	requireWalkFindsEachSlot[int32](t, (*Route).Walk32)
+	requireWalkFindsEachSlot[int64](t, (*Route).Walk64)
 }

@@ -20,14 +20,14 @@ type Batch struct {
 	// The batch is stale once the number at VersionAddress differs from Version.
 	VersionAddress *uint64
 	Version        uint64
-	// Stride is Step minus Version, wrapping around. So Stride plus the current version is Step
+	// Advance is Step minus Version, wrapping around. So Advance plus the current version is Step
 	// until there is a write, and then at least tree.VersionStep more, which leaves the batch.
-	Stride uint64
+	Advance uint64
 }
 
 // begin readies a batch of that many entries for a loop in that direction. Set Version first.
 func (b *Batch) begin(entries int, d Direction) {
-	b.Len, b.Next, b.Step, b.Stride = entries, 0, int(d), uint64(d)-b.Version
+	b.Len, b.Next, b.Step, b.Advance = entries, 0, int(d), uint64(d)-b.Version
 	if d == Backward {
 		b.Next = entries - 1
 	}
@@ -45,4 +45,4 @@ func (b *Batch) readLeaves(e *Engine) {
 
 // readsInPlace reports whether a leaf can serve as a batch: nothing can fail, and
 // only a write of the caller's own can change or move it.
-func (e *Engine) readsInPlace() bool { return e.route >= bare && e.schema.keys.liesInLeaf }
+func (e *Engine) readsInPlace() bool { return e.route >= viaShortcut && e.schema.keys.liesInLeaf }

@@ -31,19 +31,19 @@ func (b *Bounds) ends(d Direction) (from, end *tree.Gap) {
 	return &b.hi, &b.lo
 }
 
-// Side says which keys, in relation to one, a bound leaves in its range.
-type Side uint8
+// Relation says which keys, in relation to one, a bound leaves in its range.
+type Relation uint8
 
-// The sides are named after the methods of index.Span.
+// The relations are named after the methods of index.Span.
 const (
-	From Side = iota
+	From Relation = iota
 	Above
 	To
 	Below
 )
 
 // Narrow cuts b down to the keys on one side of the key at k.
-func (e *Engine) Narrow(name string, b *Bounds, side Side, k *mem.Key) {
+func (e *Engine) Narrow(name string, b *Bounds, side Relation, k *mem.Key) {
 	end := &b.lo
 	if side > Above {
 		end = &b.hi

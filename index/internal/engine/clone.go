@@ -9,7 +9,7 @@ import (
 // CloneInto makes the zero Engine clone a copy of e.
 func (e *Engine) CloneInto(clone *Engine) {
 	clone.concurrent = e.concurrent
-	if e.route >= bare {
+	if e.route >= viaShortcut {
 		e.copyInto(clone)
 	} else {
 		e.cloneInOperation("Clone", clone, spill.Overdraft, nil)

@@ -26,7 +26,7 @@ func (r *Reader) nextBatchSize() int {
 
 // copyBatch is Fill in an operation.
 func (r *Reader) copyBatch(e *Engine, last *mem.Key, err *error) (more bool) {
-	op := operation{name: r.Scan.Name}
+	op := operation{name: r.Request.Name}
 	defer e.end(&op, err)
 	r.noteLastKey(last)
 	scanning := r.scanning
@@ -36,11 +36,11 @@ func (r *Reader) copyBatch(e *Engine, last *mem.Key, err *error) (more bool) {
 	r.resume(e, scanning)
 	r.scan.Resume()
 	keys, values, most := &r.schema.keys, &r.schema.values, r.nextBatchSize()
-	if r.Scan.Keys && keys.form == codecKey || r.Scan.Values && values.kind == tree.Encoded {
+	if r.Request.Keys && keys.form == codecKey || r.Request.Values && values.kind == tree.Encoded {
 		most = 1 // a codec must not run ahead of the caller
 	}
 	m := r.emptyMemory(most)
-	_, end := r.Bounds.ends(r.Scan.Direction)
+	_, end := r.Bounds.ends(r.Request.Direction)
 	if keys.liesInLeaf && r.entries.CopiesMerged(&r.scan) {
 		m.used = r.entries.CopyMerged(&r.scan, end, mem.Slice[int64](m.keys, most), mem.Slice[int64](m.values, most))
 	} else {
@@ -67,7 +67,7 @@ func (r *Reader) pause() {
 func (r *Reader) copySlices(op *operation, end *tree.Gap, most int) {
 	m, keys := r.memory, &r.schema.keys
 	for more := true; more && m.used < most && r.entries.Next(&r.scan, end, most-m.used, &r.slice); more = r.scan.Merges() {
-		at := m.add(r.slice.Len(), r.Scan.Direction)
+		at := m.add(r.slice.Len(), r.Request.Direction)
 		r.copyValues(op, at)
 		if keys.liesInLeaf {
 			keys.Gather(keys.At(m.keys, at), r.slice.KeyAt(0), r.entries.Tree.KeyStride(), r.slice.Len())
@@ -80,12 +80,12 @@ func (r *Reader) copySlices(op *operation, end *tree.Gap, most int) {
 // copyValues copies the slice's values to the batch, from index at on.
 func (r *Reader) copyValues(op *operation, at int) {
 	switch m, values := r.memory, &r.schema.values; {
-	case !r.Scan.Values:
+	case !r.Request.Values:
 	case values.kind == tree.Inline:
 		values.Gather(values.At(m.values, at), r.slice.First().Payload.Value(), r.entries.Tree.PayloadBytes(), r.slice.Len())
 	default:
 		if op.trapping && values.kind == tree.Encoded {
-			r.slice.AdviseRecords(&m.advice, r.Scan.Direction)
+			r.slice.AdviseRecords(&m.advice, r.Request.Direction)
 		}
 		for i := range r.slice.Len() {
 			values.load(op, &r.entries.Tree, r.slice.Entry(i).Payload, values.At(m.values, at+i))
@@ -106,7 +106,7 @@ func (r *Reader) decodeKeys(at int) {
 	encodings := m.encodings[at:][:count]
 	r.readEncodings(encodings)
 	switch {
-	case !r.Scan.Keys:
+	case !r.Request.Keys:
 	case keys.form == stringKey:
 		copy(mem.Slice[string](first, count), encodings)
 	case keys.form == plannedKey:
@@ -135,7 +135,7 @@ func (r *Reader) readEncodings(encodings []string) {
 		for i := range encodings {
 			encodings[i] = *mem.Cast[string](mem.Add(first, i*stride))
 		}
-	case r.Scan.Keys && keys.sharesBytes() && !keys.mayChangeBytes():
+	case r.Request.Keys && keys.sharesBytes() && !keys.mayChangeBytes():
 		m.makeRoom(usualKeyBytes * min(len(encodings), firstBatch))
 		m.chunk = r.slice.Keys(encodings, m.chunk, &m.ends)
 	default:

@@ -28,7 +28,7 @@ const (
 // Init readies a zero Cursor.
 func (c *Cursor) Init(b *Bounds) {
 	c.idles = true
-	c.Bounds, c.Scan = *b, Scan{Name: "Cursor", Keys: true, Values: true}
+	c.Bounds, c.Request = *b, Request{Name: "Cursor", Keys: true, Values: true}
 }
 
 // Rewind makes the next Move in that direction go to the first entry.
@@ -36,7 +36,7 @@ func (c *Cursor) Rewind(d Direction) { c.rewindTo(tree.Gap{}, d) }
 
 func (c *Cursor) rewindTo(from tree.Gap, d Direction) {
 	c.dropBatch()
-	c.from, c.fromKey, c.scanning, c.Scan.Direction, c.state = from, false, false, d, moving
+	c.from, c.fromKey, c.scanning, c.Request.Direction, c.state = from, false, false, d, moving
 }
 
 // Seek makes the next Move forward go to the first entry from the key at k on.
@@ -68,9 +68,9 @@ func (c *Cursor) Continues(d Direction) bool {
 // Move moves to the next entry in that direction.
 func (c *Cursor) Move(e *Engine, d Direction, last *mem.Key) bool {
 	switch {
-	case c.state == moving && d == c.Scan.Direction:
-	case c.state == ranOff && d == c.Scan.Direction:
-		c.Err = e.checkUsable(c.Scan.Name)
+	case c.state == moving && d == c.Request.Direction:
+	case c.state == ranOff && d == c.Request.Direction:
+		c.Err = e.checkUsable(c.Request.Name)
 		return false
 	case c.state == moving && (c.Len > 0 || c.fromKey):
 		c.turn(last)
@@ -94,8 +94,8 @@ func (c *Cursor) Move(e *Engine, d Direction, last *mem.Key) bool {
 // turn reverses the scan at the last key given.
 func (c *Cursor) turn(last *mem.Key) {
 	c.noteLastKey(last)
-	c.Scan.Direction = -c.Scan.Direction
-	c.from.After, c.scanning = c.Scan.Direction == Forward, false
+	c.Request.Direction = -c.Request.Direction
+	c.from.After, c.scanning = c.Request.Direction == Forward, false
 }
 
 // checkUsable returns the error that any read would begin with.

@@ -37,10 +37,10 @@ type Engine struct {
 type route uint8
 
 const (
-	viaOperation route = iota // none can
-	directIfHot               // word entries under a budget: reads can, while the map is alone and nothing has spilled
-	bare                      // no lock, no budget, and keys and values that need no arena or allocation: most calls can
-	direct                    // the same, with word entries, which have routes of their own
+	viaOperation  route = iota // none can
+	viaWordsIfHot              // word entries under a budget: reads can, while the map is alone and nothing has spilled
+	viaShortcut                // no lock, no budget, and keys and values that need no arena or allocation: most calls can
+	viaWords                   // the same, with word entries, for which words.go has shorter ways still
 )
 
 // Types names a map's key and value types. It is comparable.

@@ -23,8 +23,8 @@ const (
 	asSlotted         // its encoding in a slotted leaf, which can spill
 )
 
-// Entry is the payload of a headed leaf. The value comes first, as in every payload.
-type Entry[K, V any] struct {
+// HeadedEntry is the payload of a headed leaf. The value comes first, as in every payload.
+type HeadedEntry[K, V any] struct {
 	Value V
 	Key   K
 }
@@ -32,7 +32,7 @@ type Entry[K, V any] struct {
 // Memories are the Go types that a map of K and V may need to move.
 type Memories struct {
 	Keys, Values mem.Memory
-	// These are of Entry[K, V], Entry[string, V] and Entry[K, *mem.Value].
+	// These are of HeadedEntry[K, V], HeadedEntry[string, V] and HeadedEntry[K, *mem.Value].
 	Entries, WithString, WithPointer mem.Memory
 }
 
@@ -47,12 +47,12 @@ func (c *keyCoder) chooseHolding(budgeted bool) {
 		c.holding = asPointer
 	case budgeted:
 		c.holding = asSlotted
-	case c.form == heldKey, c.form == stringKey, small && (c.form == arrayKey || c.held != nil):
+	case c.form == comparedKey, c.form == stringKey, small && (c.form == arrayKey || c.held != nil):
 		c.holding, c.normalizes = asItself, c.held != nil && c.held.Normalizes()
 	default:
 		c.holding = asString
 	}
-	c.inHeadedLeaf = c.holding == asString || c.holding == asItself && c.form != heldKey
+	c.inHeadedLeaf = c.holding == asString || c.holding == asItself && c.form != comparedKey
 	c.liesInLeaf = c.holding == asWord && c.Size >= 4 || c.holding == asItself
 }
 
@@ -71,9 +71,9 @@ func (s *Schema) describe(spec *tree.Spec, memories Memories) {
 	case keys.holding == asSlotted:
 		spec.Keys = node.Slotted
 	case keys.holding == asPointer:
-		spec.Keys, spec.HeldKeys = node.Held, mem.PointerType
-	case keys.form == heldKey:
-		spec.Keys, spec.HeldKeys = node.Held, keys.Type
+		spec.Keys, spec.ComparedKeys = node.Compared, mem.PointerType
+	case keys.form == comparedKey:
+		spec.Keys, spec.ComparedKeys = node.Compared, keys.Type
 	default:
 		spec.Keys, spec.ValueType = node.Headed, mem.NewType(s.entryMemory(memories))
 		keys.offset = int(spec.ValueType.Reflect.Field(1).Offset)
@@ -89,7 +89,7 @@ func (s *Schema) describe(spec *tree.Spec, memories Memories) {
 func (s *Schema) entryMemory(memories Memories) mem.Memory {
 	switch byPointer := s.values.kind == tree.ByPointer; {
 	case s.keys.holding == asString && byPointer:
-		return mem.Of[Entry[string, *mem.Value]]{}
+		return mem.Of[HeadedEntry[string, *mem.Value]]{}
 	case s.keys.holding == asString:
 		return memories.WithString
 	case byPointer:

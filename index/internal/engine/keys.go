@@ -16,23 +16,23 @@ import (
 // MaxKeyBytes is the length of the longest key, once encoded.
 const MaxKeyBytes = keyenc.MaxBytes
 
-// HeldByPointer reports whether keys of that size, in a map with an Order, lie
+// ComparedByPointer reports whether keys of that size, in a map with an Order, lie
 // outside the nodes, which then hold pointers to them.
-func HeldByPointer(size int) bool { return size == 0 || size > keyenc.MaxHeldBytes }
+func ComparedByPointer(size int) bool { return size == 0 || size > keyenc.MaxHeldBytes }
 
 // keyForm is how a key becomes a node.Key.
 type keyForm uint8
 
 const (
-	integerKey keyForm = iota // a signed word in the same order
-	floatKey                  // the same
-	stringKey                 // its own bytes
-	sliceKey                  // the same
-	arrayKey                  // the same
-	plannedKey                // keyenc's encoding
-	codecKey                  // the user's
-	heldKey                   // itself, for an Order to compare
-	largeKey                  // a pointer to it, for the same
+	integerKey  keyForm = iota // a signed word in the same order
+	floatKey                   // the same
+	stringKey                  // its own bytes
+	sliceKey                   // the same
+	arrayKey                   // the same
+	plannedKey                 // keyenc's encoding
+	codecKey                   // the user's
+	comparedKey                // itself, for an Order to compare
+	largeKey                   // a pointer to it, for the same
 )
 
 type keyCoder struct {
@@ -63,10 +63,10 @@ func newKeyCoder(keyType *mem.Type, codec valueenc.Encoding, ordered bool) (c ke
 	c = keyCoder{Typed: mem.Typed[mem.Key]{Type: keyType}, form: plannedKey, codec: codec}
 	c.mayBeNil = slices.Contains([]reflect.Kind{reflect.Slice, reflect.Pointer, reflect.Map, reflect.Interface}, c.Reflect.Kind())
 	switch {
-	case ordered && HeldByPointer(c.Size):
+	case ordered && ComparedByPointer(c.Size):
 		c.form = largeKey
 	case ordered:
-		c.form = heldKey
+		c.form = comparedKey
 	case codec != nil:
 		c.form = codecKey
 	default:
@@ -134,7 +134,7 @@ func (c *keyCoder) fromWords(words *mem.Key, count int) {
 // shortKey is room on the stack for a key's encoding.
 type shortKey [node.ShortKeyBytes]byte
 
-// encodeShort is encode without an operation, for a key on the bare route that is not a number.
+// encodeShort is encode without an operation, for a shortcut. The key is not a number.
 // It reports false for one that needs more room, or is too long to store.
 func (c *keyCoder) encodeShort(room *shortKey, k *mem.Key) (key node.Sought, ok bool) {
 	switch c.form {
@@ -159,7 +159,7 @@ func (c *keyCoder) encode(op *operation, k *mem.Key) node.Key {
 		return node.Key{Bytes: mem.StringBytes(*mem.Cast[string](k))}
 	case sliceKey:
 		return node.Key{Bytes: *mem.Cast[[]byte](k)}
-	case arrayKey, heldKey:
+	case arrayKey, comparedKey:
 		return node.Key{Bytes: mem.Slice[byte](k, c.Size)}
 	case largeKey:
 		op.largeKey = k.Lend()
@@ -189,7 +189,7 @@ func (c *keyCoder) prepareToStore(op *operation, key node.Key) {
 // keep returns a copy of an encoded key that outlasts the operation.
 func (c *keyCoder) keep(key node.Key) node.Key {
 	switch c.form {
-	case heldKey:
+	case comparedKey:
 		return node.Key{Bytes: mem.Slice[byte](c.Clone((*mem.Key)(&key.Bytes[0])), c.Size)}
 	case largeKey:
 		pointer := c.Clone(*mem.Cast[*mem.Key](&key.Bytes[0]))

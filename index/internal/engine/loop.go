@@ -7,7 +7,7 @@ import (
 	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
-// Loop is the state of an iterator. Set Bounds and Scan, call Open, call Continue
+// Loop is the state of an iterator. Set Bounds and Request, call Open, call Continue
 // after each batch until one is empty or the last, and then call Close.
 //
 // Where nothing can lock or fail and the keys need no decoding, each batch is a
@@ -15,8 +15,8 @@ import (
 // tree.Scan, would take longer than a short loop, so those come from pools when needed.
 type Loop struct {
 	Batch
-	Bounds Bounds
-	Scan   *Scan
+	Bounds  Bounds
+	Request *Request
 	// IsLast means that no entries follow the batch, unless it is stale.
 	IsLast bool
 
@@ -46,9 +46,9 @@ func (l *Loop) Open(e *Engine) {
 		l.show(t.ViewLone(&l.Bounds.lo, &l.Bounds.hi), true)
 		return
 	}
-	from, end := l.Bounds.ends(l.Scan.Direction)
+	from, end := l.Bounds.ends(l.Request.Direction)
 	if from.Set && t.SeeksQuickly() {
-		l.show(t.ViewFrom(from, end, l.Scan.Direction))
+		l.show(t.ViewFrom(from, end, l.Request.Direction))
 		if l.Len > 0 || l.IsLast {
 			return
 		}
@@ -66,8 +66,8 @@ func (l *Loop) seek() {
 	if l.position == nil {
 		l.position = positions.Get().(*tree.Scan)
 	}
-	from, end := l.Bounds.ends(l.Scan.Direction)
-	t.Start(l.position, from, l.Scan.Direction)
+	from, end := l.Bounds.ends(l.Request.Direction)
+	t.Start(l.position, from, l.Request.Direction)
 	l.hasPosition = true
 	l.show(t.ViewNext(l.position, end))
 }
@@ -75,7 +75,7 @@ func (l *Loop) seek() {
 // show makes a view the batch.
 func (l *Loop) show(v tree.View, isLast bool) {
 	l.IsLast = isLast
-	l.begin(v.To-v.From, l.Scan.Direction)
+	l.begin(v.To-v.From, l.Request.Direction)
 	if l.Len > 0 {
 		key, payload := l.engine.entries.Tree.FirstIn(v)
 		l.Keys, l.Values = key, payload.Value()
@@ -95,7 +95,7 @@ func (l *Loop) Continue(index uint64, last *mem.Key) {
 		l.hasPosition = false
 		l.Open(l.engine)
 	case l.hasPosition:
-		_, end := l.Bounds.ends(l.Scan.Direction)
+		_, end := l.Bounds.ends(l.Request.Direction)
 		l.show(l.engine.entries.Tree.ViewNext(l.position, end))
 	default:
 		l.narrowPast(last)
@@ -106,13 +106,13 @@ func (l *Loop) Continue(index uint64, last *mem.Key) {
 // narrowPast moves the loop's start to just past the key at last. Unlike Narrow it does not
 // compare the two, since the old start may be a key that the caller has removed and changed.
 func (l *Loop) narrowPast(last *mem.Key) {
-	from, _ := l.Bounds.ends(l.Scan.Direction)
-	*from = tree.Gap{Key: l.engine.boundKey(l.Scan.Name, last, nil), After: l.Scan.Direction == Forward, Set: true}
+	from, _ := l.Bounds.ends(l.Request.Direction)
+	*from = tree.Gap{Key: l.engine.boundKey(l.Request.Name, last, nil), After: l.Request.Direction == Forward, Set: true}
 }
 
 func (l *Loop) openReader() {
 	l.reader, l.IsLast = readers.Get().(*Reader), false
-	l.reader.Bounds, l.reader.Scan = l.Bounds, *l.Scan
+	l.reader.Bounds, l.reader.Request = l.Bounds, *l.Request
 	l.fill(nil)
 }
 

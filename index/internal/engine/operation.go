@@ -28,7 +28,7 @@ type operation struct {
 	name    string
 	stripe  *rwlock.Stripe // of a read lock
 	scratch *arena
-	// largeKey is the address of a held key that is too large for a node.
+	// largeKey is the address of a compared key that is too large for a node.
 	largeKey *mem.Key
 	// locked means that it has the write lock, and marked that it has set Engine.writing.
 	writes, locked, marked bool

@@ -93,7 +93,7 @@ func (e *Engine) nearestInOperation(name string, from *mem.Key, d Direction, k *
 // firstBetween finds the first entry of a scan from one gap to another.
 func (e *Engine) firstBetween(op *operation, from, end *tree.Gap, d Direction, k *mem.Key, v *mem.Value) bool {
 	var (
-		scan  pending.Scan
+		scan  pending.MergedScan
 		first tree.Slice
 	)
 	e.entries.Start(&scan, from, d)
@@ -119,7 +119,7 @@ func (e *Engine) Rank(k *mem.Key) (n int, found bool) {
 
 // Len returns the number of entries.
 func (e *Engine) Len() int {
-	if e.route >= directIfHot { // a clone's writes leave the count alone
+	if e.route >= viaWordsIfHot { // a clone's writes leave the count alone
 		return e.entries.Len()
 	}
 	return e.Count(&Bounds{})

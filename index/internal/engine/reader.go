@@ -7,8 +7,8 @@ import (
 	"github.com/fpbtree/fpbtree/node"
 )
 
-// Scan says what a Reader is for.
-type Scan struct {
+// Request says what a Reader is for.
+type Request struct {
 	// Name is that of the method, for errors.
 	Name      string
 	Direction Direction
@@ -24,10 +24,10 @@ type Scan struct {
 // Where nothing can lock or fail and the keys need no decoding, the batch is part
 // of a leaf, in place. Otherwise it is a copy: see copy.go.
 //
-// Set Bounds and Scan, and then call Fill.
+// Set Bounds and Request, and then call Fill.
 type Reader struct {
-	Bounds Bounds
-	Scan   Scan
+	Bounds  Bounds
+	Request Request
 
 	Batch
 
@@ -47,7 +47,7 @@ type Reader struct {
 	// from, if it is Set, is where to seek; fromKey means that it lies just past a key that was given.
 	fromKey bool
 	from    tree.Gap
-	scan    pending.Scan
+	scan    pending.MergedScan
 }
 
 // Fill reads the next batch of e, and reports whether there is one. last is the
@@ -58,10 +58,10 @@ func (r *Reader) Fill(e *Engine, last *mem.Key, err *error) bool {
 		return r.copyBatch(e, last, err)
 	}
 	r.readLeaves(e)
-	from, end := r.Bounds.ends(r.Scan.Direction)
+	from, end := r.Bounds.ends(r.Request.Direction)
 	if r.entries == nil && !r.from.Set { // a first batch has nothing to resume
 		r.watch(e)
-		e.entries.Tree.Start(&r.scan.Main, from, r.Scan.Direction)
+		e.entries.Tree.Start(&r.scan.Main, from, r.Request.Direction)
 	} else if !r.scanning || !r.inPlace || r.Stale() {
 		r.noteLastKey(last)
 		r.resume(e, r.scanning)
@@ -87,7 +87,7 @@ func (r *Reader) watch(e *Engine) {
 
 // filled begins a batch of that many entries, and returns true.
 func (r *Reader) filled(entries int) bool {
-	r.begin(entries, r.Scan.Direction)
+	r.begin(entries, r.Request.Direction)
 	r.firstToTake = r.Next
 	return true
 }
@@ -106,9 +106,9 @@ func (r *Reader) resume(e *Engine, scanning bool) {
 	}
 	from := &r.from
 	if !from.Set {
-		from, _ = r.Bounds.ends(r.Scan.Direction)
+		from, _ = r.Bounds.ends(r.Request.Direction)
 	}
-	r.entries.Start(&r.scan, from, r.Scan.Direction)
+	r.entries.Start(&r.scan, from, r.Request.Direction)
 }
 
 // noteLastKey moves from past what has been taken, and drops the batch.
@@ -123,7 +123,7 @@ func (r *Reader) noteLastKey(last *mem.Key) {
 			m.fromKey = append(m.fromKey[:0], key.Bytes...)
 			key.Bytes = m.fromKey
 		}
-		r.from, r.fromKey = tree.Gap{Key: key, After: r.Scan.Direction == Forward, Set: true}, true
+		r.from, r.fromKey = tree.Gap{Key: key, After: r.Request.Direction == Forward, Set: true}, true
 	}
 	r.scanning = r.scanning && r.usedUp()
 	r.dropBatch()

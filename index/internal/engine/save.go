@@ -15,11 +15,11 @@ import (
 // withSnapshot calls use with a map that has e's entries as they are now, and
 // that does not change: e itself, unless writers may go on meanwhile.
 func (e *Engine) withSnapshot(name string, use func(*Engine) error) error {
-	walk, err := e.beginWalk()
+	traversal, err := e.beginTraversal()
 	if err != nil {
 		return failed(name, err)
 	}
-	defer walk.end()
+	defer traversal.end()
 	snapshot := e
 	if e.concurrent {
 		snapshot, err = e.privateClone(name)
@@ -40,7 +40,7 @@ func (e *Engine) withSnapshot(name string, use func(*Engine) error) error {
 // eachBatch calls visit with arrays of the entries, in order, until it returns
 // false.
 func (e *Engine) eachBatch(name string, visit func(savefile.Batch) bool) (err error) {
-	r := Reader{Scan: Scan{Name: name, Direction: Forward, Keys: true, Values: true}}
+	r := Reader{Request: Request{Name: name, Direction: Forward, Keys: true, Values: true}}
 	defer r.release()
 	keys := &e.schema.keys
 	last := keys.Allocate(1)

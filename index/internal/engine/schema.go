@@ -17,7 +17,7 @@ type Config struct {
 	Budget     spill.Budget
 	Concurrent bool
 	CopyValues bool
-	// Order, if set, compares the keys, or pointers to them where HeldByPointer says so.
+	// Order, if set, compares the keys, or pointers to them where ComparedByPointer says so.
 	Order                tree.Order
 	KeyCodec, ValueCodec valueenc.Encoding
 	// Tuning has the fields of a Spec that do not follow from the types.
@@ -49,9 +49,9 @@ type Schema struct {
 }
 
 type schemaID struct {
-	types          Types
-	tuning         tree.Spec
-	budgeted, held bool
+	types              Types
+	tuning             tree.Spec
+	budgeted, compared bool
 }
 
 var (
@@ -123,12 +123,12 @@ func (s *Schema) shortestRoute(budgeted bool) route {
 	plain := s.keys.isNumber() && s.values.kind == tree.Inline
 	switch {
 	case budgeted && plain:
-		return directIfHot
+		return viaWordsIfHot
 	case budgeted, s.values.kind != tree.Inline, s.keys.form == largeKey, s.keys.form == codecKey, s.keys.form == plannedKey && s.keys.holding != asItself:
 		return viaOperation
 	case plain:
-		return direct
+		return viaWords
 	default:
-		return bare
+		return viaShortcut
 	}
 }

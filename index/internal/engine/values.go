@@ -73,7 +73,7 @@ func (c *valueCoder) decode(op *operation, t *tree.Tree, cell *tree.Cell, v *mem
 		}
 	default:
 		b := op.arena()
-		failOn(c.encoding.Decode(b.lend(t.AppendCell(b.free(), cell)), mem.Lend((*byte)(v))))
+		failOn(c.encoding.Decode(b.useOnce(t.AppendCell(b.free(), cell)), mem.Lend((*byte)(v))))
 	}
 }
 
@@ -90,7 +90,7 @@ func (c *valueCoder) newCell(op *operation, t *tree.Tree, v *mem.Value) tree.Cel
 		}
 	default:
 		b := op.arena()
-		encoded = b.lend(orFail(c.encoding.Append(b.free(), mem.Lend((*byte)(v)))))
+		encoded = b.useOnce(orFail(c.encoding.Append(b.free(), mem.Lend((*byte)(v)))))
 	}
 	if len(encoded) > record.MaxBytes {
 		fault.Fail(fmt.Errorf("value %w: %d bytes, and the limit is %d (64 MiB)", ErrTooLarge, len(encoded), record.MaxBytes))
@@ -107,10 +107,10 @@ func (c *valueCoder) store(e tree.Entry, isNew bool, v *mem.Value) {
 	case tree.ByPointer:
 		*mem.Cast[*mem.Value](e.Payload) = c.Clone(v)
 	default:
-		held, cell := mem.Cast[tree.Cell](e.Payload), mem.Cast[tree.Cell](v)
+		stored, cell := mem.Cast[tree.Cell](e.Payload), mem.Cast[tree.Cell](v)
 		if isNew {
-			*held = tree.Cell{}
+			*stored = tree.Cell{}
 		}
-		*held, *cell = *cell, *held
+		*stored, *cell = *cell, *stored
 	}
 }

@@ -24,8 +24,8 @@ func (e *Engine) TrySet(k *mem.Key, v, old *mem.Value) (replaced bool, err error
 	return e.trySet("TrySet", k, v, old)
 }
 
-// Load is TrySet for a bulk load. With no key it only checks that the map can be written.
-func (e *Engine) Load(k *mem.Key, v *mem.Value) error {
+// SetInBulk is TrySet for a bulk load. With no key it only checks that the map can be written.
+func (e *Engine) SetInBulk(k *mem.Key, v *mem.Value) error {
 	_, err := e.trySet("SetAll", k, v, nil)
 	return err
 }
@@ -61,12 +61,12 @@ func (e *Engine) put(op *operation, k *mem.Key, key node.Key, v, old *mem.Value)
 		}
 		entry, isNew = t.Write(&place, key, fill)
 	}
-	e.fill(entry, isNew, k, key, v)
+	e.complete(entry, isNew, k, key, v)
 	return replaced
 }
 
-// fill completes an entry that is being written.
-func (e *Engine) fill(entry tree.Entry, isNew bool, k *mem.Key, key node.Key, v *mem.Value) {
+// complete stores the key and the value of an entry that is being written.
+func (e *Engine) complete(entry tree.Entry, isNew bool, k *mem.Key, key node.Key, v *mem.Value) {
 	if isNew {
 		e.schema.keys.store(entry.Payload, k, key.Bytes)
 	}
@@ -115,7 +115,7 @@ func (e *Engine) Update(name string, k *mem.Key, v *mem.Value, change func(found
 		v = mem.Cast[mem.Value](&cell)
 	}
 	entry, isNew := t.Write(&place, key, tree.Full)
-	e.fill(entry, isNew, k, key, v)
+	e.complete(entry, isNew, k, key, v)
 }
 
 // callBack runs Update's callback, and fails if the map changes meanwhile.

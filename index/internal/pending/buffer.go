@@ -46,8 +46,8 @@ type buffer struct {
 	// main tree that replaced and deleted entries still take.
 	bytes, staleBytes int64
 	// hand is where the next flush begins.
-	hand    tree.Gap
-	coldRun coldRun
+	hand       tree.Gap
+	coldWrites coldWrites
 }
 
 // reset makes an empty buffer for a main tree whose table is empty.
@@ -125,16 +125,16 @@ func firstKey(t *tree.Tree, from *tree.Gap, d tree.Direction) (key node.Key, fou
 	return key, false
 }
 
-// coldRun counts the writes in a row that have gone to one cold group.
-type coldRun struct {
+// coldWrites counts the writes in a row that have gone to one cold group.
+type coldWrites struct {
 	group  spill.Group
 	writes int
 }
 
-// continues counts a write, and reports whether the run is too long for chance.
-func (r *coldRun) continues(g spill.Group) bool {
+// continues counts a write, and reports whether there are too many in a row for chance.
+func (r *coldWrites) continues(g spill.Group) bool {
 	if g != r.group {
-		*r = coldRun{group: g}
+		*r = coldWrites{group: g}
 	}
 	r.writes++
 	return r.writes > 2

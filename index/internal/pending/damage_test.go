@@ -32,7 +32,7 @@ func (n *numbered) spillEverything(t *testing.T) {
 // readsRightly scans everything, in one operation for each slice, and looks a key up.
 func (n *numbered) readsRightly(number int) bool {
 	var (
-		scan Scan
+		scan MergedScan
 		s    tree.Slice
 	)
 	rank := 0

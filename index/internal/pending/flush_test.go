@@ -37,7 +37,7 @@ func crowded(t *testing.T, inserts int) (n *numbered, file osmem.File) {
 	}
 	added := make([]int, inserts)
 	for i := range added {
-		added[i], n.buffer.coldRun = crowdedFrom+1+i, coldRun{} // or the third would promote the group
+		added[i], n.buffer.coldWrites = crowdedFrom+1+i, coldWrites{} // or the third would promote the group
 		var at Place
 		n.Locate(&at, n.key(added[i]))
 		entry, _ := n.Write(&at, n.key(added[i]), tree.Full)

@@ -8,8 +8,8 @@ import (
 	"github.com/fpbtree/fpbtree/node"
 )
 
-// Scan walks the entries in one direction. It is valid while the tree's Version stays the same.
-type Scan struct {
+// MergedScan walks the entries in one direction. It is valid while the tree's Version stays the same.
+type MergedScan struct {
 	// Main is the scan of the main tree. Where nothing can be pending, it may be used directly.
 	Main tree.Scan
 	// merge is set while there are pending writes to merge in.
@@ -40,7 +40,7 @@ type stream struct {
 var merges = sync.Pool{New: func() any { return new(merge) }}
 
 // Start begins a scan at a gap. Call the scan's Release when it is no longer needed.
-func (e *Entries) Start(s *Scan, from *tree.Gap, d tree.Direction) {
+func (e *Entries) Start(s *MergedScan, from *tree.Gap, d tree.Direction) {
 	e.Tree.Start(&s.Main, from, d)
 	if e.hasPending() {
 		e.startMerge(s, from, d)
@@ -49,7 +49,7 @@ func (e *Entries) Start(s *Scan, from *tree.Gap, d tree.Direction) {
 	}
 }
 
-func (e *Entries) startMerge(s *Scan, from *tree.Gap, d tree.Direction) {
+func (e *Entries) startMerge(s *MergedScan, from *tree.Gap, d tree.Direction) {
 	if s.merge == nil {
 		s.merge = merges.Get().(*merge)
 	}
@@ -62,7 +62,7 @@ func (e *Entries) startMerge(s *Scan, from *tree.Gap, d tree.Direction) {
 }
 
 // Release gives back the memory of a scan, which can still be started again.
-func (s *Scan) Release() {
+func (s *MergedScan) Release() {
 	if m := s.merge; m != nil {
 		m.rest = tree.Slice{} // a pooled merge must keep no map alive
 		for kind := range changeKinds {
@@ -74,11 +74,11 @@ func (s *Scan) Release() {
 }
 
 // Merges reports whether the scan has pending writes to merge in.
-func (s *Scan) Merges() bool { return s.merge != nil }
+func (s *MergedScan) Merges() bool { return s.merge != nil }
 
 // Pause ends an operation's use of the scan, which then holds no address in a
 // frame or the file. Those may be unmapped before Resume.
-func (s *Scan) Pause() {
+func (s *MergedScan) Pause() {
 	if m := s.merge; m != nil {
 		m.rest.Pause()
 		for kind := range changeKinds {
@@ -88,7 +88,7 @@ func (s *Scan) Pause() {
 }
 
 // Resume must come between Pause and Next.
-func (s *Scan) Resume() {
+func (s *MergedScan) Resume() {
 	if m := s.merge; m != nil {
 		m.rest.Resume(&s.Main)
 		for kind := range changeKinds {
@@ -99,14 +99,14 @@ func (s *Scan) Resume() {
 
 // Next stores the next entries of a scan, at most that many, in next, and reports
 // false once it has reached end. They come from the tree or from the buffer.
-func (e *Entries) Next(s *Scan, end *tree.Gap, most int, next *tree.Slice) bool {
+func (e *Entries) Next(s *MergedScan, end *tree.Gap, most int, next *tree.Slice) bool {
 	if s.merge == nil {
 		return e.Tree.Next(&s.Main, end, most, next)
 	}
 	return e.nextMerged(s, end, most, next)
 }
 
-func (e *Entries) nextMerged(s *Scan, end *tree.Gap, most int, next *tree.Slice) bool {
+func (e *Entries) nextMerged(s *MergedScan, end *tree.Gap, most int, next *tree.Slice) bool {
 	m, d := s.merge, s.Main.Direction()
 	e.beginMerge(m, end, d)
 	for {

@@ -10,15 +10,15 @@ import (
 )
 
 // CopiesMerged reports whether CopyMerged can stand in for Next.
-func (e *Entries) CopiesMerged(s *Scan) bool {
+func (e *Entries) CopiesMerged(s *MergedScan) bool {
 	return s.merge != nil && s.Main.Direction() == tree.Forward && e.Tree.HasWordPairs()
 }
 
 // CopyMerged copies a scan's next entries, as many as fit, to two arrays, and
-// returns how many. With a pending write every few entries, giving out the runs
+// returns how many. With a pending write every few entries, giving out the slices
 // between them as slices would cost several times as much as this one loop.
 // A scan that uses it must not use Next.
-func (e *Entries) CopyMerged(s *Scan, end *tree.Gap, words, payloads []int64) (copied int) {
+func (e *Entries) CopyMerged(s *MergedScan, end *tree.Gap, words, payloads []int64) (copied int) {
 	m := s.merge
 	e.beginMerge(m, end, tree.Forward)
 	for copied < len(words) {

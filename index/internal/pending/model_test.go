@@ -19,7 +19,7 @@ import (
 
 var valueType = mem.NewType(mem.Of[uint64]{})
 
-// stringOrder is the Order of held strings.
+// stringOrder is the Order of compared strings.
 type stringOrder struct{}
 
 func (stringOrder) Search(keys *mem.Key, count int, key *mem.Key) (int, bool) {
@@ -34,7 +34,7 @@ type numbered struct {
 }
 
 func newNumbered(t *testing.T, spec tree.Spec) *numbered {
-	spec.LineBytes, spec.ValueType, spec.HeldKeys = 64, valueType, mem.NewType(mem.Of[string]{})
+	spec.LineBytes, spec.ValueType, spec.ComparedKeys = 64, valueType, mem.NewType(mem.Of[string]{})
 	n, g := &numbered{keys: spec.Keys}, tree.NewGeometry(spec)
 	switch {
 	case spec.Budgeted:
@@ -42,7 +42,7 @@ func newNumbered(t *testing.T, spec tree.Spec) *numbered {
 		require.NoError(t, err)
 		n.InitBudgeted(g, table, false)
 		t.Cleanup(func() { require.NoError(t, n.Tree.Table.Close()) })
-	case spec.Keys == node.Held:
+	case spec.Keys == node.Compared:
 		n.Tree.Init(g, stringOrder{}, false)
 	default:
 		n.Tree.Init(g, nil, false)
@@ -55,7 +55,7 @@ func (n *numbered) key(number int) node.Key {
 		return node.Key{Word: int64(number) - 5000}
 	}
 	text := fmt.Sprintf("/home/%06d/%s", number, strings.Repeat("x", number%11/10*300))
-	if n.keys == node.Held {
+	if n.keys == node.Compared {
 		return node.Key{Bytes: mem.Slice[byte](mem.Cast[byte](&text), mem.Size[string]())}
 	}
 	return node.Key{Bytes: []byte(text)}
@@ -88,7 +88,7 @@ func (n *numbered) remove(number int) {
 // scanned returns the values of a scan between two gaps, in ascending order.
 func (n *numbered) scanned(lo, hi *tree.Gap, d tree.Direction, most int) []int {
 	var (
-		scan Scan
+		scan MergedScan
 		s    tree.Slice
 	)
 	values := []int{}
@@ -136,7 +136,7 @@ func TestEntriesEqualModelThroughEveryStage(t *testing.T) {
 	for name, spec := range map[string]tree.Spec{
 		"words":            {Keys: node.Word64},
 		"deep words":       {Keys: node.Word32, NodeLines: 1, GroupBytes: 1},
-		"held":             {Keys: node.Held, NodeLines: 4, GroupBytes: 1},
+		"compared":         {Keys: node.Compared, NodeLines: 4, GroupBytes: 1},
 		"budgeted words":   {Keys: node.Word64, NodeLines: 4, GroupBytes: 1, Budgeted: true},
 		"budgeted slotted": {Keys: node.Slotted, NodeLines: 8, GroupBytes: 1, Budgeted: true},
 	} {

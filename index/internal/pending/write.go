@@ -40,7 +40,7 @@ func (e *Entries) locateAmongPending(at *Place, key node.Key, inTree tree.Entry)
 	if !t.LeafIsCold(&at.path) {
 		return inTree
 	}
-	if b.coldRun.continues(at.path.LeafGroup()) {
+	if b.coldWrites.continues(at.path.LeafGroup()) {
 		// The writes are in key order, or nearly, and more will follow: the group is worth promoting.
 		if b.len() > 0 {
 			_ = t.Table.Attempt(func() { e.flushGroupOf(key) }) // or else they wait for the next flush

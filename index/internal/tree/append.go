@@ -55,7 +55,7 @@ func (t *Tree) takeFreeLeaf() {
 	last.freeLeaves--
 }
 
-// Append is a quicker Put for a key that continues an ascending run, and cannot
+// Append is a quicker Put for a key that continues an ascending streak, and cannot
 // fail. It returns no entry where it does not apply.
 func (t *Tree) Append(key node.Key, fill Fill) Entry {
 	if t.lastLeaf.most == 0 {
@@ -90,8 +90,8 @@ func (t *Tree) append(key node.Key, fill Fill) Entry {
 
 func (t *Tree) followsLastKey(key node.Key) bool {
 	l := &t.layouts[0]
-	if t.held() {
-		before, _ := t.searchHeld(l.KeyAt(t.lastLeaf.leaf, t.lastLeaf.keys-1), 1, key)
+	if t.compared() {
+		before, _ := t.searchCompared(l.KeyAt(t.lastLeaf.leaf, t.lastLeaf.keys-1), 1, key)
 		return before == 1
 	}
 	if t.headed() {
@@ -100,7 +100,7 @@ func (t *Tree) followsLastKey(key node.Key) bool {
 	return !t.isLong(key.Bytes) && l.Follows(t.lastLeaf.leaf, key.Bytes)
 }
 
-// TryAppendWord is Put of a word that continues an ascending run in a leaf with
+// TryAppendWord is Put of a word that continues an ascending streak in a leaf with
 // room. It returns the payload, or nil where it does not apply.
 func (t *Tree) TryAppendWord(word int64) *node.Payload {
 	if !t.Continues(word) {

@@ -61,23 +61,23 @@ func (t *Tree) adviseBatch(keys int, group func(i int) spill.Group) {
 	}
 }
 
-// cachedRun counts the sampled batches in a row that were in the page cache.
+// cacheSampler counts the sampled batches in a row that were in the page cache.
 // After trustAfter of them, only one batch in sampleEvery is sampled.
-type cachedRun struct{ batches atomic.Uint32 }
+type cacheSampler struct{ batches atomic.Uint32 }
 
 const trustAfter, sampleEvery = 16, 8
 
 // wantsSample chooses at random, because a tree and its companions ask in turn, and
 // every eighth turn could always be the same one's.
-func (r *cachedRun) wantsSample() bool {
-	return r.batches.Load() < trustAfter || rand.N(sampleEvery) == 0
+func (s *cacheSampler) wantsSample() bool {
+	return s.batches.Load() < trustAfter || rand.N(sampleEvery) == 0
 }
 
 // note writes only on a change, so that readers on other processors are not slowed.
-func (r *cachedRun) note(needsDisk bool) {
-	if batches := r.batches.Load(); needsDisk && batches > 0 {
-		r.batches.Store(0)
+func (s *cacheSampler) note(needsDisk bool) {
+	if batches := s.batches.Load(); needsDisk && batches > 0 {
+		s.batches.Store(0)
 	} else if !needsDisk && batches < trustAfter {
-		r.batches.Add(1)
+		s.batches.Add(1)
 	}
 }

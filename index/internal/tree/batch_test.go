@@ -9,22 +9,22 @@ import (
 func TestEveryTreeOfATableKeepsSamplingThePageCache(t *testing.T) {
 	const batches = 8000
 	for trees := 1; trees <= 4; trees++ {
-		var run cachedRun
+		var sampler cacheSampler
 		samples := make([]int, trees)
 		for turn := range batches * trees {
-			if run.wantsSample() {
+			if sampler.wantsSample() {
 				samples[turn%trees]++
-				run.note(false)
+				sampler.note(false)
 			}
 		}
 		for _, count := range samples {
 			require.InEpsilon(t, batches/sampleEvery, count, 0.3, "with %d trees", trees) // ten standard deviations
 		}
 
-		run.note(true)
+		sampler.note(true)
 		for range trustAfter {
-			require.True(t, run.wantsSample(), "just after a batch needed the disk")
-			run.note(false)
+			require.True(t, sampler.wantsSample(), "just after a batch needed the disk")
+			sampler.note(false)
 		}
 	}
 }

@@ -94,7 +94,7 @@ func (c *checker) subtree(at node.Child, level int) int {
 		expect(entries == c.entriesBelow(n, level, slot, slot+1), "wrong count", at.Group())
 		if slot < keys {
 			order := c.follows(l, n, slot)
-			expect(order == 0 || order > 0 && !c.held(), "keys out of order with their separator", at.Group())
+			expect(order == 0 || order > 0 && !c.compared(), "keys out of order with their separator", at.Group())
 		}
 		expect(level == 1 || c.misplaced || c.wellPlaced(at, below, level), "node misplaced", below.Group())
 		total += entries

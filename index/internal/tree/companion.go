@@ -58,11 +58,11 @@ func (t *Tree) MoveValue(to, from Entry, isNew bool) {
 		t.copyPayload(to, from)
 		return
 	}
-	held, cell := mem.Cast[Cell](to.Payload), mem.Cast[Cell](from.Payload)
+	compared, cell := mem.Cast[Cell](to.Payload), mem.Cast[Cell](from.Payload)
 	if isNew {
-		*held = Cell{}
+		*compared = Cell{}
 	}
-	*held, *cell = *cell, *held
+	*compared, *cell = *cell, *compared
 }
 
 // Appending reports whether Append may take the next key without a search.

@@ -33,7 +33,7 @@ func (t *Tree) Delete(p *Path) {
 		return
 	}
 	p[0].AddKeys(-1)
-	if slot == left && t.held() {
+	if slot == left && t.compared() {
 		p[0].Slot--
 		t.renewSeparator(p)
 		p[0].Slot++

@@ -18,9 +18,9 @@ const maxHeight = 16
 // Spec is what a Geometry is chosen from.
 type Spec struct {
 	Keys node.Kind
-	// HeldKeys is the type of node.Held keys.
-	HeldKeys *mem.Type
-	Values   ValueKind
+	// ComparedKeys is the type of node.Compared keys.
+	ComparedKeys *mem.Type
+	Values       ValueKind
 	// ValueType is that of a leaf's payloads, unless they are Encoded.
 	ValueType *mem.Type
 	// EntryKey finds a node.Headed key in its payload.
@@ -72,7 +72,7 @@ func (g *Geometry) layOut(leafBytes, innerBytes int) {
 	g.divisions = [...]spill.Division{g.divide(&g.shapes[0], leafBytes), g.divide(&g.shapes[2], innerBytes)}
 	g.shapes[1].SealBytes = g.shapes[2].SealBytes // they share groups
 	leaf, parent, upper := g.shapes[0], g.shapes[1], node.NewLayout(g.shapes[2], innerBytes)
-	if g.held() { // leaf parents share groups with upper nodes, so their keys must lie in the same places
+	if g.compared() { // leaf parents share groups with upper nodes, so their keys must lie in the same places
 		parent.KeyLimit = upper.MostKeys(upper.Room())
 	}
 	g.layouts = [...]node.Layout{node.NewLayout(leaf, leafBytes), node.NewLayout(parent, innerBytes), upper}
@@ -118,7 +118,7 @@ func (g *Geometry) headed() bool { return g.spec.Keys == node.Headed }
 // hasBytes reports whether keys are ordered by their bytes, and so inner nodes are slotted.
 func (g *Geometry) hasBytes() bool { return g.slotted() || g.headed() }
 
-func (g *Geometry) held() bool { return g.spec.Keys == node.Held }
+func (g *Geometry) compared() bool { return g.spec.Keys == node.Compared }
 
 func (g *Geometry) words() bool { return g.spec.Keys <= node.Word64 }
 

@@ -4,7 +4,7 @@ import (
 	"github.com/fpbtree/fpbtree/node"
 )
 
-// These are the searches and writes of a tree of headed leaves. As in direct.go,
+// These are the searches and writes of a tree of headed leaves. As in put_word.go,
 // each does the commonest case with the fewest calls, and hands the others on.
 
 // walksTo reports whether the byte walk can seek a key.

@@ -47,8 +47,8 @@ func (t *Tree) Overwrite(p *Path, key node.Key) Entry {
 	if !t.Table.Private() {
 		t.writable(p[0].Group())
 	}
-	if t.held() { // other equal keys are the same in every bit
-		t.replaceHeld(p, key)
+	if t.compared() { // other equal keys are the same in every bit
+		t.replaceCompared(p, key)
 	}
 	t.changed()
 	return Entry{t.layout(0).Payload(t.node(p[0].Child), p[0].Slot)}

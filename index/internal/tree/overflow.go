@@ -13,8 +13,8 @@ var (
 	wordSharing = sharing{86, 92, 86}
 	// Slotted keys cost far more to move, and their prefixes save space anyway.
 	slottedSharing = sharing{85, 72, 68}
-	// Held keys move under the collector's eye, and never spill, so slack costs less than moving them.
-	heldSharing = sharing{70, 60, 55}
+	// Compared keys move under the collector's eye, and never spill, so slack costs less than moving them.
+	comparedSharing = sharing{70, 60, 55}
 )
 
 // outcome is the result of a restructuring step.
@@ -29,11 +29,11 @@ const (
 // overflow inserts a key that its leaf has refused, and leads p to it. edge is
 // the end of the tree at which it lies, if any.
 func (t *Tree) overflow(p *Path, stored node.Key, edge Direction, limit int) {
-	run := run{direction: edge, length: node.LongestStreak}
+	streak := streak{direction: edge, length: node.LongestStreak}
 	if edge == 0 {
-		run = t.runAt(p)
+		streak = t.streakAt(p)
 	} else if edge == Direction(t.drained) { // keys come and go at that end, and a leaf of one would go again
-		run.length = 0
+		streak.length = 0
 	}
 	t.layout(0).SetStreak(t.node(p[0].Child), 0, 0) // it goes on in the leaf that gets the key
 	if t.height == 1 && t.slotted() && t.rewriteRoot(p, stored, limit) {
@@ -46,10 +46,10 @@ func (t *Tree) overflow(p *Path, stored node.Key, edge Direction, limit int) {
 		t.noteGrowth()
 	}
 	for {
-		switch t.makeRoom(p, stored, run, limit) {
+		switch t.makeRoom(p, stored, streak, limit) {
 		case done:
 			t.count(p, 1)
-			t.layout(0).SetStreak(t.node(p[0].Child), p[0].Slot, run.length+1)
+			t.layout(0).SetStreak(t.node(p[0].Child), p[0].Slot, streak.length+1)
 			return
 		case parentFull:
 			t.growParent(p, edge)
@@ -59,24 +59,24 @@ func (t *Tree) overflow(p *Path, stored node.Key, edge Direction, limit int) {
 	}
 }
 
-// run is the latest inserts into a leaf, each of which went next to the one before.
-type run struct {
+// streak is the latest inserts into a leaf, each of which went next to the one before.
+type streak struct {
 	direction Direction
 	length    int
 }
 
-// runAt returns the run that an insert where p leads would continue.
-func (t *Tree) runAt(p *Path) run {
+// streakAt returns the streak that an insert where p leads would continue.
+func (t *Tree) streakAt(p *Path) streak {
 	length, ascends := t.layout(0).Streak(t.node(p[0].Child), p[0].Slot)
 	if ascends {
-		return run{Forward, length}
+		return streak{Forward, length}
 	}
-	return run{Backward, length}
+	return streak{Backward, length}
 }
 
-// outlasts reports whether the run is likely to fill the room for that many keys that
+// outlasts reports whether the streak is likely to fill the room for that many keys that
 // it would be given. Short bursts are common too, and would leave such room empty.
-func (r run) outlasts(keys int) bool { return r.length >= min(max(keys/2, 4), node.LongestStreak) }
+func (s streak) outlasts(keys int) bool { return s.length >= min(max(keys/2, 4), node.LongestStreak) }
 
 // growParent makes room in the leaf parent on p, and leads p to the same gap again.
 func (t *Tree) growParent(p *Path, edge Direction) {
@@ -95,7 +95,7 @@ func (t *Tree) growParent(p *Path, edge Direction) {
 
 // makeRoom tries the cheapest way first. A group is split last, and two groups
 // of words become three, because the slack in nodes and in groups multiplies.
-func (t *Tree) makeRoom(p *Path, stored node.Key, run run, limit int) outcome {
+func (t *Tree) makeRoom(p *Path, stored node.Key, streak streak, limit int) outcome {
 	f := t.siblings(p)
 	leaf := childRange{f.slot, f.slot + 1}
 	group := f.groupOf(f.slot)
@@ -110,8 +110,8 @@ func (t *Tree) makeRoom(p *Path, stored node.Key, run run, limit int) outcome {
 	// A slotted leaf with room has refused a key that lacks its prefix, or is cluttered with removed keys.
 	try(t.slotted() && f.load(leaf) < limit-limit/8, plan{childRange: leaf, leaves: 1})
 	hasFreeLeaf, keys := group.len() < t.leavesPerGroup, p[0].Len()
-	if result == noFit && (hasFreeLeaf && run.outlasts(keys) || run.outlasts(keys*max(t.leavesPerGroup/2, 1))) {
-		result = t.splitAtKey(p, stored, run.direction)
+	if result == noFit && (hasFreeLeaf && streak.outlasts(keys) || streak.outlasts(keys*max(t.leavesPerGroup/2, 1))) {
+		result = t.splitAtKey(p, stored, streak.direction)
 	}
 	if result != noFit {
 		return result
@@ -126,7 +126,7 @@ func (t *Tree) makeRoom(p *Path, stored node.Key, run run, limit int) outcome {
 	if t.headed() || hasFreeLeaf && !t.slotted() {
 		return t.splitLeaf(p, stored, (keys+1)/2, 0)
 	}
-	f = t.siblings(p) // a run may have divided the group
+	f = t.siblings(p) // a streak may have divided the group
 	group = f.groupOf(f.slot)
 	try(group.len() < t.leavesPerGroup, plan{childRange: leaf, leaves: 2})
 	if result == noFit {

@@ -55,7 +55,7 @@ func (t *Tree) pruneRanks(from, to int) {
 	t.entries -= to - from
 
 	var p Path
-	if t.held() && from > 0 {
+	if t.compared() && from > 0 {
 		t.SeekRank(&p, from-1)
 		t.renewSeparator(&p)
 	}

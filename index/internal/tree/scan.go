@@ -28,7 +28,7 @@ func (t *Tree) CompareKeys(a, b node.Key) int {
 	if t.order == nil {
 		return cmp.Or(cmp.Compare(a.Word, b.Word), bytes.Compare(a.Bytes, b.Bytes))
 	}
-	less, equal := t.searchHeld((*mem.Key)(&a.Bytes[0]), 1, b)
+	less, equal := t.searchCompared((*mem.Key)(&a.Bytes[0]), 1, b)
 	if equal {
 		return 0
 	}

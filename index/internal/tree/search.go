@@ -50,8 +50,8 @@ func (t *Tree) seek(p *Path, key node.Key, why purpose) Entry {
 	if t.slotted() {
 		return t.seekBytes(p, key.Bytes, why)
 	}
-	if t.held() {
-		return t.seekHeld(p, (*mem.Key)(&key.Bytes[0]))
+	if t.compared() {
+		return t.seekCompared(p, (*mem.Key)(&key.Bytes[0]))
 	}
 	return t.descend(key, &descent{purpose: why}, p)
 }
@@ -116,8 +116,8 @@ func (t *Tree) searchNode(d *descent, n node.Node, level int, key node.Key) (slo
 			m = t.breakTies(d, l, n, key.Bytes, m)
 		}
 		slot, equal, d.shared = m.Slot, m.Equal, m.Shared
-	case t.held():
-		slot, equal = t.searchHeld((*mem.Key)(l.Words(n)), c.Len(), key)
+	case t.compared():
+		slot, equal = t.searchCompared((*mem.Key)(l.Words(n)), c.Len(), key)
 		if tally != nil {
 			tally.Probes += bits.Len(uint(c.Len()))
 		}

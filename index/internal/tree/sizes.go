@@ -17,7 +17,7 @@ const (
 	// maxInlineBytes leaves 8 bits of a slot's tag for the hash.
 	maxInlineBytes = 255 - node.RefBytes
 
-	wantedHeldKeys = 100 // in a leaf
+	wantedComparedKeys = 100 // in a leaf
 )
 
 // sizing is what the choice of sizes depends on, for one kind of key.
@@ -36,10 +36,10 @@ type sizing struct {
 }
 
 var sizings = [...]sizing{
-	node.Word32:  {keyBytes: 4, groupsPerParent: 4, maxLeaves: 512, widening: 4, innerKeys: 16, sharing: wordSharing},
-	node.Word64:  {keyBytes: 8, groupsPerParent: 4, maxLeaves: 512, widening: 4, innerKeys: 16, sharing: wordSharing},
-	node.Slotted: {keyBytes: 26, groupsPerParent: 2, maxLeaves: 256, widening: 2, innerKeys: 16, inlineBytes: maxInlineBytes, sharing: slottedSharing},
-	node.Held:    {groupsPerParent: 2, maxLeaves: 256, widening: 2, innerKeys: 16, sharing: heldSharing},
+	node.Word32:   {keyBytes: 4, groupsPerParent: 4, maxLeaves: 512, widening: 4, innerKeys: 16, sharing: wordSharing},
+	node.Word64:   {keyBytes: 8, groupsPerParent: 4, maxLeaves: 512, widening: 4, innerKeys: 16, sharing: wordSharing},
+	node.Slotted:  {keyBytes: 26, groupsPerParent: 2, maxLeaves: 256, widening: 2, innerKeys: 16, inlineBytes: maxInlineBytes, sharing: slottedSharing},
+	node.Compared: {groupsPerParent: 2, maxLeaves: 256, widening: 2, innerKeys: 16, sharing: comparedSharing},
 	// A clone's first write copies an inner node of each level, so those stay narrow. No tag in them needs
 	// a hash, and long separators mostly share a prefix, so keys of a few hundred bytes need no records.
 	node.Headed: {keyBytes: 8, groupsPerParent: 2, widening: 1, innerKeys: 5, inlineBytes: 1024, leastInnerBytes: 1024},
@@ -62,7 +62,7 @@ func fullGeometry(spec Spec) *Geometry {
 func (g *Geometry) chooseShapes() {
 	spec := &g.spec
 	leaf := node.Shape{
-		Kind: spec.Keys, PayloadBytes: g.payloadBytes, InlineBytes: minInlineBytes, HeldKeys: spec.HeldKeys,
+		Kind: spec.Keys, PayloadBytes: g.payloadBytes, InlineBytes: minInlineBytes, ComparedKeys: spec.ComparedKeys,
 		NoInterpolation: spec.NoInterpolation, NoPrefixSkip: spec.NoPrefixSkip, NoPrefetch: spec.NoPrefetch,
 	}
 	parent := leaf
@@ -85,10 +85,10 @@ func (g *Geometry) wholeLines(bytes int) int {
 // chooseLeaves sets the size of a group and the leaves in it, and returns the size of a leaf.
 func (g *Geometry) chooseLeaves(z sizing) (leafBytes int) {
 	spec, lines := &g.spec, g.spec.NodeLines
-	if lines == 0 && g.held() {
-		entryBytes := spec.HeldKeys.Size + g.payloadBytes
+	if lines == 0 && g.compared() {
+		entryBytes := spec.ComparedKeys.Size + g.payloadBytes
 		lines = arch.NodeLines(spec.LineBytes, entryBytes)
-		if lines*spec.LineBytes < wantedHeldKeys*entryBytes { // comparisons cost the same in any width, and scans cross fewer leaves
+		if lines*spec.LineBytes < wantedComparedKeys*entryBytes { // comparisons cost the same in any width, and scans cross fewer leaves
 			lines = min(2*lines, arch.MaxNodeLines)
 		}
 	} else if lines == 0 {
@@ -108,7 +108,7 @@ func (g *Geometry) chooseLeaves(z sizing) (leafBytes int) {
 // chooseInners sets the inner nodes in a group and the longest key that a node holds, and returns the size of an inner node.
 func (g *Geometry) chooseInners(z sizing, leafBytes int) (innerBytes int) {
 	leaf, parent, upper := g.shapes[0], g.shapes[1], g.shapes[2]
-	if g.held() { // so that both get the same number of keys
+	if g.compared() { // so that both get the same number of keys
 		parent.PayloadBytes = upper.PayloadBytes
 	}
 	needs := func() int {

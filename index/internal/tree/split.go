@@ -4,12 +4,12 @@ import (
 	"github.com/fpbtree/fpbtree/node"
 )
 
-// splitAtKey ends the leaf on p at a new key, which continues a run of keys in that
-// direction. The run then leaves full leaves behind it, and has no others' keys to shift.
-func (t *Tree) splitAtKey(p *Path, stored node.Key, run Direction) outcome {
+// splitAtKey ends the leaf on p at a new key, which continues a streak of keys in that
+// direction. The streak then leaves full leaves behind it, and has no others' keys to shift.
+func (t *Tree) splitAtKey(p *Path, stored node.Key, streak Direction) outcome {
 	slot, count := p[0].Slot, p[0].Len()
 	cut := min(slot+1, count)
-	if run == Backward {
+	if streak == Backward {
 		cut = max(slot, 1)
 	}
 	if t.slotted() && slot > 0 && slot < count { // whose halves must be written anew, and may not fit
@@ -17,13 +17,13 @@ func (t *Tree) splitAtKey(p *Path, stored node.Key, run Direction) outcome {
 		leaf := p[1].Slot
 		return t.spread(p, plan{childRange: childRange{leaf, leaf + 1}, leaves: 2, cut: cut}, &stored)
 	}
-	return t.splitLeaf(p, stored, cut, run)
+	return t.splitLeaf(p, stored, cut, streak)
 }
 
 // splitLeaf divides the keys of the leaf on the owned path p, with a new one, between it and
 // a new leaf, and leads p to that key. The left one gets cut keys. Unlike spread, it moves only the
 // keys that change leaf, and for a slotted leaf there must be none.
-func (t *Tree) splitLeaf(p *Path, stored node.Key, cut int, run Direction) outcome {
+func (t *Tree) splitLeaf(p *Path, stored node.Key, cut int, streak Direction) outcome {
 	s := beginStep()
 	defer t.endStep(s)
 	l, old, slot := t.layout(0), p[0].Child, p[0].Slot
@@ -39,7 +39,7 @@ func (t *Tree) splitLeaf(p *Path, stored node.Key, cut int, run Direction) outco
 	if side == Backward {
 		pair = [2]node.Child{fresh, old}
 	}
-	if !t.spliceTwo(s, p, 1, pair, t.separatorAt(s, p, stored, cut, run)) {
+	if !t.spliceTwo(s, p, 1, pair, t.separatorAt(s, p, stored, cut, streak)) {
 		return parentFull
 	}
 	s.commit()
@@ -57,14 +57,14 @@ func (t *Tree) splitLeaf(p *Path, stored node.Key, cut int, run Direction) outco
 		l.Insert(t.node(p[0].Child), p[0].Slot, stored, l.Room())
 	}
 	t.rehintChildren(p, 1, first, first+2)
-	if run != 0 && !t.leafAtEdge(p, run) { // the run's keys will crowd one end of the knots' span
+	if streak != 0 && !t.leafAtEdge(p, streak) { // the streak's keys will crowd one end of the knots' span
 		t.link(p, 0).Curve()
 	}
 	return done
 }
 
 // separatorAt returns the separator that follows the first cut keys of the leaf on p, counting a new one.
-func (t *Tree) separatorAt(s *scratch, p *Path, stored node.Key, cut int, run Direction) node.Key {
+func (t *Tree) separatorAt(s *scratch, p *Path, stored node.Key, cut int, streak Direction) node.Key {
 	var (
 		sides   [2]node.Key
 		buffers [2][node.ShortKeyBytes]byte
@@ -79,7 +79,7 @@ func (t *Tree) separatorAt(s *scratch, p *Path, stored node.Key, cut int, run Di
 			sides[i] = t.layout(0).Key(buffers[i][:0], t.node(p[0].Child), at-1)
 		}
 	}
-	if t.words() && run == Forward && p[0].Slot < cut { // so that the run's next keys go to the left leaf too
+	if t.words() && streak == Forward && p[0].Slot < cut { // so that the streak's next keys go to the left leaf too
 		return node.Key{Word: sides[1].Word - 1}
 	}
 	return t.separator(s, sides[0], sides[1])

@@ -130,7 +130,7 @@ func (t *Tree) startAgain() {
 	t.shared.Store(false)
 }
 
-// ascending is the Order of held keys that are known to arrive in order.
+// ascending is the Order of compared keys that are known to arrive in order.
 type ascending struct{}
 
 func (ascending) Search(_ *mem.Key, count int, _ *mem.Key) (int, bool) { return count, false }

@@ -5,7 +5,7 @@
 // nodes. These always hold:
 //
 //   - No leaf is empty.
-//   - A leaf group holds a run of consecutive children of one leaf parent.
+//   - A leaf group holds consecutive children of one leaf parent.
 //   - A parent knows the number of keys in each child and of entries below it.
 //
 // Every change is a series of steps, each of which obtains all its groups
@@ -40,7 +40,7 @@ type Tree struct {
 	_       [0]atomic.Uint64 // aligns version for atomic access
 	version uint64
 	contents
-	// order compares held keys.
+	// order is that of compared keys.
 	order Order
 	// shared means that a clone may have the lone leaf too.
 	shared atomic.Bool
@@ -73,10 +73,10 @@ type store struct {
 	records  record.Heap
 	lastLeaf lastLeaf
 	sweep    sweep
-	// writePath serves the writes in word.go, to which clearing a Path would add a twentieth.
+	// writePath serves the writes without an operation, to which clearing a Path would add a twentieth.
 	writePath Path
 	// cachedBatches says how often batches of lookups ask what is in the page cache.
-	cachedBatches cachedRun
+	cachedBatches cacheSampler
 	// cloning lets clones be made at once, though each marks the table as shared.
 	cloning sync.Mutex
 }
@@ -97,7 +97,7 @@ func (s *store) forget(g *Geometry) {
 }
 
 // Init makes the zero Tree an empty one without a budget. order is needed for
-// held keys, and watched if Version will be called during writes.
+// compared keys, and watched if Version will be called during writes.
 func (t *Tree) Init(first *Geometry, order Order, watched bool) {
 	t.store, t.order, t.watched = noStore, order, watched
 	t.enterStage(first)
@@ -184,7 +184,7 @@ func (t *Tree) Swap(other *Tree) {
 	other.shared.Store(t.shared.Swap(other.shared.Load()))
 }
 
-// Order returns what compares the tree's held keys, if it has such.
+// Order returns the order of the tree's compared keys, if it has such.
 func (t *Tree) Order() Order { return t.order }
 
 // Usage returns what the tree holds.

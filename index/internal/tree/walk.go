@@ -39,9 +39,9 @@ func (t *Tree) FindHot(word int64) *node.Payload {
 	t.startWalk(&w, word)
 	// This is t.walk with nothing to spare: every instruction saved lets the next lookup start sooner.
 	if r := (node.Route{Groups: t.Table.Directory()}); t.spec.Keys == node.Word32 {
-		r.Run32(&w, 1)
+		r.Walk32(&w, 1)
 	} else {
-		r.Run64(&w, 1)
+		r.Walk64(&w, 1)
 	}
 	return w.Payload
 }
@@ -52,9 +52,9 @@ func (t *Tree) walkToWrite(word int64) *node.Payload {
 	t.startWalk(&w, word)
 	r := node.Route{Groups: t.Table.Directory(), Step: &t.writePath[uint(t.height-1)%maxHeight], Reach: t.reach(toWrite)}
 	if t.spec.Keys == node.Word32 {
-		r.Run32(&w, 1)
+		r.Walk32(&w, 1)
 	} else {
-		r.Run64(&w, 1)
+		r.Walk64(&w, 1)
 	}
 	return w.Payload
 }
@@ -68,25 +68,25 @@ func (t *Tree) walk(p *Path, word int64, why purpose) Entry {
 	}
 	if t.Table.HasCold() {
 		r.Fetch = &t.levels[0] // the walk stops above the leaf
-		t.run(&r, &w, 1)
+		t.continueWalks(&r, &w, 1)
 		if why != toWrite || t.Table.IsCold(w.At.Group()) {
 			return t.searchLeafOf(&w, p)
 		}
 		r.Fetch, r.Step = nil, &p[0]
 	}
-	if t.spec.Keys == node.Word32 { // as run would, with a call less
-		r.Run32(&w, 1)
+	if t.spec.Keys == node.Word32 { // as continueWalks would, with a call less
+		r.Walk32(&w, 1)
 	} else {
-		r.Run64(&w, 1)
+		r.Walk64(&w, 1)
 	}
 	return Entry{w.Payload}
 }
 
-func (t *Tree) run(r *node.Route, walks *node.Walk, count int) {
+func (t *Tree) continueWalks(r *node.Route, walks *node.Walk, count int) {
 	if t.spec.Keys == node.Word32 {
-		r.Run32(walks, count)
+		r.Walk32(walks, count)
 	} else {
-		r.Run64(walks, count)
+		r.Walk64(walks, count)
 	}
 }
 
@@ -99,7 +99,7 @@ func (t *Tree) walkBatch(keys []node.Key, found []Entry) {
 		t.startWalk(&walks[i], keys[i].Word)
 	}
 	stage := func(locate, fetch *node.Level) {
-		t.run(&node.Route{Groups: t.Table.Directory(), Locate: locate, Fetch: fetch, KeysOnly: &t.levels[0]}, &all[0], len(walks))
+		t.continueWalks(&node.Route{Groups: t.Table.Directory(), Locate: locate, Fetch: fetch, KeysOnly: &t.levels[0]}, &all[0], len(walks))
 	}
 	if t.height > 2 {
 		stage(nil, &t.levels[1])

@@ -5,24 +5,24 @@ import (
 	"github.com/fpbtree/fpbtree/node"
 )
 
-// Held keys are Go values that lie in the nodes, and that an Order compares. The
+// Compared keys are Go values that lie in the nodes, and that an Order compares. The
 // caller may change or drop a key once it is removed, so no copy of it may stay:
 // each separator is the last key of the subtree to its left, and a node that
 // falls out of use is emptied.
 
-// Order compares held keys.
+// Order is the caller's comparison of keys.
 type Order interface {
 	// Search returns how many of count sorted keys are less than key, and
 	// whether the next one equals it. It keeps neither address.
 	Search(keys *mem.Key, count int, key *mem.Key) (slot int, equal bool)
 }
 
-func (t *Tree) searchHeld(keys *mem.Key, count int, key node.Key) (slot int, equal bool) {
+func (t *Tree) searchCompared(keys *mem.Key, count int, key node.Key) (slot int, equal bool) {
 	return t.order.Search(keys.Lend(), count, (*mem.Key)(&key.Bytes[0]).Lend())
 }
 
-// seekHeld is descend for held keys, which are never cold and have no knots to carry.
-func (t *Tree) seekHeld(p *Path, key *mem.Key) Entry {
+// seekCompared is descend for compared keys, which are never cold and have no knots to carry.
+func (t *Tree) seekCompared(p *Path, key *mem.Key) Entry {
 	c := t.root
 	for level := t.height - 1; level >= 0; level-- {
 		l, n := t.layout(level), t.node(c)
@@ -42,11 +42,11 @@ func (t *Tree) seekHeld(p *Path, key *mem.Key) Entry {
 	return Entry{}
 }
 
-func (t *Tree) copyHeld(dst, src *mem.Key) { t.spec.HeldKeys.Copy((*byte)(dst), (*byte)(src)) }
+func (t *Tree) copyCompared(dst, src *mem.Key) { t.spec.ComparedKeys.Copy((*byte)(dst), (*byte)(src)) }
 
-// replaceHeld gives the entry that p leads to, in a writable leaf, a key that equals its own.
-func (t *Tree) replaceHeld(p *Path, key node.Key) {
-	t.copyHeld(t.layout(0).KeyAt(t.node(p[0].Child), p[0].Slot), (*mem.Key)(&key.Bytes[0]))
+// replaceCompared gives the entry that p leads to, in a writable leaf, a key that equals its own.
+func (t *Tree) replaceCompared(p *Path, key node.Key) {
+	t.copyCompared(t.layout(0).KeyAt(t.node(p[0].Child), p[0].Slot), (*mem.Key)(&key.Bytes[0]))
 	t.renewSeparator(p)
 }
 
@@ -60,7 +60,7 @@ func (t *Tree) renewSeparator(p *Path) {
 	for level := 1; level < t.height; level++ {
 		if at := p[level]; !Forward.atLastSlot(at) {
 			last := t.layout(0).KeyAt(t.node(p[0].Child), p[0].Slot)
-			t.copyHeld(t.layout(level).KeyAt(t.node(at.Child), at.Slot), last)
+			t.copyCompared(t.layout(level).KeyAt(t.node(at.Child), at.Slot), last)
 			return
 		}
 	}

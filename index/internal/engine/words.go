@@ -12,12 +12,12 @@ import (
 // AppendsWords reports whether the map has word entries and needs no lock, so
 // that Appender may be used between BeginWriting and EndWriting.
 func (e *Engine) AppendsWords() bool {
-	return e.route == direct || e.route == directIfHot && e.member.family.members.Load() == 1
+	return e.route == viaWords || e.route == viaWordsIfHot && e.member.family.members.Load() == 1
 }
 
 // ReadsWords reports whether FindWord may be called.
 func (e *Engine) ReadsWords() bool {
-	return e.route == direct || e.route == directIfHot && e.aloneAndHot()
+	return e.route == viaWords || e.route == viaWordsIfHot && e.aloneAndHot()
 }
 
 // Word returns the word of a numeric key, given its bits as mem.Signed reads them.
@@ -32,7 +32,7 @@ func (e *Engine) aloneAndHot() bool { return e.AppendsWords() && e.entries.AllHo
 
 // WritesWords reports whether PutWord and SeekWord may be called, between
 // BeginWriting and EndWriting.
-func (e *Engine) WritesWords() bool { return e.route == direct }
+func (e *Engine) WritesWords() bool { return e.route == viaWords }
 
 // PutWord returns a word's payload, which is its value, and whether the word was present.
 func (e *Engine) PutWord(word int64) (payload *node.Payload, found bool) {

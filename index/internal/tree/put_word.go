@@ -113,7 +113,7 @@ func (t *Tree) SeekWord(word int64) (f Found) {
 	return f
 }
 
-// SeekKey finds a headed or held key, for Remove.
+// SeekKey finds a headed or compared key, for Remove.
 func (t *Tree) SeekKey(key node.Sought) (f Found) {
 	p := &t.writePath
 	if t.lone { // and so shares its store with all such trees
@@ -122,7 +122,7 @@ func (t *Tree) SeekKey(key node.Sought) (f Found) {
 	if t.headed() {
 		f.Payload = t.FindHeaded(p, key)
 	} else {
-		f.Payload = t.seekHeld(p, (*mem.Key)(&key.Bytes[0])).Payload
+		f.Payload = t.seekCompared(p, (*mem.Key)(&key.Bytes[0])).Payload
 	}
 	f.slot = p[0].Slot
 	return f
@@ -152,7 +152,7 @@ func (t *Tree) Remove(f Found) {
 		return
 	}
 	p := &t.writePath
-	if left := p[0].Len() - 1; (left > t.underfullKeys || left%mergeCheckKeys != 0 && left > mergeCheckKeys) && !t.held() {
+	if left := p[0].Len() - 1; (left > t.underfullKeys || left%mergeCheckKeys != 0 && left > mergeCheckKeys) && !t.compared() {
 		t.own(p)
 		t.countRemoval(p)
 		t.layouts[0].Remove(t.groupNode(p[0].Child), p[0].Slot, 1)

@@ -6,13 +6,13 @@ import (
 	"github.com/fpbtree/fpbtree/node"
 )
 
-// On the bare route nothing locks or fails, so the commonest calls need no operation.
+// Where nothing locks or fails, the commonest calls take a shortcut past the operation.
 // They give the address of the value, which Map copies without an indirect call.
 
 // Find returns the address of the key's value, or nil. It reports false if the map or the key needs an operation.
 func (e *Engine) Find(k *mem.Key) (value *mem.Value, ok bool) {
 	keys, t := &e.schema.keys, &e.entries.Tree
-	if e.route < bare {
+	if e.route < viaShortcut {
 		return nil, false
 	}
 	e.ExpectNoWriter()
@@ -34,7 +34,7 @@ func (e *Engine) Find(k *mem.Key) (value *mem.Value, ok bool) {
 // stores the value, and calls EndWriting. The address is nil if the map or the key needs Set.
 func (e *Engine) Put(k *mem.Key) (value *mem.Value, found bool) {
 	keys := &e.schema.keys
-	if e.route != bare {
+	if e.route != viaShortcut {
 		return nil, false
 	}
 	var room shortKey
@@ -43,7 +43,7 @@ func (e *Engine) Put(k *mem.Key) (value *mem.Value, found bool) {
 		return nil, false
 	}
 	if !keys.inHeadedLeaf {
-		value, found = e.putHeld(key.Bytes)
+		value, found = e.putCompared(key.Bytes)
 		e.BeginWriting()
 		return value, found
 	}
@@ -55,7 +55,7 @@ func (e *Engine) Put(k *mem.Key) (value *mem.Value, found bool) {
 	return entry.Value(), found
 }
 
-func (e *Engine) putHeld(key []byte) (value *mem.Value, found bool) {
+func (e *Engine) putCompared(key []byte) (value *mem.Value, found bool) {
 	e.BeginWriting()
 	defer e.EndWriting() // even if the comparator panics
 	entry, found := e.entries.Tree.Put(node.Key{Bytes: key}, tree.Full)
@@ -65,7 +65,7 @@ func (e *Engine) putHeld(key []byte) (value *mem.Value, found bool) {
 // SeekKey finds the key's entry, for Remove. It reports false if the map or the key needs Delete.
 // Otherwise the caller ends with EndWriting.
 func (e *Engine) SeekKey(k *mem.Key) (f tree.Found, ok bool) {
-	if e.route != bare {
+	if e.route != viaShortcut {
 		return f, false
 	}
 	var room shortKey
@@ -84,7 +84,7 @@ func (e *Engine) SeekKey(k *mem.Key) (f tree.Found, ok bool) {
 // Pop removes the first entry in that direction, and stores it at k and v.
 func (e *Engine) Pop(name string, d Direction, k *mem.Key, v *mem.Value) bool {
 	keys, t := &e.schema.keys, &e.entries.Tree
-	if e.route < bare || t.Len() == 0 {
+	if e.route < viaShortcut || t.Len() == 0 {
 		return e.popInOperation(name, d, k, v)
 	}
 	e.BeginWriting()
@@ -103,7 +103,7 @@ func (e *Engine) Pop(name string, d Direction, k *mem.Key, v *mem.Value) bool {
 // Nearest finds the first entry from the key at from on, in that direction.
 func (e *Engine) Nearest(name string, from *mem.Key, d Direction, k *mem.Key, v *mem.Value) bool {
 	keys, t := &e.schema.keys, &e.entries.Tree
-	if e.route < bare {
+	if e.route < viaShortcut {
 		return e.nearestInOperation(name, from, d, k, v)
 	}
 	e.ExpectNoWriter()
