@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"github.com/fpbtree/fpbtree/index/internal/tree"
 	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/internal/mem"
 )
@@ -73,4 +74,28 @@ func (e *Engine) Explain(k *mem.Key) Trace {
 	e.read(&op)
 	t := e.entries.Tree.Explain(e.schema.keys.encode(&op, k))
 	return Trace{Nodes: t.Nodes, Groups: len(t.Groups), ColdGroups: t.ColdGroups, Probes: t.Probes, BytesCompared: t.Bytes}
+}
+
+// outsideBytes estimates, from a sample, the memory of the keys and values that leaves only point to.
+// A value counts only if the map has made the pointer.
+func (e *Engine) outsideBytes() int64 {
+	const mostSamples = 64
+	t, keys := &e.entries.Tree, &e.schema.keys
+	var sampled, each int64
+	if e.schema.values.kind == tree.ByPointer {
+		each = int64(e.schema.values.Size)
+	}
+	if keys.holding == asPointer {
+		each += int64(keys.Size)
+	}
+	samples := min(t.Len(), mostSamples)
+	for i := 0; i < samples && (keys.holding == asString || keys.holding == asItself); i++ {
+		switch s := t.Nth(int(int64(i) * int64(t.Len()) / int64(samples))); {
+		case keys.holding == asString, keys.form == stringKey:
+			sampled += int64(len(*mem.Cast[string](s.KeyAt(0))))
+		case keys.held != nil:
+			sampled += int64(keys.held.TextBytes((*byte)(s.KeyAt(0))))
+		}
+	}
+	return each*int64(t.Len()) + sampled*int64(t.Len())/int64(max(samples, 1))
 }

@@ -1,0 +1,83 @@
+package engine
+
+import (
+	"errors"
+
+	"github.com/fpbtree/fpbtree/index/internal/pending"
+	"github.com/fpbtree/fpbtree/index/internal/tree"
+	"github.com/fpbtree/fpbtree/internal/fault"
+	"github.com/fpbtree/fpbtree/internal/mem"
+	"github.com/fpbtree/fpbtree/spill"
+)
+
+// ErrUpdateUsedMap is the failure of an Update during whose callback the map changed.
+var ErrUpdateUsedMap = errors.New("the callback changed the map, or there were concurrent map writes without Options.Concurrent")
+
+// Update stores the key's value, if any, at v, and calls change, which leaves the
+// new value there. With an err it stays within the budget.
+func (e *Engine) Update(name string, k *mem.Key, v *mem.Value, change func(found bool) (keep bool), err *error) {
+	op := operation{name: name}
+	defer e.end(&op, err)
+	if err != nil {
+		e.write(&op, spill.Strict)
+	} else {
+		e.write(&op, spill.Overdraft)
+	}
+	t, keys, values := &e.entries, &e.schema.keys, &e.schema.values
+	key := keys.encode(&op, k)
+	if keys.form == sliceKey { // change could alter the caller's bytes
+		b := op.arena()
+		key.Bytes = b.keep(append(b.free(), key.Bytes...))
+	}
+	var place pending.Place
+	entry := t.Locate(&place, key)
+	found := entry.Payload != nil
+	if found {
+		values.load(&op, &t.Tree, entry.Payload, v)
+	}
+	if keep := e.callBack(&op, change, found); !keep {
+		if err == nil && e.member != nil {
+			t.Tree.Table.SetLimit(spill.Unlimited)
+		}
+		if found {
+			t.Remove(&place, key)
+		}
+		return
+	}
+	keys.prepareToStore(&op, key)
+	var cell tree.Cell
+	if values.kind == tree.Encoded {
+		cell = values.newCell(&op, &t.Tree, v)
+		defer t.Tree.FreeCell(&cell)
+		v = mem.Cast[mem.Value](&cell)
+	}
+	entry, isNew := t.Write(&place, key, tree.Full)
+	e.complete(entry, isNew, k, key, v)
+}
+
+// callBack runs Update's callback, and fails if the map changes meanwhile.
+func (e *Engine) callBack(op *operation, change func(bool) bool, found bool) (keep bool) {
+	version := e.entries.Tree.Version()
+	e.EndWriting()
+	op.marked = false
+	if op.locked && !e.concurrent {
+		keep = e.callUnlocked(op, change, found)
+	} else {
+		keep = change(found)
+	}
+	e.BeginWriting()
+	op.marked = true
+	if e.entries.Tree.Version() != version {
+		fault.Fail(ErrUpdateUsedMap)
+	}
+	return keep
+}
+
+// callUnlocked lets the callback use clones. A plain map locks only to keep them
+// from moving its groups, and a place names groups by number, so it stays valid.
+func (e *Engine) callUnlocked(op *operation, change func(bool) bool, found bool) (keep bool) {
+	op.locked = false
+	e.lock.Unlock()
+	defer e.lockToWrite(op)
+	return change(found)
+}
