@@ -94,7 +94,7 @@ func (c *Cache[K, V]) continueClear(cl *clearing[V]) (more bool) {
 		c.ledger.clearings = slices.DeleteFunc(c.ledger.clearings, func(other *clearing[V]) bool { return other == cl })
 	}
 	if c.disk != nil && cl.whole { // what a fault has taken, even in this batch, was to go anyway
-		c.disk.writesToRefill = 0
+		c.disk.forgetLosses()
 	}
 	var hidden keyRanges
 	for _, unfinished := range c.ledger.clearings {

@@ -49,6 +49,7 @@ type disk[V any] struct {
 	losses         int // how often a fault has emptied the cache
 	lastLoss       error
 	writesToRefill int // until the cache is worth saving again
+	drained        int // entries evicted because writes failed, less those stored since
 }
 
 func openDisk[V any](cfg Disk, m *memory[V], l *ledger[V]) (*disk[V], error) {
@@ -70,9 +71,12 @@ func (d *disk[V]) startEmpty(stored *index.Map[string, []byte]) {
 func (d *disk[V]) close() error {
 	d.startEmpty(d.stored)
 	closeAll(d.discarded)
-	d.usage.reads, d.discarded, d.writesToRefill = nil, nil, 0
+	d.usage.reads, d.discarded = nil, nil
+	d.forgetLosses()
 	return d.stored.Close()
 }
+
+func (d *disk[V]) forgetLosses() { d.writesToRefill, d.drained = 0, 0 }
 
 func closeAll(discarded []*index.Map[string, []byte]) {
 	for _, m := range discarded {
@@ -205,7 +209,7 @@ func (d *disk[V]) put(key string, life lifetime, value []byte, mayEvict bool) (s
 			return
 		}
 		d.endWrite(recordHeaderBytes + len(key) + len(value))
-		d.writesToRefill = max(d.writesToRefill-1, 0)
+		d.writesToRefill, d.drained = max(d.writesToRefill-1, 0), max(d.drained-1, 0)
 		stored = true
 	})
 	return stored

@@ -55,7 +55,8 @@ type evictor struct {
 	room   room
 
 	// These belong to the write in progress.
-	mayEvict, faulted bool
+	mayEvict          bool
+	writeFault        error    // why the file cannot be written, unless it is only at MaxBytes
 	mayStrand         bool     // some entry is not in memory, and should go first
 	limit             position // of the tail: the head when the write began
 	freed, rescueWork int64
@@ -126,8 +127,8 @@ func (d *disk[V]) wasteful(share int64) bool {
 // can spill no more. It then still has a little of its budget left.
 func (d *disk[V]) shortOfRoom() bool {
 	err := d.stored.SpillErr()
-	if err != nil && !d.faulted && fromSystem(err) {
-		d.faulted = true
+	if err != nil && d.writeFault == nil && fromSystem(err) {
+		d.writeFault = err
 		d.faults.Add(1)
 	}
 	return err != nil || d.downToSpareGroups()
@@ -166,6 +167,7 @@ func (d *disk[V]) store(key string, value []byte) bool {
 			if retried {
 				return false
 			}
+			d.writeFault = err
 			d.faults.Add(1)
 			wanted = 2 * int64(d.stored.Stats().GroupBytes)
 		}
@@ -234,6 +236,9 @@ func (d *disk[V]) worthRescuing(r rescue, work int64) bool {
 func (d *disk[V]) evict(r rescue) {
 	if d.strand(r) {
 		return
+	}
+	if d.writeFault != nil {
+		d.drained, d.lastLoss = d.drained+1, d.writeFault
 	}
 	d.stored.Delete(entryTag + r.key)
 	d.retire(r.key, r.locator, r.record, Evicted)

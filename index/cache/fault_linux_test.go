@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -166,6 +167,40 @@ func TestClearThatMeetsAFaultLeavesTheCacheFitToSave(t *testing.T) {
 			c.Clear()
 			require.Positive(t, c.Stats().DiskErrors)
 			require.NoError(t, c.Save(filepath.Join(t.TempDir(), "cache")))
+		})
+	}
+}
+
+func TestSaveFailsOnceFailedWritesHaveDrainedTheCache(t *testing.T) {
+	for name, mend := range map[string]func(*Cache[uint64, []byte]){
+		"refilled": func(c *Cache[uint64, []byte]) { fill(c, 2) },
+		"cleared":  func(c *Cache[uint64, []byte]) { c.Clear() },
+	} {
+		t.Run(name, func(t *testing.T) {
+			disk, path := largeDisk(t), filepath.Join(t.TempDir(), "cache")
+			c := open(t, Config[uint64, []byte]{MaxCost: 10, Disk: disk})
+			fill(c, 0)
+			writable := spillFile(t, disk.Dir)
+			readOnly, err := os.Open(writable.Name())
+			require.NoError(t, err)
+			descriptor, err := strconv.Atoi(filepath.Base(writable.Name()))
+			require.NoError(t, err)
+			replaceWith := func(f *os.File) {
+				require.NoError(t, syscall.Dup3(int(f.Fd()), descriptor, syscall.O_CLOEXEC))
+				require.NoError(t, f.Close())
+			}
+
+			replaceWith(readOnly)
+			for k := range uint64(faultKeys) {
+				c.Set(faultKeys+k, payload(k, faultValueSize))
+			}
+			require.Less(t, c.Len(), faultKeys/2)
+			require.ErrorContains(t, c.Save(path), "failed writes have cost the cache most of its entries")
+			require.NoFileExists(t, path)
+
+			replaceWith(writable)
+			mend(c)
+			require.NoError(t, c.Save(path))
 		})
 	}
 }

@@ -20,8 +20,8 @@ import (
 // data or have a codec in the Config.
 //
 // It fails if an entry cannot be read from the disk. It also fails after a disk
-// fault has emptied the cache, until half as many entries as were lost have been
-// stored, or Clear has been called: what is left must not replace a good file.
+// fault has taken most of the entries, until the cache has half refilled or
+// Clear has been called: what is left must not replace a good file.
 func (c *Cache[K, V]) WriteTo(w io.Writer) (int64, error) {
 	n, err := c.writeTo(w)
 	return n, opError("WriteTo", err)
@@ -93,6 +93,8 @@ func (c *Cache[K, V]) losses() (int, error) {
 		return 0, nil
 	case d.writesToRefill > 0:
 		return d.losses, fmt.Errorf("a disk fault has emptied the cache; let it refill, or Clear it to save it empty: %w", d.lastLoss)
+	case d.drained > d.entries:
+		return d.losses, fmt.Errorf("failed writes have cost the cache most of its entries; let it refill, or Clear it to save it empty: %w", d.lastLoss)
 	default:
 		return d.losses, nil
 	}
@@ -101,7 +103,7 @@ func (c *Cache[K, V]) losses() (int, error) {
 func (c *Cache[K, V]) lossSince(losses int) error {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	if c.disk == nil || c.disk.losses == losses {
+	if d := c.disk; d == nil || d.losses == losses && d.drained <= d.entries {
 		return nil
 	}
 	return fmt.Errorf("a disk fault emptied the cache while it was being saved: %w", c.disk.lastLoss)
