@@ -115,7 +115,7 @@ func (l *Layout) reviewPrefix(n Node) {
 		return
 	}
 	first, last := n.head(0), n.head(count-1)
-	if bits.LeadingZeros64(uint64(first^last)) >= 8 && !(isWhole(first) && isWhole(last)) {
+	if bits.LeadingZeros64(uint64(first^last)) >= 8 && (!isWhole(first) || !isWhole(last)) {
 		l.lengthenPrefix(n)
 	}
 }

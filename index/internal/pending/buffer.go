@@ -73,7 +73,7 @@ func (b *buffer) len() int { return b.trees[inserted].Len() + b.staleEntries() }
 func (b *buffer) staleEntries() int { return b.trees[replaced].Len() + b.trees[deleted].Len() }
 
 // put adds a key that one of the trees lacks, and returns its entry to fill.
-func (b *buffer) put(at *Place, kind changeKind, key node.Key) tree.Entry {
+func (b *buffer) put(kind changeKind, key node.Key) tree.Entry {
 	t := &b.trees[kind]
 	entry := t.Insert(&b.paths[kind], key, tree.Full)
 	b.bytes += entryBytes(t, key)
@@ -84,7 +84,7 @@ func (b *buffer) put(at *Place, kind changeKind, key node.Key) tree.Entry {
 func (b *buffer) change(at *Place, to changeKind, key node.Key) tree.Entry {
 	from, p := &b.trees[at.pending], &b.paths[at.pending]
 	from.Own(p) // so that nothing can fail once the key is in both
-	entry := b.put(at, to, key)
+	entry := b.put(to, key)
 	b.removed(1)
 	from.Delete(p)
 	return entry

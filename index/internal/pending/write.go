@@ -78,11 +78,11 @@ func (e *Entries) writePending(at *Place, key node.Key) (entry tree.Entry, isNew
 	case at.pending != notPending:
 		return b.trees[at.pending].Overwrite(&b.paths[at.pending], key), false
 	case at.inTree:
-		entry = b.put(at, replaced, key)
+		entry = b.put(replaced, key)
 		b.staleBytes += at.staleBytes
 		return entry, true
 	default:
-		return b.put(at, inserted, key), true
+		return b.put(inserted, key), true
 	}
 }
 
@@ -103,7 +103,7 @@ func (e *Entries) Remove(at *Place, key node.Key) {
 		b.trees[deleted].SeekToWrite(&b.paths[deleted], key)
 		b.change(at, deleted, key)
 	default:
-		b.put(at, deleted, key)
+		b.put(deleted, key)
 		b.staleBytes += at.staleBytes
 	}
 }

@@ -115,7 +115,7 @@ func (t *Tree) createRoot(p *Path, stored node.Key) Entry {
 	t.root.SetHint(1)
 	t.height, t.knots = 1, node.Knots{Low: stored.Word - 1, High: stored.Word}
 	p[0] = node.Step{Child: t.root}
-	t.count(p, 1)
+	t.countAboveParent(p)
 	return Entry{t.layout(0).Payload(t.node(t.root), 0)}
 }
 

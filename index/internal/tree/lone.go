@@ -58,6 +58,6 @@ func (t *Tree) growLoneLeaf(p *Path, key node.Key) *node.Payload {
 	payload := l.Insert(t.node(t.root), p[0].Slot, key, l.Room())
 	p[0].Child = t.root
 	t.rehint(p, 0)
-	t.count(p, 1)
+	t.countAboveParent(p)
 	return payload
 }

@@ -48,7 +48,7 @@ func (t *Tree) overflow(p *Path, stored node.Key, edge Direction, limit int) {
 	for {
 		switch t.makeRoom(p, stored, streak, limit) {
 		case done:
-			t.count(p, 1)
+			t.countAboveParent(p)
 			t.layout(0).SetStreak(t.node(p[0].Child), p[0].Slot, streak.length+1)
 			return
 		case parentFull:
@@ -157,6 +157,6 @@ func (t *Tree) rewriteRoot(p *Path, stored node.Key, limit int) bool {
 	}
 	t.layout(0).Write(t.node(t.root), &s.entries, 0, s.entries.Len())
 	t.rehint(p, 0)
-	t.count(p, 1)
+	t.countAboveParent(p)
 	return true
 }

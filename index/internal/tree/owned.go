@@ -33,13 +33,13 @@ func (t *Tree) link(p *Path, level int) *node.Child {
 	return childOf(t.layout(level+1), t.node(above.Child), above.Slot)
 }
 
-// count records that the leaf parent on an owned path gained entries.
-func (t *Tree) count(p *Path, entries int) {
+// countAboveParent records that the leaf parent on an owned path has gained one entry.
+func (t *Tree) countAboveParent(p *Path) {
 	l := t.layout(2)
 	for level := 2; level < t.height; level++ {
-		mem.Cast[branch](l.Payload(t.node(p[level].Child), p[level].Slot)).entries += int64(entries)
+		mem.Cast[branch](l.Payload(t.node(p[level].Child), p[level].Slot)).entries++
 	}
-	t.entries += entries
+	t.entries++
 	t.changed()
 }
 
