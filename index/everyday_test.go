@@ -16,6 +16,8 @@ import (
 	"weak"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/fpbtree/fpbtree/internal/allocs"
 )
 
 type (
@@ -154,7 +156,7 @@ func TestRemovedKeysAndValuesAreCollected(t *testing.T) {
 
 // Series that each grow at their own end, up or down, leave full leaves behind them.
 func TestStreamsFillTheirLeaves(t *testing.T) {
-	const series, each = 20, 8000
+	const series, each = 10, 30_000
 	for _, step := range []int64{1, -1} {
 		eachStorage(t, func(t *testing.T, budget int64) {
 			words := mustOpen(t, Options[int64, int64]{MemoryBudget: 64 * budget})
@@ -208,5 +210,34 @@ func TestReadDuringAWritePanics(t *testing.T) {
 			defer func() { require.Contains(t, recover(), "concurrent map read and map write", "read %d", i) }()
 			read()
 		}()
+	}
+}
+
+// Neither two runs that meet nor short bursts are worth a group of their own.
+func TestRunsThatEndSoonWasteLittle(t *testing.T) {
+	const entries = 120_000
+	for name, key := range map[string]func(i int) uint64{
+		"converging": func(i int) uint64 { return uint64([]int{i / 2, entries - i/2}[i%2]) },
+		"bursts":     func(i int) uint64 { return mix(uint32(i/300))<<16 + uint64(i%300) },
+		"series":     func(i int) uint64 { return uint64(i%120)<<32 + uint64(i/120) },
+	} {
+		eachStorage(t, func(t *testing.T, budget int64) {
+			m := mustOpen(t, Options[uint64, uint64]{MemoryBudget: 64 * budget})
+			for i := range entries {
+				m.Set(key(i), 0)
+			}
+			require.Less(t, bytesPerEntry(m), 30.0, name)
+		})
+	}
+}
+
+func TestLongSharedPrefixesAllocateNothing(t *testing.T) {
+	for _, shared := range []int{300, 600, 4000} {
+		m, prefix := New[string, int](), strings.Repeat("p", shared)
+		for i := range 3000 {
+			m.Set(fmt.Sprint(prefix, i), i)
+		}
+		key := prefix + "1500"
+		require.Zero(t, allocs.Count(10, func() { m.Get(key) }), shared)
 	}
 }

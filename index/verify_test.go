@@ -10,6 +10,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -334,7 +335,7 @@ func TestDamagedFileGivesTheRightAnswerOrAnError(t *testing.T) {
 	t.Run("words", entryKind[uint64, uint64]{keys: 90_000, key: word, value: word}.test)
 	t.Run("uneven words", entryKind[int64, uint64]{keys: 90_000, key: func(i int) int64 { return int64(i) << (i / 3000) }, value: word}.test)
 	t.Run("short words", entryKind[int32, [3]int32]{keys: 90_000, key: func(i int) int32 { return int32(i - 500) }, value: func(i int) [3]int32 { return [3]int32{2: int32(i)} }}.test)
-	t.Run("a set", entryKind[int, struct{}]{keys: 160_000, key: number, value: func(int) struct{} { return struct{}{} }}.test)
+	t.Run("a set", entryKind[int, struct{}]{keys: 160_000 * 64 / strconv.IntSize, key: number, value: func(int) struct{} { return struct{}{} }}.test)
 	t.Run("wide values", entryKind[int, [25]int64]{keys: 10_000, key: number, value: func(i int) [25]int64 { return [25]int64{int64(i), 24: 1} }}.test)
 	t.Run("words with cells and records", entryKind[int, string]{keys: 20_000, key: number, value: sized(0, 90)}.test)
 	t.Run("values of several pages", entryKind[int, string]{keys: 200, key: number, value: sized(9000, 12_000)}.test)

@@ -41,7 +41,7 @@ func (l *Layout) SettleHead(n Node, count, slot int, head int64, key Sought) (in
 			tried = true // if the hash fails once, it may fail for them all
 		}
 	}
-	if end == count && l.trailer(n).streak.step(count) == 1 { // the last insert was at the end too
+	if end == count && l.trailer(n).streak.last == uint8(count-1) { // the last insert was at the end too
 		if order, _ := l.compareSought(n, count-1, key, prefixLen); order < 0 {
 			return count, false
 		}

@@ -59,6 +59,9 @@ type Key struct {
 // slotted key that is too long for a node. Its meaning is the caller's.
 const RefBytes = 16
 
+// MaxStoredBytes bounds a slotted key as it is stored, so that a search can copy one to the stack.
+const MaxStoredBytes = 384
+
 // Payload is the first byte of what a node stores with a key: in a leaf a value, or
 // whatever stands for one, and in an inner node a Child. It is used only by address.
 type Payload byte
@@ -87,7 +90,6 @@ type trailer struct {
 	liveBytes   uint16 // of the tails of the present keys
 	usedBytes   uint16 // below the trailer: the prefix and all tails, removed ones too
 	streak      streak
-	_           [2]byte
 	checksum    [4]byte // see Shape.SealBytes
 }
 

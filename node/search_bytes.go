@@ -146,7 +146,7 @@ func (l *Layout) ties(s slotted, lo, slot, hi int) (first, count int) {
 func (l *Layout) searchScalar(n Node, key []byte, shared int, tally *Tally) Match {
 	s := l.slotted(n)
 	inline := l.shape.InlineBytes
-	var buffer [256]byte
+	var buffer [MaxStoredBytes]byte
 	lo, hi, sharedLo, sharedHi := 0, l.Len(n), shared, shared
 	for lo < hi {
 		mid, skip := (lo+hi)/2, min(sharedLo, sharedHi)

@@ -1,43 +1,45 @@
 package node
 
-// A streak is inserts into a leaf that each went next to the one before, as when a
-// series appends at its own end. A full leaf with a streak is best split at the
-// new key, since the keys that the streak has passed will get no more neighbours.
-//
-// Its low bits are those of the last insert's slot, and the rest are its length.
-type streak uint16
+import "math"
 
-const (
-	streakSlotBits = 6
-	streakSlotMask = 1<<streakSlotBits - 1
-	// LongestStreak is where a streak stops counting.
-	LongestStreak = 1<<(16-streakSlotBits) - 1
-)
-
-func newStreak(slot, length int) streak {
-	return streak(min(length, LongestStreak)<<streakSlotBits | slot&streakSlotMask)
+// A streak is inserts into a leaf that each went just after the one before, as when a
+// series appends at its own end, or each just before it. A full leaf with a streak is best
+// split at the new key, since the keys that the streak has passed will get no more neighbours.
+type streak struct {
+	length uint16
+	last   uint8 // the low bits of the last insert's slot
+	step   uint8 // how far that was past the one before: 1 if keys ascend, and 0 if they descend
 }
 
-// step returns how far a slot lies past the last insert's: 1 if keys are ascending, and 0 if descending.
-func (s streak) step(slot int) int { return (slot - int(s)) & streakSlotMask }
+// LongestStreak is where a streak stops counting.
+const LongestStreak = math.MaxUint16 - 1
+
+// continuesAt reports whether an insert in a slot would continue the streak.
+func (s *streak) continuesAt(slot int) bool { return uint8(slot)-s.last == s.step }
 
 // note records an insert.
 func (s *streak) note(slot int) {
-	length := int(*s>>streakSlotBits) + 1
-	if s.step(slot) > 1 {
+	length := min(s.length, LongestStreak) + 1
+	if !s.continuesAt(slot) {
 		length = 0
 	}
-	*s = newStreak(slot, length)
+	s.length, s.last, s.step = length, uint8(slot), (uint8(slot)-s.last)&1
 }
 
 // Streak returns the length of the streak that an insert in a slot would continue, and whether it ascends.
 func (l *Layout) Streak(n Node, slot int) (length int, ascends bool) {
-	s := l.trailer(n).streak
-	if s.step(slot) > 1 {
+	s := &l.trailer(n).streak
+	if !s.continuesAt(slot) {
 		return 0, false
 	}
-	return int(s >> streakSlotBits), s.step(slot) == 1
+	return int(s.length), s.step == 1
 }
 
 // SetStreak gives a leaf a streak that has reached a slot.
-func (l *Layout) SetStreak(n Node, slot, length int) { l.trailer(n).streak = newStreak(slot, length) }
+func (l *Layout) SetStreak(n Node, slot, length int, ascends bool) {
+	s := streak{length: uint16(min(length, LongestStreak)), last: uint8(slot)}
+	if ascends {
+		s.step = 1
+	}
+	l.trailer(n).streak = s
+}

@@ -9,8 +9,9 @@ import (
 	"github.com/fpbtree/fpbtree/node"
 )
 
-// maxLeafValueBytes is where shifting values in a leaf costs more than the extra miss of keeping them outside it.
-const maxLeafValueBytes = 256
+// These are where shifting values in a leaf costs more than the extra miss of keeping them
+// outside it. Pointers cost more to shift, and the collector reads each leaf that a clone copies.
+const maxLeafValueBytes, maxLeafPointerValueBytes = 256, 128
 
 // holding is how a leaf holds a key.
 type holding uint8

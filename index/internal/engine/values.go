@@ -25,7 +25,7 @@ func newValueCoder(valueType *mem.Type, codec valueenc.Encoding, budgeted bool) 
 	c = valueCoder{Typed: mem.Typed[mem.Value]{Type: valueType}, kind: tree.Encoded, encoding: codec, codec: codec}
 	switch t := c.Reflect; {
 	case budgeted && codec != nil:
-	case c.Size <= maxLeafValueBytes && (!budgeted || !c.HasPointers):
+	case !c.HasPointers && c.Size <= maxLeafValueBytes, !budgeted && c.Size <= maxLeafPointerValueBytes:
 		c.kind = tree.Inline
 	case !budgeted:
 		c.kind = tree.ByPointer

@@ -35,7 +35,7 @@ func (t *Tree) overflow(p *Path, stored node.Key, edge Direction, limit int) {
 	} else if edge == Direction(t.drained) { // keys come and go at that end, and a leaf of one would go again
 		streak.length = 0
 	}
-	t.layout(0).SetStreak(t.node(p[0].Child), 0, 0) // it goes on in the leaf that gets the key
+	t.layout(0).SetStreak(t.node(p[0].Child), 0, 0, false) // it goes on in the leaf that gets the key
 	if t.height == 1 && t.slotted() && t.rewriteRoot(p, stored, limit) {
 		return
 	}
@@ -49,7 +49,7 @@ func (t *Tree) overflow(p *Path, stored node.Key, edge Direction, limit int) {
 		switch t.makeRoom(p, stored, streak, limit) {
 		case done:
 			t.countAboveParent(p)
-			t.layout(0).SetStreak(t.node(p[0].Child), p[0].Slot, streak.length+1)
+			t.layout(0).SetStreak(t.node(p[0].Child), p[0].Slot, streak.length+1, streak.direction == Forward)
 			return
 		case parentFull:
 			t.growParent(p, edge)
@@ -77,6 +77,15 @@ func (t *Tree) streakAt(p *Path) streak {
 // outlasts reports whether the streak is likely to fill the room for that many keys that
 // it would be given. Short bursts are common too, and would leave such room empty.
 func (s streak) outlasts(keys int) bool { return s.length >= min(max(keys/2, 4), node.LongestStreak) }
+
+// leavesToDivideGroup returns how many leaves a streak must outlast before it may divide a full group.
+// If it then ends, it leaves two groups part empty; a budget pays for those in the file too.
+func (g *Geometry) leavesToDivideGroup() int {
+	if g.spec.Budgeted {
+		return 4 * g.leavesPerGroup
+	}
+	return max(g.leavesPerGroup/2, 1)
+}
 
 // growParent makes room in the leaf parent on p, and leads p to the same gap again.
 func (t *Tree) growParent(p *Path, edge Direction) {
@@ -110,7 +119,7 @@ func (t *Tree) makeRoom(p *Path, stored node.Key, streak streak, limit int) outc
 	// A slotted leaf with room has refused a key that lacks its prefix, or is cluttered with removed keys.
 	try(t.slotted() && f.load(leaf) < limit-limit/8, plan{childRange: leaf, leaves: 1})
 	hasFreeLeaf, keys := group.len() < t.leavesPerGroup, p[0].Len()
-	if result == noFit && (hasFreeLeaf && streak.outlasts(keys) || streak.outlasts(keys*max(t.leavesPerGroup/2, 1))) {
+	if result == noFit && (hasFreeLeaf && streak.outlasts(keys) || streak.outlasts(keys*t.leavesToDivideGroup())) {
 		result = t.splitAtKey(p, stored, streak.direction)
 	}
 	if result != noFit {

@@ -42,7 +42,7 @@ var sizings = [...]sizing{
 	node.Compared: {groupsPerParent: 2, maxLeaves: 256, widening: 2, innerKeys: 16, sharing: comparedSharing},
 	// A clone's first write copies an inner node of each level, so those stay narrow. No tag in them needs
 	// a hash, and long separators mostly share a prefix, so keys of a few hundred bytes need no records.
-	node.Headed: {keyBytes: 8, groupsPerParent: 2, widening: 1, innerKeys: 5, inlineBytes: 1024, leastInnerBytes: 1024},
+	node.Headed: {keyBytes: 8, groupsPerParent: 2, widening: 1, innerKeys: 5, inlineBytes: node.MaxStoredBytes - node.RefBytes, leastInnerBytes: 1024},
 }
 
 // fullGeometry chooses the sizes of a large tree.
