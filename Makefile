@@ -6,7 +6,7 @@ LINT         := $(TOOLS)/golangci-lint-$(LINT_VERSION)
 RUN_LINT     := GOGC=400 $(LINT) run --allow-parallel-runners
 PLATFORMS    := darwin/arm64 windows/amd64 freebsd/amd64 openbsd/amd64 js/wasm
 # Tests that start no goroutine, and are slow under the race detector.
-SLOW         := MapEqualsModel|Garbage|FullDisk|MemoryPerEntry|DeletingEachKey|RandomWritesToCold|DeletingAtRandom|ScatteredDeletes
+SLOW         := MapEqualsModel|ModelWhile|StreamsFill|RunsThatEnd|Garbage|FullDisk|MemoryPerEntry|DeletingEachKey|RandomWritesToCold|DeletingAtRandom|ScatteredDeletes
 # Tests that depend on the size of a page.
 SPILLING     := Budget|Spill|Truncated|Altered|MayFail|Frames|FuzzMap
 # The last release, in full so that a shallow checkout can fetch it.
@@ -61,7 +61,7 @@ $(LINT):
 # checkptr checks each conversion and sum of unsafe pointers.
 test-model:
 	@echo "model test with seed $(SEED); to repeat it: make test-model SEED=$(SEED)"
-	go test -tags invariants -gcflags='github.com/fpbtree/...=-dwarf=false -d=checkptr' -run MapEqualsModel ./index -rapid.seed $(SEED)
+	go test -tags invariants -gcflags='github.com/fpbtree/...=-dwarf=false -d=checkptr' -run 'MapEqualsModel|ModelWhile' ./index -rapid.seed $(SEED)
 
 # The race detector cannot see into assembly, so it gets the portable twins.
 test-race-purego:
@@ -71,9 +71,9 @@ test-race-purego:
 test-386:
 	GOARCH=386 go test -short ./arch ./simd ./node ./spill/... ./internal/... ./index ./index/internal/...
 
-# Needs qemu-aarch64. The last two runs have 64 KiB pages.
+# Needs qemu-aarch64, which ignores advice against reading ahead. The last two runs have 64 KiB pages.
 test-arm64:
-	GOARCH=arm64 go test -short -exec qemu-aarch64 ./arch ./simd ./node ./spill ./index/internal/tree ./index/internal/pending
+	GOARCH=arm64 go test -short -skip BatchAsks -exec qemu-aarch64 ./arch ./simd ./node ./spill ./index/internal/tree ./index/internal/pending
 	GOARCH=arm64 go test -short -run Released -exec qemu-aarch64 ./index/internal/savefile
 	GOARCH=arm64 go test -short -run 'MapEqualsModel|ReadFromStopsAtTheEnd|FailedLoad' -exec qemu-aarch64 ./index
 	GOARCH=arm64 go test -short -run '$(SPILLING)' -exec 'qemu-aarch64 -p 65536' ./index

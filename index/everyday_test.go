@@ -193,6 +193,29 @@ func TestSetReplacesAnEqualKey(t *testing.T) {
 	}
 }
 
+// The comparator stands in for a goroutine whose whole write falls within a read.
+func TestWriteDuringAReadPanics(t *testing.T) {
+	var (
+		m      *Map[int, int]
+		writes bool
+	)
+	m = NewFunc[int, int](func(a, b int) int {
+		if writes {
+			writes = false
+			m.Set(0, 0)
+		}
+		return cmp.Compare(a, b)
+	})
+	m.Set(1, 1)
+	for i, read := range []func(){func() { m.Get(1) }, func() { m.Contains(1) }, func() { m.Floor(1) }, func() { m.Rank(1) }} {
+		func() {
+			defer func() { require.Contains(t, recover(), "concurrent map read and map write", "read %d", i) }()
+			writes = true
+			read()
+		}()
+	}
+}
+
 func TestReadDuringAWritePanics(t *testing.T) {
 	words, texts, spilling := New[int, int](), New[string, int](), mustOpen(t, Options[string, int]{MemoryBudget: mib})
 	words.Set(1, 1)

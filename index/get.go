@@ -2,7 +2,6 @@ package index
 
 import (
 	"fmt"
-	"runtime"
 
 	"github.com/fpbtree/fpbtree/index/internal/engine"
 	"github.com/fpbtree/fpbtree/internal/mem"
@@ -11,24 +10,26 @@ import (
 // Get returns the value of k, and whether k is present.
 func (m *Map[K, V]) Get(k K) (v V, found bool) {
 	var (
-		e     = m.reader()
-		value *mem.Value
-		ok    = e.ReadsWords()
+		e       = m.reader()
+		value   *mem.Value
+		version uint64
+		ok      = e.ReadsWords()
 	)
 	if ok {
-		e.ExpectNoWriter()
+		version = e.BeginReading()
 		value = e.FindWord(e.Word(mem.Signed(mem.Cast[mem.Key](&k), mem.Size[K]())))
-		e.ExpectNoWriter()
-	} else {
+	} else if e.HasShortcuts() {
+		version = e.BeginReading()
 		value, ok = e.Find(mem.Cast[mem.Key](&k))
-		if !ok {
-			found = e.GetInOperation("Get", mem.Cast[mem.Key](&k), mem.Cast[mem.Value](&v), nil)
-		}
+	}
+	if !ok {
+		found = e.GetInOperation("Get", mem.Cast[mem.Key](&k), mem.Cast[mem.Value](&v), nil)
+		return v, found
 	}
 	if value != nil {
 		v, found = *mem.Cast[V](value), true
 	}
-	runtime.KeepAlive(e)
+	e.EndReading(version) // which also keeps a budgeted map's memory until now
 	return v, found
 }
 

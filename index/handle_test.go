@@ -45,6 +45,9 @@ func TestBudgetRefusesValuesWhoseUpdatesWouldBeLost(t *testing.T) {
 	_, err = Open(Options[string, map[int]int]{MemoryBudget: mib})
 	require.ErrorContains(t, err, "CopyValues")
 
+	_, err = Open(Options[string, Map[int, int]]{MemoryBudget: mib})
+	require.ErrorContains(t, err, "CopyValues")
+
 	users := mustOpen(t, Options[string, *user]{MemoryBudget: mib, CopyValues: true})
 	users.Set("ann", &user{1})
 	got, _ := users.Clone().Get("ann")
@@ -57,6 +60,7 @@ func TestRangeRefusesANilUpperBound(t *testing.T) {
 	var texts Map[[]byte, int]
 	texts.Set([]byte("a"), 1)
 	require.ErrorContains(t, Try(func() { texts.Range([]byte("a"), nil) }), "From")
+	require.ErrorContains(t, Try(func() { texts.From([]byte("a")).Below(nil) }), "From")
 	require.Zero(t, texts.Range(nil, []byte{}).Len())
 	require.Equal(t, 1, texts.Range(nil, []byte("b")).Len())
 

@@ -39,9 +39,7 @@ func TestSmallMapsCostWhatTheyHold(t *testing.T) {
 		for m.Len() > size {
 			m.PopMin()
 		}
-		// 2048 spare bytes are too few at 50 entries. The shrinking map was last rebuilt at about
-		// 380, into a group of 8 KiB, and keeps that and 1.2 KB of tables until about 15 are left.
-		require.Less(t, m.Stats().MemoryBytes, int64(4096+size*8*16), "at %d entries", size)
+		require.Less(t, m.Stats().MemoryBytes, int64(2048+size*8*16), "at %d entries", size)
 	}
 }
 

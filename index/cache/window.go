@@ -102,10 +102,12 @@ func (w *window[V]) remove(hash keyHash, e *entry[V]) {
 // takeOldest removes the entry whose turn it is to leave. There must be one.
 func (w *window[V]) takeOldest() (keyHash, *entry[V]) {
 	const mostSpared = 64 // bounds the work of one Set when everything has been read
-	n := w.queue.newer
-	for spared := 0; spared < mostSpared && n.read.Load(); spared++ {
-		n.read.Store(false)
-		n.entry.Load().readInWindow = true
+	// The newest has had no chance to be read, so it must not leave in place of all the others.
+	n, newest := w.queue.newer, w.queue.older
+	for spared := 0; spared < mostSpared && (n.read.Load() || n == newest && w.nodes > 1); spared++ {
+		if n.read.Swap(false) {
+			n.entry.Load().readInWindow = true
+		}
 		n.dequeue()
 		w.enqueue(n)
 		n = w.queue.newer

@@ -38,7 +38,7 @@ func (b *Batch) Stale() bool { return atomic.LoadUint64(b.VersionAddress) != b.V
 
 // readLeaves readies the batch for entries that lie in e's leaves.
 func (b *Batch) readLeaves(e *Engine) {
-	e.ExpectNoWriter()
+	e.BeginReading()
 	b.KeyStride, b.ValueStride = e.entries.Tree.KeyStride(), e.entries.Tree.PayloadBytes()
 	b.Flip, b.Magnitude = e.schema.keys.flip, e.schema.keys.magnitude
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
 	"io"
 
@@ -46,7 +47,7 @@ func (e *Engine) replace(name string, from source) (err error) {
 		return err
 	}
 	defer fresh.discard()
-	if err := from(e.schema.fileSchema(), func(b savefile.Batch) error { return fresh.putDistinct(name, b) }); err != nil {
+	if err := from(e.schema.fileSchema(), func(b savefile.Batch) error { return errors.Unwrap(fresh.putDistinct(name, b)) }); err != nil {
 		return failed(name, err)
 	}
 	op := operation{name: name}

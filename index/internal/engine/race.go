@@ -5,9 +5,19 @@ const (
 	concurrentRead   = "index: concurrent map read and map write: use Options.Concurrent, or a lock of your own"
 )
 
-// ExpectNoWriter catches a read beside an unsynchronised write, at best effort.
-func (e *Engine) ExpectNoWriter() {
+// BeginReading and EndReading catch a read beside an unsynchronised write, at best effort.
+// The second takes what the first returned, and so also sees a write that came and went.
+func (e *Engine) BeginReading() (version uint64) {
+	version = e.entries.Tree.Version()
 	if e.writing {
+		panic(concurrentRead)
+	}
+	return version
+}
+
+// EndReading comes after the last use of what was found.
+func (e *Engine) EndReading(version uint64) {
+	if e.writing || e.entries.Tree.Version() != version {
 		panic(concurrentRead)
 	}
 }

@@ -9,6 +9,10 @@ import (
 
 // Get reports whether the key is present, and stores its value at v unless that is nil.
 func (e *Engine) Get(name string, k *mem.Key, v *mem.Value, err *error) bool {
+	if !e.HasShortcuts() {
+		return e.GetInOperation(name, k, v, err)
+	}
+	version := e.BeginReading()
 	value, ok := e.Find(k)
 	if !ok {
 		return e.GetInOperation(name, k, v, err)
@@ -16,6 +20,7 @@ func (e *Engine) Get(name string, k *mem.Key, v *mem.Value, err *error) bool {
 	if value != nil && v != nil {
 		e.schema.values.Copy(v, value)
 	}
+	e.EndReading(version)
 	return value != nil
 }
 

@@ -9,13 +9,13 @@ import (
 // Where nothing locks or fails, the commonest calls take a shortcut past the operation.
 // They give the address of the value, which Map copies without an indirect call.
 
-// Find returns the address of the key's value, or nil. It reports false if the map or the key needs an operation.
+// HasShortcuts reports whether Find may be called.
+func (e *Engine) HasShortcuts() bool { return e.route >= viaShortcut }
+
+// Find returns the address of the key's value, or nil. It reports false if the key needs an operation.
+// Call it between BeginReading and EndReading.
 func (e *Engine) Find(k *mem.Key) (value *mem.Value, ok bool) {
 	keys, t := &e.schema.keys, &e.entries.Tree
-	if e.route < viaShortcut {
-		return nil, false
-	}
-	e.ExpectNoWriter()
 	if keys.inHeadedLeaf {
 		var room shortKey
 		key, ok := keys.encodeShort(&room, k)
@@ -26,7 +26,6 @@ func (e *Engine) Find(k *mem.Key) (value *mem.Value, ok bool) {
 	} else {
 		value = t.Find(keys.encode(nil, k)).Payload.Value()
 	}
-	e.ExpectNoWriter()
 	return value, true
 }
 
@@ -106,7 +105,7 @@ func (e *Engine) Nearest(name string, from *mem.Key, d Direction, k *mem.Key, v 
 	if e.route < viaShortcut {
 		return e.nearestInOperation(name, from, d, k, v)
 	}
-	e.ExpectNoWriter()
+	version := e.BeginReading()
 	var (
 		stored  *mem.Key
 		payload *node.Payload
@@ -121,10 +120,10 @@ func (e *Engine) Nearest(name string, from *mem.Key, d Direction, k *mem.Key, v 
 		}
 		stored, payload = t.Nearest(node.Key{Bytes: key.Bytes}, key.Original, d)
 	}
-	e.ExpectNoWriter()
 	if stored != nil {
 		keys.load(stored, k)
 		e.schema.values.Copy(v, payload.Value())
 	}
+	e.EndReading(version)
 	return stored != nil
 }

@@ -40,11 +40,11 @@ func newValueCoder(valueType *mem.Type, codec valueenc.Encoding, budgeted bool) 
 	return c, err
 }
 
-// refuseLostUpdates refuses a pointer or a map that each read would copy, unless the
+// refuseLostUpdates refuses a pointer, a map or a Map that each read would copy, unless the
 // caller has asked for copies: a change made through it would be lost unseen.
 func (c *valueCoder) refuseLostUpdates(config *Config) error {
 	kind := c.Reflect.Kind()
-	if c.kind != tree.Encoded || c.codec != nil || config.CopyValues || kind != reflect.Pointer && kind != reflect.Map {
+	if c.kind != tree.Encoded || c.codec != nil || config.CopyValues || kind != reflect.Pointer && kind != reflect.Map && !valueenc.IsNestedMap(c.Reflect) {
 		return nil
 	}
 	return fmt.Errorf("value type %v: under a MemoryBudget each read gives a copy, so a change made through it would be lost; "+

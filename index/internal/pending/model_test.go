@@ -34,7 +34,10 @@ type numbered struct {
 }
 
 func newNumbered(t *testing.T, spec tree.Spec) *numbered {
-	spec.LineBytes, spec.ValueType, spec.ComparedKeys = 64, valueType, mem.NewType(mem.Of[string]{})
+	spec.LineBytes, spec.ValueType = 64, valueType
+	if spec.Keys == node.Compared {
+		spec.ComparedKeys = mem.NewType(mem.Of[string]{})
+	}
 	n, g := &numbered{keys: spec.Keys}, tree.NewGeometry(spec)
 	switch {
 	case spec.Budgeted:

@@ -111,6 +111,9 @@ func (t *Tree) mergeInner(p *Path) bool {
 	t.height--
 	t.freeInner(old)
 	t.changed()
+	if t.height == 1 && !t.spec.Budgeted && t.first.lone { // the leaf's group, and the table, may be far larger than it needs
+		t.shrinkBelow = int32(t.mostKeys / 2)
+	}
 	t.rearrange(t.arrangeRoot)
 	return true
 }

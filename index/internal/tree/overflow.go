@@ -65,6 +65,8 @@ type streak struct {
 	length    int
 }
 
+var noStreak streak
+
 // streakAt returns the streak that an insert where p leads would continue.
 func (t *Tree) streakAt(p *Path) streak {
 	length, ascends := t.layout(0).Streak(t.node(p[0].Child), p[0].Slot)
@@ -120,7 +122,7 @@ func (t *Tree) makeRoom(p *Path, stored node.Key, streak streak, limit int) outc
 	try(t.slotted() && f.load(leaf) < limit-limit/8, plan{childRange: leaf, leaves: 1})
 	hasFreeLeaf, keys := group.len() < t.leavesPerGroup, p[0].Len()
 	if result == noFit && (hasFreeLeaf && streak.outlasts(keys) || streak.outlasts(keys*t.leavesToDivideGroup())) {
-		result = t.splitAtKey(p, stored, streak.direction)
+		result = t.splitAtKey(p, stored, streak)
 	}
 	if result != noFit {
 		return result
@@ -133,7 +135,7 @@ func (t *Tree) makeRoom(p *Path, stored node.Key, streak streak, limit int) outc
 		return result
 	}
 	if t.headed() || hasFreeLeaf && !t.slotted() {
-		return t.splitLeaf(p, stored, (keys+1)/2, 0)
+		return t.splitLeaf(p, stored, (keys+1)/2, noStreak)
 	}
 	f = t.siblings(p) // a streak may have divided the group
 	group = f.groupOf(f.slot)

@@ -6,10 +6,10 @@ import (
 
 // splitAtKey ends the leaf on p at a new key, which continues a streak of keys in that
 // direction. The streak then leaves full leaves behind it, and has no others' keys to shift.
-func (t *Tree) splitAtKey(p *Path, stored node.Key, streak Direction) outcome {
+func (t *Tree) splitAtKey(p *Path, stored node.Key, streak streak) outcome {
 	slot, count := p[0].Slot, p[0].Len()
 	cut := min(slot+1, count)
-	if streak == Backward {
+	if streak.direction == Backward {
 		cut = max(slot, 1)
 	}
 	if t.slotted() && slot > 0 && slot < count { // whose halves must be written anew, and may not fit
@@ -23,7 +23,7 @@ func (t *Tree) splitAtKey(p *Path, stored node.Key, streak Direction) outcome {
 // splitLeaf divides the keys of the leaf on the owned path p, with a new one, between it and
 // a new leaf, and leads p to that key. The left one gets cut keys. Unlike spread, it moves only the
 // keys that change leaf, and for a slotted leaf there must be none.
-func (t *Tree) splitLeaf(p *Path, stored node.Key, cut int, streak Direction) outcome {
+func (t *Tree) splitLeaf(p *Path, stored node.Key, cut int, streak streak) outcome {
 	s := beginStep()
 	defer t.endStep(s)
 	l, old, slot := t.layout(0), p[0].Child, p[0].Slot
@@ -34,12 +34,12 @@ func (t *Tree) splitLeaf(p *Path, stored node.Key, cut int, streak Direction) ou
 	if stay == 0 {
 		side = Backward
 	}
-	pair := [2]node.Child{old, t.leafBeside(s, p, side)}
+	pair := [2]node.Child{old, t.leafBeside(s, p, side, streak)}
 	fresh := pair[1]
 	if side == Backward {
 		pair = [2]node.Child{fresh, old}
 	}
-	if !t.spliceTwo(s, p, 1, pair, t.separatorAt(s, p, stored, cut, streak)) {
+	if !t.spliceTwo(s, p, 1, pair, t.separatorAt(s, p, stored, cut, streak.direction)) {
 		return parentFull
 	}
 	s.commit()
@@ -57,7 +57,7 @@ func (t *Tree) splitLeaf(p *Path, stored node.Key, cut int, streak Direction) ou
 		l.Insert(t.node(p[0].Child), p[0].Slot, stored, l.Room())
 	}
 	t.rehintChildren(p, 1, first, first+2)
-	if streak != 0 && !t.leafAtEdge(p, streak) { // the streak's keys will crowd one end of the knots' span
+	if streak.direction != 0 && !t.leafAtEdge(p, streak.direction) { // the streak's keys will crowd one end of the knots' span
 		t.link(p, 0).Curve()
 	}
 	return done
@@ -86,12 +86,16 @@ func (t *Tree) separatorAt(s *scratch, p *Path, stored node.Key, cut int, streak
 }
 
 // leafBeside returns an unused leaf that may go on one side of the leaf on p.
-func (t *Tree) leafBeside(s *scratch, p *Path, side Direction) node.Child {
+func (t *Tree) leafBeside(s *scratch, p *Path, side Direction, streak streak) node.Child {
 	f := t.siblings(p)
 	if group := f.groupOf(f.slot); group.len() == t.leavesPerGroup {
 		beyond := group.beyond(f.slot, side)
 		if beyond.len() == 0 {
-			return node.ChildAt(t.newLeafGroup(s, t.leavesPerGroup), 0)
+			leaves := 1 // a group grows by being copied, which only a long streak is sure to make it do
+			if streak.outlasts(4 * t.leavesPerGroup * t.mostKeys) {
+				leaves = t.leavesPerGroup
+			}
+			return node.ChildAt(t.newLeafGroup(s, leaves), 0)
 		}
 		t.moveToNewGroup(p, beyond)
 	}

@@ -97,7 +97,7 @@ type marshaled struct {
 }
 
 func newMarshaled(t reflect.Type, methods *marshaling, onHeap bool) marshaled {
-	return marshaled{t, methods, onHeap, isNestedMap(t)}
+	return marshaled{t, methods, onHeap, IsNestedMap(t)}
 }
 
 func (e marshaled) receiver(v *byte) reflect.Value {

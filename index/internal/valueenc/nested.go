@@ -15,8 +15,8 @@ type NestedMap interface {
 	WriteNested(to io.Writer, spilling bool) error
 }
 
-// isNestedMap reports whether t is an index.Map, whose one field points to its engine.
-func isNestedMap(t reflect.Type) bool {
+// IsNestedMap reports whether t is an index.Map, whose one field points to its engine.
+func IsNestedMap(t reflect.Type) bool {
 	return t.Kind() == reflect.Struct && t.NumField() == 1 &&
 		t.Field(0).Type.Kind() == reflect.Pointer && t.Field(0).Type.Implements(reflect.TypeFor[NestedMap]())
 }
