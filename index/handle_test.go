@@ -60,7 +60,6 @@ func TestRangeRefusesANilUpperBound(t *testing.T) {
 	var texts Map[[]byte, int]
 	texts.Set([]byte("a"), 1)
 	require.ErrorContains(t, Try(func() { texts.Range([]byte("a"), nil) }), "From")
-	require.ErrorContains(t, Try(func() { texts.From([]byte("a")).Below(nil) }), "From")
 	require.Zero(t, texts.Range(nil, []byte{}).Len())
 	require.Equal(t, 1, texts.Range(nil, []byte("b")).Len())
 

@@ -51,9 +51,6 @@ func (e *Engine) Narrow(name string, b *Bounds, side Relation, k *mem.Key) {
 		end.Key.Word, end.After, end.Set = keys.word(mem.Signed(k, keys.Size)), side == Above || side == To, true
 		return
 	}
-	if side == Below && e.schema.keys.mayBeNil && *mem.Cast[*mem.Key](k) == nil {
-		panic(&fault.Error{Op: name, Err: errNilBound})
-	}
 	gap := tree.Gap{Key: e.boundKey(name, k, nil), After: side == Above || side == To, Set: true}
 	if !end.Set || e.entries.Tree.Before(end, &gap) == (side <= Above) {
 		*end = gap
@@ -64,6 +61,10 @@ var errNilBound = errors.New("the upper bound is nil, which does not mean that t
 
 // Range cuts b down to the keys from the one at lo up to, but not including, the one at hi.
 func (e *Engine) Range(b *Bounds, lo, hi *mem.Key) {
+	// Below takes nil, since a map gives it back as the empty key, and paging goes on from a key that was given.
+	if e.schema.keys.mayBeNil && *mem.Cast[*mem.Key](hi) == nil {
+		panic(&fault.Error{Op: "Range", Err: errNilBound})
+	}
 	e.Narrow("Range", b, From, lo)
 	e.Narrow("Range", b, Below, hi)
 }

@@ -118,10 +118,12 @@ func cutBytes(src string, d direction) (text []byte, rest string, ok bool) {
 	for i := 0; i < len(escaped); i++ {
 		b := escaped[i] ^ byte(d)
 		if b == textEscape {
-			if i++; i == len(escaped) {
+			i++
+			if i == len(escaped) {
 				return nil, "", false
 			}
-			if b = (escaped[i] ^ byte(d)) - 1; b > textEscape {
+			b = (escaped[i] ^ byte(d)) - 1
+			if b > textEscape {
 				return nil, "", false
 			}
 		}

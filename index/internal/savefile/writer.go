@@ -55,7 +55,8 @@ func (w *Writer) Written() int64 { return w.written }
 func (w *Writer) Write(b Batch) error {
 	for done := 0; done < b.Len && w.err == nil; {
 		n := min(b.Len-done, w.nextRun())
-		if w.err = w.add(b, done, n); w.err != nil {
+		w.err = w.add(b, done, n)
+		if w.err != nil {
 			break
 		}
 		done += n
