@@ -2,6 +2,7 @@ package index
 
 import (
 	"iter"
+	"math"
 	"sync/atomic"
 	"unsafe"
 
@@ -51,38 +52,41 @@ func scan[K, V any](s Span[K, V], what *engine.Request) iter.Seq2[K, V] {
 		var (
 			l    engine.Loop
 			last K
+			left int
 		)
 		l.Bounds, l.Request = s.bounds, what
 		l.Open(s.m.reader())
 	batches:
 		for l.Len > 0 {
-			keys, values, version := unsafe.Pointer(l.Keys), unsafe.Pointer(l.Values), l.VersionAddress
-			i, length, advance := uint64(l.Next), uint64(l.Len), l.Advance
-			keyStride, valueStride, flip, magnitude := uint64(l.KeyStride), uint64(l.ValueStride), l.Flip, l.Magnitude
+			// As few variables as can be, since the loop's body needs registers too.
+			key, value := unsafe.Add(unsafe.Pointer(l.Keys), l.Next*l.KeyStride), unsafe.Add(unsafe.Pointer(l.Values), l.Next*l.ValueStride)
+			keyStep, valueStep, mask := l.Step*l.KeyStride, l.Step*l.ValueStride, l.Flip|l.Magnitude
+			version, end := l.VersionAddress, l.Version+uint64(l.Len)
 			for {
-				k := *(*K)(unsafe.Add(keys, i*keyStride))
-				switch unsafe.Sizeof(k) { // flip and magnitude are 0 unless K is a number
+				k := *(*K)(key)
+				switch unsafe.Sizeof(k) { // mask is 0 unless K is a number
 				case 8:
 					word := (*int64)(unsafe.Pointer(&k))
-					*word ^= flip ^ *word>>63&magnitude
+					*word ^= mask & (*word>>63 | math.MinInt64)
 				case 4:
 					word := (*int32)(unsafe.Pointer(&k))
-					*word ^= int32(flip) ^ *word>>31&int32(magnitude)
+					*word ^= int32(mask) & (*word>>31 | math.MinInt32)
 				}
-				if !yield(k, *(*V)(unsafe.Add(values, i*valueStride))) {
+				if !yield(k, *(*V)(value)) {
 					break batches
 				}
-				// One test finds both the batch's end and a write: see Batch.Advance.
-				i += atomic.LoadUint64(version) + advance
-				if i >= length {
-					last = k
+				// A write adds more to the version than any batch is long, so one test finds it and the batch's end.
+				end--
+				if end <= atomic.LoadUint64(version) {
+					last, left = k, int(end-l.Version)
 					break
 				}
+				key, value = unsafe.Add(key, keyStep), unsafe.Add(value, valueStep)
 			}
 			if l.IsLast && atomic.LoadUint64(version) == l.Version {
 				break
 			}
-			l.Continue(i, (*mem.Key)(unsafe.Pointer(&last)))
+			l.Continue(left, (*mem.Key)(unsafe.Pointer(&last)))
 		}
 		l.Close()
 	}

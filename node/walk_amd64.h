@@ -22,6 +22,7 @@ walk:
 	MOVQ Walk_Level(DI), R13
 	BROADCAST
 
+	PCALIGN $64
 node:
 	MOVL    R9, AX
 	SHRL    $8, AX

@@ -20,14 +20,11 @@ type Batch struct {
 	// The batch is stale once the number at VersionAddress differs from Version.
 	VersionAddress *uint64
 	Version        uint64
-	// Advance is Step minus Version, wrapping around. So Advance plus the current version is Step
-	// until there is a write, and then at least tree.VersionStep more, which leaves the batch.
-	Advance uint64
 }
 
-// begin readies a batch of that many entries for a loop in that direction. Set Version first.
+// begin readies a batch of that many entries for a loop in that direction.
 func (b *Batch) begin(entries int, d Direction) {
-	b.Len, b.Next, b.Step, b.Advance = entries, 0, int(d), uint64(d)-b.Version
+	b.Len, b.Next, b.Step = entries, 0, int(d)
 	if d == Backward {
 		b.Next = entries - 1
 	}

@@ -82,13 +82,12 @@ func (l *Loop) show(v tree.View, isLast bool) {
 	}
 }
 
-// Continue reads the next batch. index is the one with which the loop left this
-// batch, and last the key that it took last.
-func (l *Loop) Continue(index uint64, last *mem.Key) {
+// Continue reads the next batch. left is how many of this one's entries the loop
+// has not taken, and last the key that it took last.
+func (l *Loop) Continue(left int, last *mem.Key) {
 	switch {
 	case l.reader != nil:
-		// Take off the version steps that writes added. A backward loop ends at -1.
-		l.reader.Next = int((index+1)%tree.VersionStep) - 1
+		l.reader.Next += l.Step * (l.Len - left)
 		l.fill(last)
 	case l.Stale():
 		l.narrowPast(last)

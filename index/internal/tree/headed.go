@@ -48,12 +48,15 @@ func (t *Tree) PutHeaded(key node.Sought) (entry *node.Payload, found bool) {
 			return entry, false
 		}
 	}
-	if t.lone || !t.walksTo(key.Bytes) {
+	if !t.walksTo(key.Bytes) {
 		e, found := t.Put(node.Key{Bytes: key.Bytes}, Full)
 		return e.Payload, found
 	}
 	p, top := &t.writePath, uint(t.height-1)%maxHeight
-	address, leaf, slot, head := t.hotByteLevels()[top].Walk(t.Table.Directory(), t.groupNode(t.root), t.root, key.Bytes, &p[top])
+	if t.lone { // and so shares its store with all such trees
+		p = new(Path)
+	}
+	address, leaf, slot, head := t.hotByteLevels()[top].Walk(t.Table.Directory(), t.node(t.root), t.root, key.Bytes, &p[top])
 	n, count, hasHead := node.At(address, 0), leaf.Len(), slot >= 0
 	if hasHead {
 		slot, found = l.SettleHead(n, count, slot, head, key)
@@ -64,10 +67,10 @@ func (t *Tree) PutHeaded(key node.Sought) (entry *node.Payload, found bool) {
 	if found {
 		return t.Overwrite(p, node.Key{}).Payload, true
 	}
-	if hasHead && count < t.mostKeys && (slot < count || !t.atEdge(p, Forward)) {
+	if hasHead && count < t.mostKeys && (slot < count || t.height == 1 || !t.atEdge(p, Forward)) {
 		if !t.Table.Private() {
 			t.makeWritable(p)
-			n = t.groupNode(leaf)
+			n = t.node(leaf)
 		}
 		entry = l.InsertHead(n, slot, head, key.Bytes)
 		if entry != nil {

@@ -60,7 +60,11 @@ func (g *Geometry) earlierStages() *Geometry {
 		prepend(func(narrow *Geometry) { narrow.narrowRoot = true })
 	}
 	sizes := []int{}
-	for size := firstLeafBytes; g.fitAllocator(size) <= leafBytes/2; size *= 2 {
+	first := firstLeafBytes
+	if g.headed() { // whose entries are wider, and whose first leaf would hardly ever be enough
+		first *= 2
+	}
+	for size := first; g.fitAllocator(size) <= leafBytes/2; size *= 2 {
 		if g.shapes[0].BytesFor(leastLoneKeys) <= g.fitAllocator(size) {
 			sizes = append(sizes, g.fitAllocator(size))
 		}

@@ -224,15 +224,15 @@ func (t *Tree) changed() {
 	t.nextVersion()
 }
 
-// VersionStep is what a write adds to Version. It is over twice the length of any
-// leaf, so a loop that adds the version's change to its index ends at once.
-const VersionStep = 4 * WholeLeaf
+// versionStep is what a write adds to Version. It is more than the length of any leaf,
+// so a loop can count its entries down towards the version, and stop at once if that changes.
+const versionStep = 2 * WholeLeaf
 
 func (t *Tree) nextVersion() {
 	if t.watched {
-		atomic.AddUint64(&t.version, VersionStep)
+		atomic.AddUint64(&t.version, versionStep)
 	} else {
-		t.version += VersionStep
+		t.version += versionStep
 	}
 }
 
