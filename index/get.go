@@ -10,16 +10,16 @@ import (
 // Get returns the value of k, and whether k is present.
 func (m *Map[K, V]) Get(k K) (v V, found bool) {
 	var (
-		e       = m.reader()
-		value   *mem.Value
-		version uint64
-		ok      = e.ReadsWords()
+		e      = m.reader()
+		value  *mem.Value
+		before engine.WriteCount
+		ok     = e.ReadsWords()
 	)
 	if ok {
-		version = e.BeginReading()
+		before = e.BeginReading()
 		value = e.FindWord(e.Word(mem.Signed(mem.Cast[mem.Key](&k), mem.Size[K]())))
 	} else if e.HasShortcuts() {
-		version = e.BeginReading()
+		before = e.BeginReading()
 		value, ok = e.Find(mem.Cast[mem.Key](&k))
 	}
 	if !ok {
@@ -29,7 +29,7 @@ func (m *Map[K, V]) Get(k K) (v V, found bool) {
 	if value != nil {
 		v, found = *mem.Cast[V](value), true
 	}
-	e.EndReading(version) // which also keeps a budgeted map's memory until now
+	e.EndReading(before) // which also keeps a budgeted map's memory until now
 	return v, found
 }
 

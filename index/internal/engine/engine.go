@@ -28,8 +28,7 @@ type Engine struct {
 	route      route
 	concurrent bool
 	closed     bool
-	// writing is set during each write, to catch a second writer.
-	writing bool
+	writes     WriteCount
 }
 
 // route says which calls can skip the work of an operation. "Word entries" are

@@ -30,10 +30,10 @@ type operation struct {
 	scratch *arena
 	// largeKey is the address of a compared key that is too large for a node.
 	largeKey *mem.Key
-	// version is the tree's as a read began.
-	version uint64
-	reads   bool
-	// locked means that it has the write lock, and marked that it has set Engine.writing.
+	// before is the engine's count as a read began.
+	before WriteCount
+	reads  bool
+	// locked means that it has the write lock, and marked that it has called BeginWriting.
 	writes, locked, marked bool
 	// trapping means that faults panic; wasTrapping is the caller's own setting.
 	trapping, wasTrapping bool
@@ -51,7 +51,7 @@ func (op *operation) arena() *arena {
 func (e *Engine) read(op *operation) {
 	e.lockToRead(op)
 	e.checkOpen()
-	op.version, op.reads = e.BeginReading(), true
+	op.before, op.reads = e.BeginReading(), true
 	if e.entries.Tree.Table.HasCold() {
 		op.trapFaults()
 	}
@@ -105,7 +105,7 @@ func (op *operation) trapFaults() { op.trapping, op.wasTrapping = true, debug.Se
 // with if err is nil. Any other panic, such as a callback's, carries on.
 func (e *Engine) end(op *operation, err *error) {
 	panicked := recover()
-	if op.reads && op.stripe == nil && (e.writing || e.entries.Tree.Version() != op.version) {
+	if op.reads && op.stripe == nil && e.writes != op.before {
 		panicked = concurrentRead // which explains any other panic
 	}
 	var cause error

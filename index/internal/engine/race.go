@@ -5,36 +5,41 @@ const (
 	concurrentRead   = "index: concurrent map read and map write: use Options.Concurrent, or a lock of your own"
 )
 
-// BeginReading and EndReading catch a read beside an unsynchronised write, at best effort.
-// The second takes what the first returned, and so also sees a write that came and went.
-func (e *Engine) BeginReading() (version uint64) {
-	version = e.entries.Tree.Version()
-	if e.writing {
+// WriteCount goes up by one as a write begins, and again as it ends. It catches
+// unsynchronised goroutines at best effort, as the built-in map does. Their panic
+// is no *Error, so Try lets it pass.
+type WriteCount uint32
+
+func (c WriteCount) writing() bool { return c&1 != 0 }
+
+// BeginReading returns what EndReading needs to see even a write that came and went.
+func (e *Engine) BeginReading() WriteCount {
+	count := e.writes
+	if count.writing() {
 		panic(concurrentRead)
 	}
-	return version
+	return count
 }
 
 // EndReading comes after the last use of what was found.
-func (e *Engine) EndReading(version uint64) {
-	if e.writing || e.entries.Tree.Version() != version {
+func (e *Engine) EndReading(before WriteCount) {
+	if e.writes != before {
 		panic(concurrentRead)
 	}
 }
 
-// BeginWriting and EndWriting catch unsynchronised writers, at best effort, as
-// the built-in map does. Their panic is no *Error, so Try lets it pass.
+// BeginWriting marks the map as being written.
 func (e *Engine) BeginWriting() {
-	if e.writing {
+	if e.writes.writing() {
 		panic(concurrentWrites)
 	}
-	e.writing = true
+	e.writes++
 }
 
 // EndWriting ends what BeginWriting began.
 func (e *Engine) EndWriting() {
-	if !e.writing {
+	if !e.writes.writing() {
 		panic(concurrentWrites)
 	}
-	e.writing = false
+	e.writes++
 }

@@ -12,7 +12,7 @@ func (e *Engine) Get(name string, k *mem.Key, v *mem.Value, err *error) bool {
 	if !e.HasShortcuts() {
 		return e.GetInOperation(name, k, v, err)
 	}
-	version := e.BeginReading()
+	before := e.BeginReading()
 	value, ok := e.Find(k)
 	if !ok {
 		return e.GetInOperation(name, k, v, err)
@@ -20,7 +20,7 @@ func (e *Engine) Get(name string, k *mem.Key, v *mem.Value, err *error) bool {
 	if value != nil && v != nil {
 		e.schema.values.Copy(v, value)
 	}
-	e.EndReading(version)
+	e.EndReading(before)
 	return value != nil
 }
 

@@ -72,7 +72,7 @@ func (e *Engine) SeekKey(k *mem.Key) (f tree.Found, ok bool) {
 	if !ok {
 		return f, false
 	}
-	if e.writing { // which is not set until a comparator can no longer panic
+	if e.writes.writing() { // which is not marked until a comparator can no longer panic
 		panic(concurrentWrites)
 	}
 	f = e.entries.Tree.SeekKey(key)
@@ -105,7 +105,7 @@ func (e *Engine) Nearest(name string, from *mem.Key, d Direction, k *mem.Key, v 
 	if e.route < viaShortcut {
 		return e.nearestInOperation(name, from, d, k, v)
 	}
-	version := e.BeginReading()
+	before := e.BeginReading()
 	var (
 		stored  *mem.Key
 		payload *node.Payload
@@ -124,6 +124,6 @@ func (e *Engine) Nearest(name string, from *mem.Key, d Direction, k *mem.Key, v 
 		keys.load(stored, k)
 		e.schema.values.Copy(v, payload.Value())
 	}
-	e.EndReading(version)
+	e.EndReading(before)
 	return stored != nil
 }
