@@ -63,7 +63,7 @@ func TestReusedFramesCannotBeZeroedLater(t *testing.T) {
 	file.onWrite = func(frame []byte) bool {
 		require.True(t, pager.charged[&frame[0]])
 		for i := 0; i < len(frame); i += page {
-			if frame[i+page-1] == releasedByte {
+			if frame[i+page/2] == releasedByte { // a group's last bytes are its checksum
 				reused++
 			}
 			if bytes.Equal(frame[i:i+page], unwritten) {

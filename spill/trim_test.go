@@ -119,7 +119,10 @@ func TestFailedCompactionLosesNothingAndIsNotRetriedAtEachWrite(t *testing.T) {
 			file.readErr, file.writeErr = nil, nil
 			requireIntact(t, table, groups)
 
-			freeAll(table, groups[:300]) // what is left has halved, so it tries again
+			freeAll(table, groups[:300])                            // what is left has halved, so it tries again
+			for range 2 * 200 * testGroupBytes / compactStepBytes { // large groups take more than one burst to move
+				table.Trim()
+			}
 			require.LessOrEqual(t, table.Usage().FileBytes, before/4)
 			requireIntact(t, table, groups[300:])
 		})
