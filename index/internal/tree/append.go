@@ -6,12 +6,13 @@ import (
 )
 
 // lastLeaf remembers the way to the last leaf, so that ascending keys are loaded
-// without a descent. It is valid until any other write, or any spill.
+// without a descent. A spill ends it, and so does any other write but a plain
+// delete in another leaf.
 type lastLeaf struct {
 	spills uint64
 	leaf   node.Node
 	// keys is the number in the leaf, and most the number at which to start
-	// another. Any other write makes that 0.
+	// another. A write that ends the way makes that 0.
 	keys, most       int
 	link, parentLink *node.Child
 	// counts are those of the upper nodes. A tree with more levels has none.
