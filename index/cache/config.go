@@ -20,7 +20,8 @@ type Config[K, V any] struct {
 	Cost func(V) int64
 
 	// EntryCost is Cost for a cost that also depends on the key. At most one of
-	// the two may be set.
+	// the two may be set. To make MaxCost a limit in bytes, add the overhead of
+	// an entry: about 300 bytes with a 20-byte key, which memory holds twice.
 	EntryCost func(K, V) int64
 
 	// OnRemove is called once for each value that was stored, when it has left
@@ -30,7 +31,9 @@ type Config[K, V any] struct {
 	// discards or a disk fault destroys are not reported.
 	//
 	// If it falls behind by about MaxCost, calls that remove values wait for it.
-	// So do not write to the cache while holding a lock that OnRemove takes.
+	// Its own calls do not, nor do those of an Update or a load that it is waiting
+	// for. So do not write to the cache while holding a lock that OnRemove takes:
+	// each such write can stall for a second or more.
 	OnRemove func(K, V, Reason)
 
 	// Disk keeps entries after they leave memory. If it is zero, an evicted
@@ -48,16 +51,34 @@ type Config[K, V any] struct {
 
 // Disk describes the disk tier. Its file does not outlive the cache. The file has
 // each value as it was set, so change a value only through Set or Update.
+//
+// A value that costs more than MaxCost lives on the disk alone. Set refuses one
+// that encodes to over 64 MiB, or to over about half of MaxBytes if that would
+// need an eviction. The file shrinks after removals.
+//
+// A fault never gives a wrong value, and counts in [Stats.DiskErrors]:
+//   - A value that cannot be read or decoded is a miss. A listing skips it, or
+//     ends if the keys are unreadable.
+//   - A Set whose write fails evicts a few entries and tries once more.
+//   - A change that meets a damaged part of the file empties the cache, which
+//     starts a new file.
+//
+// See [Cache.WriteTo] for how faults affect saving.
 type Disk struct {
 	// Dir holds the file, and is made if missing. "" means os.TempDir(),
 	// or /var/tmp if that is in memory (tmpfs).
 	Dir string
 
 	// MaxBytes limits the size of the file. A positive value turns the tier on.
+	// It includes two copies of each key, or three with a TTL, and removed values
+	// that have yet to be compacted.
 	MaxBytes int64
 
 	// MemoryBudget limits the memory that the tier uses, beside MaxCost. It is
 	// at least 1 MiB; 0 means an eighth of MaxBytes, from 1 MiB to 64 MiB.
+	//
+	// Writes are quickest with at least a 64th of MaxBytes. The budget also caps
+	// the file: 1 MiB allows about 512 MiB, and 64 MiB about 256 GiB.
 	MemoryBudget int64
 }
 

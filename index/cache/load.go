@@ -36,7 +36,7 @@ var errLoadExited = errors.New("cache: the load called runtime.Goexit")
 // Each caller waits only as long as its own ctx allows. The load runs on another
 // goroutine, with a copy of k and the values of the first caller's ctx, and is
 // cancelled when its last waiter leaves. If it panics, every waiter gets an error
-// that holds the panic and its stack.
+// that holds the panic and its stack. It may use the cache, but must not wait for k.
 func (c *Cache[K, V]) GetOrLoad(ctx context.Context, k K, load func(context.Context, K) (V, time.Duration, error)) (V, error) {
 	v, found := c.hit(k)
 	if found {

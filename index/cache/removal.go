@@ -10,10 +10,10 @@ type Reason uint8
 
 // The reasons. A value whose TTL has passed is Expired, whatever removed it.
 const (
-	Evicted  Reason = iota // to make room
+	Evicted  Reason = iota // to make room, or because it was not admitted
 	Expired                // its TTL passed
-	Replaced               // its key was set again, even by a Set that returned false
-	Deleted                // by Delete or Clear
+	Replaced               // its key was set or updated, even by a call that returned false
+	Deleted                // by Delete, Clear or Update
 )
 
 var reasonNames = [...]string{"Evicted", "Expired", "Replaced", "Deleted"}

@@ -16,8 +16,8 @@ import (
 )
 
 // WriteTo writes the entries that [Cache.All] would yield, with their expiry as
-// wall-clock time. Other calls go on meanwhile. Keys and values must be plain
-// data or have a codec in the Config.
+// wall-clock time. Other calls go on meanwhile, so it is not a snapshot. Keys
+// and values must be plain data or have a codec in the Config.
 //
 // It fails if an entry cannot be read from the disk. It also fails after a disk
 // fault has taken most of the entries, until the cache has half refilled or

@@ -8,8 +8,9 @@ import (
 )
 
 // Set stores v under k, to stay until it is evicted. If it returns false, v was
-// not stored and any older value of k is gone: the key or the value is too
-// large, a codec or the disk failed, or the cache is closed.
+// not stored and any older value of k is gone: the key is over 32 KiB, the cost
+// is negative, the value is too large, a codec or the disk failed, or the cache
+// is closed. Without a [Disk], too large means a cost over MaxCost.
 func (c *Cache[K, V]) Set(k K, v V) bool { return c.SetWithTTL(k, v, 0) }
 
 // SetWithTTL is Set for a value that expires after ttl. A ttl of 0 means never;

@@ -21,6 +21,7 @@ const (
 // halves its counts after as many reads as it has counters, and with ten for each
 // entry a small cache forgets too soon: one of 1,000 loses five points of hit
 // ratio on a Zipf trace. So it gets 128 for each, falling to ten at 100,000 entries.
+// Up to that size the counters take at most 4 MiB.
 func counters(entries int64) int64 {
 	const mostPerEntry, perRootOfEntries = 128, 3200
 	ample := min(entries*mostPerEntry, int64(perRootOfEntries*math.Sqrt(float64(min(entries, 100_000)))))

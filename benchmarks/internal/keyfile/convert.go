@@ -78,7 +78,8 @@ func (r *reader) convert(rows []row, chosen []int) (err error) {
 	return nil
 }
 
-// detect finds a column's type. A few bad cells do not turn numbers into strings: they are errors.
+// detect finds a column's type. It is numeric if about three quarters of its cells
+// are numbers. A few bad cells do not turn numbers into strings: they are errors.
 func detect(rows []row, column int) (Type, error) {
 	numbers := 0
 	for _, r := range rows {
@@ -112,7 +113,8 @@ func detect(rows []row, column int) (Type, error) {
 	return found, nil
 }
 
-// checkFloats refuses plain decimals that may be meant as something else.
+// checkFloats refuses plain decimals that may be meant as something else: 1.9
+// with 1.10 as versions, 1.234 among integers as thousands, or 42.0 as an integer.
 func checkFloats(rows []row, column int) error {
 	var sample, padded *row // a cell that is not an integer, and one whose fraction ends in 0
 	hasFraction, allThousands := false, true

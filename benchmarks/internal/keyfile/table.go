@@ -144,6 +144,8 @@ func isTitle(r row, width int) bool {
 }
 
 // heading returns how many rows of title and header come before the first key.
+// A header has the names in -columns, or words above numbers, dates or addresses,
+// or common names such as "city".
 func (r *reader) heading(rows []row, width int, wholeLines bool) (int, error) {
 	if r.skip >= 0 || r.separator == noSeparator || r.columns == "" && r.givenType(0) == String {
 		return 0, nil

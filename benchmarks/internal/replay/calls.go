@@ -94,6 +94,8 @@ func Sets(ctx context.Context, config Config) (report.Section, error) {
 }
 
 // Loads times a read-through Get that misses, with a load that does no work.
+// Otter runs it on the caller's goroutine. The cache starts one, so that a caller
+// can give up without ending the load for the others.
 func Loads(ctx context.Context, config Config) (report.Section, error) {
 	keys := tenantPaths(config.scaled(100_000), config.Seed)
 	row, err := peerRow(ctx, config, "load/miss", []string{ordered, otterV2}, 2*len(keys), func(c store[string]) (sample measure.Sample, err error) {

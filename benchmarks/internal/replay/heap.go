@@ -11,6 +11,7 @@ import (
 )
 
 // Heap measures the live heap of a full cache, for each of its entries.
+// Ristretto's tables double as they grow, so the figure moves in steps with the scale.
 func Heap(ctx context.Context, config Config) (report.Section, error) {
 	keys := tenantPaths(config.scaled(100_000), config.Seed)
 	section := report.Section{

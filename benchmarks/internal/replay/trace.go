@@ -41,7 +41,7 @@ type pace string
 const (
 	settled  pace = "settled"   // after each Set
 	every100 pace = "every-100" // after every 100 accesses
-	flatOut  pace = "flat-out"  // never
+	flatOut  pace = "flat-out"  // never, so a cache may be over its capacity for a while
 )
 
 // An access carries the value that its key has, so that every hit can be checked.

@@ -1,5 +1,8 @@
 // Package table times the map against tidwall's BTreeG, for ordinary kinds of
 // entry in ordinary patterns of use, to show where it is slow.
+//
+// BTreeG passes entries by value, which costs it most in the rows uuid,
+// float64-64B and bytes.
 package table
 
 import (

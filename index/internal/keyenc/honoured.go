@@ -8,10 +8,16 @@ import (
 	"golang.org/x/text/language"
 )
 
-// The lists here come from comparing x/text with ICU, as docs/collation.md describes.
+// The lists here, and those in docs/collation.md, come from comparing x/text
+// (Unicode 6.2, CLDR 23) with ICU 78 (CLDR 48), through Node.js's Intl.Collator,
+// for each language that ICU collates. A language's sample is CLDR's names of
+// languages, regions, months and days in it, and their letters: singly in both
+// cases and, for alphabets of under 90 letters, in pairs. A language is refused
+// if a word is out of order. Rarer letters may still differ.
 
 // misorderedLocales have a table that misplaces some words, or have none although
-// CLDR gives them an order. A name is a language, alone or with its script.
+// CLDR gives them an order: the first line and the second. A name is a language,
+// alone or with its script.
 var misorderedLocales = strings.Fields(`
 	ar bo dz et haw hy ja km lv my or pa ta te uk wae zh-Hans yue-Hans
 	blo br chr dsb ff-Adlm hsb kk-Arab ku lkt smn tk ug uz wo yi`)

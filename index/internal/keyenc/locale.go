@@ -13,7 +13,8 @@ import (
 // borrowedTables name the table of x/text that holds CLDR's order for a locale
 // whose own is missing, empty or out of its matcher's reach. Without them these
 // would silently get the root order. A key is a language, alone or with one
-// script, region or collation type.
+// script, region or collation type. The table of lt also sets č, š and ž apart,
+// which fy does not.
 var borrowedTables = map[string]string{
 	"no":       "nn",
 	"bs":       "hr",
