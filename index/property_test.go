@@ -129,7 +129,7 @@ func longText(n uint32) string {
 }
 
 func blob(n uint32) []byte {
-	lengths := []int{0, 1, 8, 31, 32, 33, 63, 64, 100, 300}
+	lengths := []int{0, 1, 8, 31, 32, 33, 63, 64, 100, 300, 512, 513}
 	length := lengths[n%uint32(len(lengths))]
 	if n%101 == 0 {
 		length = []int{4094, 4095, 4096, 16383, 40000}[n/101%5]

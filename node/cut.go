@@ -50,10 +50,10 @@ func (r *Run) longestPiece(from, limit int) int {
 	prefixLen, load := r.sharedLen(from, from+1), r.Load(from, from+1)
 	for to := from + 1; to < len(r.ranges); to++ {
 		if prefixLen == 0 || r.shared[to] >= prefixLen {
-			load += r.layout.entryBytes + tailLen(int(r.ranges[to].length), prefixLen)
+			load += r.layout.entryBytes + tailLen(int(r.ranges[to].length), prefixLen) + r.valueBytes(to, to+1)
 		} else {
 			prefixLen = r.shared[to]
-			load = (to+1-from)*r.layout.entryBytes + prefixLen + r.storedBytes(from, to+1, prefixLen)
+			load = (to+1-from)*r.layout.entryBytes + prefixLen + r.storedBytes(from, to+1, prefixLen) + r.valueBytes(from, to+1)
 		}
 		if load > limit {
 			return to

@@ -12,7 +12,7 @@ import (
 // or the key lacks the prefix of a slotted node.
 func (l *Layout) Insert(n Node, slot int, key Key, limit int) *Payload {
 	if l.shape.Kind == Slotted {
-		return l.insertSlotted(n, slot, key.Bytes, limit)
+		return l.insertSlotted(n, slot, key.Bytes, key.Room(), limit)
 	}
 	t, payload := l.trailer(n), l.FixedPayload(n, slot+l.extraPayloads)
 	count := int(t.count)
@@ -99,6 +99,9 @@ func (l *Layout) fill(n Node, slot int, r *Run, from, to int) {
 		s := l.slotted(n)
 		for i := from; i < to; i++ {
 			l.put(s, slot+i-from, r.bytes(i))
+			if l.hasCells() {
+				l.fillValue(n, slot+i-from, r, i)
+			}
 		}
 	case l.shape.Kind == Headed:
 		l.lengthenPrefix(n)

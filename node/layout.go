@@ -20,6 +20,7 @@
 // "/usr/share/man" has the head "share/m"+8 and the tail "an". A slot says where
 // the tail ends, and has a tag: the key's length and a few bits of its hash.
 // A new tail goes below the others, and a removed one stays until its room is needed.
+// Values that vary in length lie among the tails: see cell.go.
 //
 // A slotted key is long if it exceeds Shape.InlineBytes; the node then holds its
 // first bytes and a reference to the rest. A node's load is the bytes that its
@@ -49,7 +50,7 @@ const (
 )
 
 // Key is a key of any Kind. Word32 and Word64 keys use Word, and Slotted and
-// Headed keys use Bytes. For a Compared key, Bytes is the memory of the Go value.
+// Headed keys use Bytes, but see WithRoom. For a Compared key, Bytes is the memory of the Go value.
 type Key struct {
 	Word  int64
 	Bytes []byte
@@ -87,8 +88,8 @@ func (n Node) move(to, from, length int) { copy(n.bytes(to, length), n.bytes(fro
 type trailer struct {
 	count       uint16
 	prefixBytes uint16
-	liveBytes   uint16 // of the tails of the present keys
-	usedBytes   uint16 // below the trailer: the prefix and all tails, removed ones too
+	liveBytes   uint16 // of the tails and values of the present keys
+	usedBytes   uint16 // below the trailer: the prefix and all tails and values, removed ones too
 	streak      streak
 	checksum    [4]byte // see Shape.SealBytes
 }
@@ -127,7 +128,7 @@ func NewLayout(s Shape, size int) Layout {
 	if s.Kind == Slotted {
 		l.entryBytes += slotBytes
 		l.lengthMask = 1<<bits.Len(uint(s.InlineBytes+RefBytes)) - 1
-		l.room = size - trailerBytes - l.extraPayloads*s.PayloadBytes
+		l.room = l.size - trailerBytes - l.extraPayloads*s.PayloadBytes
 	} else {
 		l.capacity = size / l.entryBytes
 		for s.BytesFor(l.capacity) > size || s.KeyLimit > 0 && l.capacity > s.KeyLimit {

@@ -16,8 +16,11 @@ type Run struct {
 	keys     []byte
 	ranges   []keyRange // where each slotted key lies in keys
 	payloads []byte
-	ends     []int // scratch
-	shared   []int // for Cut: how many bytes each key shares with the one before
+	// These are for a leaf of cells.
+	values    []byte
+	valueEnds []int
+	ends      []int // scratch
+	shared    []int // for Cut: how many bytes each key shares with the one before
 }
 
 type keyRange struct{ start, length int32 }
@@ -47,6 +50,7 @@ func (r *Run) Release() {
 		typed.Clear(unsafe.SliceData(r.payloads), len(r.payloads)/typed.Size)
 	}
 	r.keys, r.ranges, r.payloads = r.keys[:0], r.ranges[:0], r.payloads[:0]
+	r.values, r.valueEnds = r.values[:0], r.valueEnds[:0]
 }
 
 // extend lengthens an array of values of a type, or of bytes if that is nil, by length bytes.
@@ -133,6 +137,17 @@ func (r *Run) AddPayload() {
 	r.payloads, _ = extend(r.payloads, r.layout.shape.Payloads, r.layout.shape.PayloadBytes)
 }
 
+// AddEntry appends a leaf's key that is not Headed, with a payload and any Room for the caller to fill.
+func (r *Run) AddEntry(key Key) {
+	r.AddKey(key)
+	r.AddPayload()
+	if r.layout.hasCells() {
+		clear(r.Payload(r.Len() - 1))
+		r.values = append(r.values, make([]byte, key.Room())...)
+		r.addValue(nil)
+	}
+}
+
 // AddKeys appends n's keys [from, to).
 func (r *Run) AddKeys(n Node, from, to int) {
 	switch l := r.layout; l.shape.Kind {
@@ -160,6 +175,9 @@ func (r *Run) AddPayloads(n Node, from, to int) {
 	l := r.layout
 	r.payloads, added = extend(r.payloads, l.shape.Payloads, (to-from)*l.shape.PayloadBytes)
 	l.movePayloads((*Payload)(added), l.Payload(n, from), to-from)
+	for slot := from; slot < to && l.hasCells(); slot++ {
+		r.addValue(l.Value(n, l.Payload(n, slot)))
+	}
 }
 
 func (r *Run) addRun(other *Run) {
@@ -189,7 +207,7 @@ func (r *Run) Load(from, to int) int {
 	load := (to - from) * r.layout.entryBytes
 	if r.layout.shape.Kind == Slotted && from < to {
 		prefixLen := r.sharedLen(from, to)
-		load += prefixLen + r.storedBytes(from, to, prefixLen)
+		load += prefixLen + r.storedBytes(from, to, prefixLen) + r.valueBytes(from, to)
 	}
 	return load
 }

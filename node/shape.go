@@ -10,6 +10,8 @@ type Shape struct {
 	// InlineBytes is how much of a slotted key a node holds. A longer key is
 	// stored as that many bytes and then RefBytes.
 	InlineBytes int
+	// ValueBytes, unless 0, is the longest value that a slotted leaf holds: see cell.go.
+	ValueBytes int
 	// SealBytes at the end of a node are kept free for checksums.
 	SealBytes                                 int
 	NoInterpolation, NoPrefixSkip, NoPrefetch bool
@@ -26,7 +28,7 @@ type Shape struct {
 func (s Shape) BytesFor(keys int) int {
 	payloads := (keys + s.extraPayloads()) * s.PayloadBytes
 	if s.Kind == Slotted {
-		return keys*(headBytes+slotBytes+s.InlineBytes+RefBytes) + payloads + trailerBytes
+		return keys*(headBytes+slotBytes+s.InlineBytes+RefBytes+s.ValueBytes) + payloads + trailerBytes + s.sealOverhang()
 	}
 	if s.Kind == Headed {
 		payloads += prefixRoom

@@ -5,25 +5,28 @@ import (
 	"unsafe"
 )
 
-func (l *Layout) insertSlotted(n Node, slot int, key []byte, limit int) *Payload {
+func (l *Layout) insertSlotted(n Node, slot int, key []byte, valueBytes, limit int) *Payload {
 	t := l.trailer(n)
 	count := int(t.count)
 	// This quick test overstates the load, by counting removed tails. prepareInsert is exact.
-	if (count+1)*l.entryBytes+int(t.usedBytes)+len(key) > min(limit, l.room) || t.prefixBytes > 0 && !l.slotted(n).hasPrefix(key) {
-		if !l.prepareInsert(n, key, limit) {
+	if (count+1)*l.entryBytes+int(t.usedBytes)+len(key)+valueBytes > min(limit, l.room) || t.prefixBytes > 0 && !l.slotted(n).hasPrefix(key) {
+		if !l.prepareInsert(n, key, valueBytes, limit) {
 			return nil
 		}
 	}
 	t.streak.note(slot)
 	l.openSlots(n, slot, 1)
 	l.put(l.slotted(n), slot, key)
+	if l.hasCells() {
+		l.placeValue(n, l.cell(n, slot), valueBytes)
+	}
 	return (*Payload)(n.at((count+1)*headBytes + (slot+l.extraPayloads)*l.shape.PayloadBytes))
 }
 
-// prepareInsert gives a node the room that a key needs, and reports whether it could.
-func (l *Layout) prepareInsert(n Node, key []byte, limit int) bool {
+// prepareInsert gives a node the room that a key and its value need, and reports whether it could.
+func (l *Layout) prepareInsert(n Node, key []byte, valueBytes, limit int) bool {
 	s := l.slotted(n)
-	needed := l.entryBytes + tailLen(len(key), s.prefixLen)
+	needed := l.entryBytes + tailLen(len(key), s.prefixLen) + valueBytes
 	if l.Load(n, l.Len(n))+needed > limit || !s.hasPrefix(key) {
 		return false
 	}
@@ -35,7 +38,7 @@ func (l *Layout) prepareInsert(n Node, key []byte, limit int) bool {
 
 func (l *Layout) removeSlotted(n Node, slot, removed int) {
 	t := l.trailer(n)
-	t.liveBytes -= uint16(l.storedBytes(l.slotted(n), slot, slot+removed))
+	t.liveBytes -= uint16(l.storedBytes(l.slotted(n), slot, slot+removed) + l.valueBytes(n, slot, slot+removed))
 	t.count -= uint16(removed)
 	heads, payloads, slots := l.offsetsOf(int(t.count), slot)
 	n.move(heads, heads+removed*headBytes, payloads-heads)
@@ -123,7 +126,7 @@ func (l *Layout) openSlots(n Node, slot, added int) {
 
 var nodeCopies = sync.Pool{New: func() any { return new([]byte) }}
 
-// compact closes the gaps that removed tails have left.
+// compact closes the gaps that removed tails and values have left.
 func (l *Layout) compact(n Node) {
 	buffer := nodeCopies.Get().(*[]byte)
 	defer nodeCopies.Put(buffer)
@@ -135,6 +138,12 @@ func (l *Layout) compact(n Node) {
 		*entry = newSlotEntry(uint16(used), entry.tag())
 		used += len(tail)
 		copy(s.bytes(s.top-used, len(tail)), tail)
+		if l.hasCells() {
+			value := l.Value(old.Node, l.Payload(n, slot))
+			l.cell(n, slot).depth = uint16(used)
+			used += len(value)
+			copy(s.bytes(s.top-used, len(value)), value)
+		}
 	}
 	l.trailer(n).usedBytes = uint16(used)
 }

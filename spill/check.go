@@ -2,6 +2,7 @@ package spill
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/fpbtree/fpbtree/internal/fault"
 )
@@ -9,10 +10,13 @@ import (
 // Check verifies the checksum of every cold group, and that each frame and
 // extent of the pool has an owner.
 func (t *Table) Check() {
+	var bytes []byte
 	for g := range Group(len(t.directory) * chunkGroups) {
 		if t.IsCold(g) {
 			e := t.entry(g)
-			e.verifyGroup(g, t.pool.file.read(extent(e.location)))
+			bytes = slices.Grow(bytes[:0], t.groupBytes)[:t.groupBytes]
+			t.pool.file.mustRead(extent(e.location), bytes)
+			e.verifyGroup(g, bytes)
 		}
 	}
 	t.backend().check()

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"math/bits"
+	"os"
+	"sync"
 	"unsafe"
 
 	"github.com/fpbtree/fpbtree/internal/fault"
@@ -39,6 +41,9 @@ type file struct {
 	segments    []segment
 	unmapped    bool // some segment has no bytes
 	shrinking   backoff
+	wariness    wariness
+	// mapping guards changes to the segments from a Fetch, which runs outside the table's lock.
+	mapping sync.RWMutex
 }
 
 func (f *file) offset(e extent) int64 { return int64(e) * int64(f.extentBytes) }
@@ -107,6 +112,8 @@ func (f *file) addSegment() error {
 	if f.system.PinnedByMappings() {
 		f.size = max(f.size, end)
 	}
+	f.mapping.Lock()
+	defer f.mapping.Unlock()
 	f.unmapped = f.unmapped || bytes == nil
 	f.segments = append(f.segments, segment{first, extent(end / int64(f.extentBytes)), bytes})
 	return nil
@@ -137,24 +144,43 @@ func (f *file) read(e extent) []byte {
 	if bytes := f.mapped(e); bytes != nil {
 		return bytes
 	}
-	bytes, err := f.readCopy(e)
-	if err != nil {
-		fault.Fail(fmt.Errorf("%w: reading the spill file: %w", fault.ErrCorrupt, err))
-	}
+	bytes := make([]byte, f.extentBytes)
+	f.mustRead(e, bytes)
 	return bytes
 }
 
-func (f *file) readCopy(e extent) ([]byte, error) {
-	bytes := make([]byte, f.extentBytes)
+// mustRead copies an extent with one system call, where the mapping would fault for each page.
+func (f *file) mustRead(e extent, bytes []byte) {
+	if err := f.readInto(e, bytes); err != nil {
+		fault.Fail(fmt.Errorf("%w: reading the spill file: %w", fault.ErrCorrupt, err))
+	}
+}
+
+// advise starts reading runs of the file.
+func (f *file) advise(runs []run) {
+	f.mapping.RLock()
+	defer f.mapping.RUnlock()
+	page := int64(os.Getpagesize())
+	for _, r := range runs {
+		for _, s := range f.segments {
+			start := f.offset(s.first)
+			if from, to := max(r.from-start, 0)/page*page, min(r.to-start, int64(len(s.bytes))); from < to {
+				osmem.WillNeed(s.bytes[from:to])
+			}
+		}
+	}
+}
+
+func (f *file) readInto(e extent, bytes []byte) error {
 	_, err := io.ReadFull(io.NewSectionReader(f.system, f.offset(e), int64(len(bytes))), bytes)
-	return bytes, err
+	return err
 }
 
 // duplicate copies an extent to the lowest free one. It reads with a system
 // call, so a damaged file is an error here and not a fault.
 func (f *file) duplicate(from extent) (extent, error) {
-	bytes, err := f.readCopy(from)
-	if err != nil {
+	bytes := make([]byte, f.extentBytes)
+	if err := f.readInto(from, bytes); err != nil {
 		return 0, err
 	}
 	to, err := f.alloc()
@@ -197,5 +223,7 @@ func (f *file) unmap(s *segment) error {
 }
 
 func (f *file) close() error {
+	f.mapping.Lock()
+	defer f.mapping.Unlock()
 	return errors.Join(f.unmapFrom(0), f.system.Close())
 }

@@ -18,7 +18,7 @@ type pool struct {
 	versions   [][]*chunk // for each chunk number, its versions in all the tables
 	tableBytes int64      // the memory of all those chunks
 
-	coldRouting int // how many Routing groups are in the file
+	cold [Pending + 1]int // how many groups of each class are in the file
 
 	lastStamp uint32
 
@@ -84,7 +84,7 @@ func (p *pool) makeWritable(g Group, address *byte, e entry, l Limit) (*byte, en
 	frame := p.nextFrame(l)
 	if e.home == inFile {
 		// Verify the copy: the file could change between a check and a read.
-		copy(frame, p.file.read(extent(e.location)))
+		p.file.mustRead(extent(e.location), frame)
 		e.verifyGroup(g, frame)
 		p.promotions++
 	} else {
@@ -111,7 +111,7 @@ func (p *pool) free(e entry) {
 		p.frames.free(frameNumber(e.location))
 	} else {
 		p.file.extents.free(extent(e.location))
-		p.countCold(e.class, -1)
+		p.cold[e.class]--
 	}
 }
 
@@ -128,12 +128,6 @@ func (p *pool) relocate(g Group, old entry, to extent, s seal) {
 			c.set(i, address, e)
 		}
 	}
-	p.countCold(old.class, 1)
+	p.cold[old.class]++
 	p.free(old)
-}
-
-func (p *pool) countCold(class Class, extents int) {
-	if class == Routing {
-		p.coldRouting += extents
-	}
 }

@@ -37,6 +37,8 @@ func (f *file) shrink(freedBytes int64) (remapped bool) {
 	if size == f.size {
 		return false
 	}
+	f.mapping.Lock()
+	defer f.mapping.Unlock()
 	_ = f.unmapFrom(extent(size / int64(f.extentBytes)))
 	remapped = f.system.PinnedByMappings()
 	if remapped {

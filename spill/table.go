@@ -73,8 +73,11 @@ func (t *Table) HasCold() bool { return t.pool != nil && t.pool.file.extents.use
 // RoutingIsHot reports whether a search can use Address for every group: no
 // Routing group is cold, and the whole file is mapped.
 func (t *Table) RoutingIsHot() bool {
-	return t.pool == nil || t.pool.coldRouting == 0 && !t.pool.file.unmapped
+	return t.pool == nil || t.pool.cold[Routing] == 0 && !t.pool.file.unmapped
 }
+
+// HasColdPending reports whether any Pending group is in the file.
+func (t *Table) HasColdPending() bool { return t.pool != nil && t.pool.cold[Pending] > 0 }
 
 // Read is Address for a group that may be cold. Verify its bytes before relying on them.
 func (t *Table) Read(g Group) *byte {

@@ -28,6 +28,6 @@ func (p *pool) usage(directory) Usage {
 func (t *Table) Room() (budget, left, stored int64) { return t.backend().room() }
 
 func (p *pool) room() (budget, left, stored int64) {
-	left = p.budget - p.bookkeeping() - p.frames.bytes(p.frames.spillingLast()+p.coldRouting)
+	left = p.budget - p.bookkeeping() - p.frames.bytes(p.frames.spillingLast()+p.cold[Routing])
 	return p.budget, left, p.frames.bytes(p.frames.inUse() + p.file.extents.used)
 }

@@ -2,7 +2,6 @@ package osmem
 
 import (
 	"os"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -13,13 +12,6 @@ func createScratch(dir string) (*os.File, error) {
 		return f, nil
 	}
 	return createUnlinked(dir)
-}
-
-// Resident reports whether the first of some mapped pages is in memory.
-func Resident(pages []byte) bool {
-	var state [1]byte
-	_, _, errno := unix.Syscall(unix.SYS_MINCORE, uintptr(unsafe.Pointer(&pages[0])), 1, uintptr(unsafe.Pointer(&state)))
-	return errno == 0 && state[0]&1 != 0
 }
 
 // Reserve turns the kernel's own huge pages off. Where they are set to "always",

@@ -1,14 +1,21 @@
 package engine
 
-import "sync"
+import (
+	"sync"
+
+	"github.com/fpbtree/fpbtree/index/internal/tree"
+)
 
 // maxPooledBytes keeps one huge value from staying in memory in an arena.
 const maxPooledBytes = 256 << 10
 
-// arena is room for the encodings of one operation.
-type arena struct{ kept []byte }
+// arena is room for the encodings and surveys of one operation.
+type arena struct {
+	kept   []byte
+	survey tree.Survey
+}
 
-var arenas = sync.Pool{New: func() any { return &arena{make([]byte, 0, 512)} }}
+var arenas = sync.Pool{New: func() any { return &arena{kept: make([]byte, 0, 512)} }}
 
 // free returns an empty slice to append to.
 func (a *arena) free() []byte { return a.kept[len(a.kept):] }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/fpbtree/fpbtree/index/internal/tree"
 	"github.com/fpbtree/fpbtree/internal/fault"
@@ -13,12 +14,25 @@ const (
 	firstBatch    = 12
 	maxBatch      = 256
 	maxBatchBytes = 8 << 10
+	// wholeBatchBytes is for a reader that takes every entry. A busy writer gets the lock
+	// between any two batches, so short ones would make a Save wait most of the time.
+	wholeBatchBytes = 256 << 10
+
 	// usualKeyBytes is the room that is set aside for a slotted key. Longer ones cost an allocation for the batch.
 	usualKeyBytes = 64
 )
 
 // nextBatchSize returns the most entries that the next batch may have.
 func (r *Reader) nextBatchSize() int {
+	values := &r.schema.values
+	if r.Request.Whole {
+		return min(r.schema.mostInBatch*(wholeBatchBytes/maxBatchBytes), r.entries.Len()+1)
+	}
+	// A codec, or the read of a long value, must not run ahead of the caller.
+	if r.Request.Keys && r.schema.keys.form == codecKey ||
+		r.Request.Values && values.kind == tree.Encoded && (values.codec != nil || r.entries.Tree.HasRecords()) {
+		return 1
+	}
 	size := cmp.Or(r.batchSize, firstBatch)
 	r.batchSize = min(2*size, maxBatch)
 	return min(size, r.schema.mostInBatch)
@@ -32,13 +46,14 @@ func (r *Reader) copyBatch(e *Engine, last *mem.Key, err *error) (more bool) {
 	scanning := r.scanning
 	r.scanning = false // until all has gone well
 	e.read(&op)
+	arrived := math.MaxInt
+	if op.trapping {
+		arrived = r.awaitStretch(e, &op)
+	}
 	defer r.pause()
 	r.resume(e, scanning)
 	r.scan.Resume()
-	keys, values, most := &r.schema.keys, &r.schema.values, r.nextBatchSize()
-	if r.Request.Keys && keys.form == codecKey || r.Request.Values && values.kind == tree.Encoded {
-		most = 1 // a codec must not run ahead of the caller
-	}
+	keys, values, most := &r.schema.keys, &r.schema.values, min(r.nextBatchSize(), arrived)
 	m := r.emptyMemory(most)
 	_, end := r.Bounds.ends(r.Request.Direction)
 	if keys.liesInLeaf && r.entries.CopiesMerged(&r.scan) {
@@ -63,34 +78,42 @@ func (r *Reader) pause() {
 	r.scan.Pause()
 }
 
-// copySlices fills the batch with one slice, or with several where pending writes have cut the leaf.
+// copySlices fills the batch with one slice, or with several where pending writes
+// have cut the leaf or the reader takes every entry.
 func (r *Reader) copySlices(op *operation, end *tree.Gap, most int) {
 	m, keys := r.memory, &r.schema.keys
-	for more := true; more && m.used < most && r.entries.Next(&r.scan, end, most-m.used, &r.slice); more = r.scan.Merges() {
+	step, bytes := most, 0
+	if r.entries.Tree.HasRecords() { // any key or value may be a long one
+		step = 1
+	}
+	for more := true; more && m.used < most && r.entries.Next(&r.scan, end, min(step, most-m.used), &r.slice); {
 		at := m.add(r.slice.Len(), r.Request.Direction)
-		r.copyValues(op, at)
+		bytes += r.copyValues(op, at)
 		if keys.liesInLeaf {
 			keys.Gather(keys.At(m.keys, at), r.slice.KeyAt(0), r.entries.Tree.KeyStride(), r.slice.Len())
 		} else {
 			r.decodeKeys(at)
 		}
+		if step == 1 && keys.isEncoded() {
+			bytes += len(m.encodings[at])
+		}
+		more = (r.scan.Merges() || r.Request.Whole || step == 1) && bytes < wholeBatchBytes
 	}
 }
 
-// copyValues copies the slice's values to the batch, from index at on.
-func (r *Reader) copyValues(op *operation, at int) {
+// copyValues copies the slice's values to the batch, from index at on, and returns the length of Encoded ones.
+func (r *Reader) copyValues(op *operation, at int) (bytes int) {
 	switch m, values := r.memory, &r.schema.values; {
 	case !r.Request.Values:
 	case values.kind == tree.Inline:
 		values.Gather(values.At(m.values, at), r.slice.First().Payload.Value(), r.entries.Tree.PayloadBytes(), r.slice.Len())
 	default:
-		if op.trapping && values.kind == tree.Encoded {
-			r.slice.AdviseRecords(&m.advice, r.Request.Direction)
-		}
 		for i := range r.slice.Len() {
-			values.load(op, &r.entries.Tree, r.slice.Entry(i).Payload, values.At(m.values, at+i))
+			values.load(op, &r.entries.Tree, r.slice.Entry(i), values.At(m.values, at+i))
+			bytes += r.entries.Tree.ValueBytes(r.slice.Entry(i))
 		}
 	}
+	return bytes
 }
 
 // decodeKeys decodes the slice's keys into the batch, from index at on.

@@ -37,6 +37,7 @@ func (c *Cursor) Rewind(d Direction) { c.rewindTo(tree.Gap{}, d) }
 func (c *Cursor) rewindTo(from tree.Gap, d Direction) {
 	c.dropBatch()
 	c.from, c.fromKey, c.scanning, c.Request.Direction, c.state = from, false, false, d, moving
+	c.leaves, c.records = tree.Stretch{}, tree.Stretch{}
 }
 
 // Seek makes the next Move forward go to the first entry from the key at k on.
@@ -96,6 +97,7 @@ func (c *Cursor) turn(last *mem.Key) {
 	c.noteLastKey(last)
 	c.Request.Direction = -c.Request.Direction
 	c.from.After, c.scanning = c.Request.Direction == Forward, false
+	c.leaves, c.records = tree.Stretch{}, tree.Stretch{}
 }
 
 // checkUsable returns the error that any read would begin with.

@@ -142,6 +142,7 @@ func (e *Engine) putDistinct(name string, b savefile.Batch) (err error) {
 // putEach sets the entries of a batch, and reports each key whose value it has replaced.
 func (e *Engine) putEach(op *operation, b savefile.Batch, replaced func(k *mem.Key)) {
 	keys, values := &e.schema.keys, &e.schema.values
+	op.atomic = true
 	plain := keys.isNumber() && values.kind == tree.Inline
 	for i := range b.Len {
 		k, v := keys.At((*mem.Key)(b.Keys), i), values.At((*mem.Value)(b.Values), i)

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"github.com/fpbtree/fpbtree/index/internal/tree"
 	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
@@ -20,7 +19,6 @@ type batchMemory struct {
 	scratch, scratchLeft []byte
 	ends                 []int
 	fromKey              []byte // backs Reader.from
-	advice               tree.RecordAdvice
 }
 
 func (r *Reader) borrowMemory() *batchMemory {
@@ -50,7 +48,6 @@ func (r *Reader) emptyMemory(entries int) *batchMemory {
 func (r *Reader) releaseMemory() {
 	r.scan.Release()
 	m := r.memory
-	m.advice = tree.RecordAdvice{}
 	m.clear(r.schema)
 	if cap(m.chunk)+cap(m.fromKey) <= maxPooledBytes {
 		r.schema.batches.Put(m)

@@ -30,11 +30,15 @@ type operation struct {
 	scratch *arena
 	// largeKey is the address of a compared key that is too large for a node.
 	largeKey *mem.Key
+	// limit is that of a write.
+	limit spill.Limit
 	// before is the engine's count as a read began.
 	before WriteCount
 	reads  bool
 	// locked means that it has the write lock, and marked that it has called BeginWriting.
 	writes, locked, marked bool
+	// atomic means that it makes several changes, and so may not let go of the lock.
+	atomic bool
 	// trapping means that faults panic; wasTrapping is the caller's own setting.
 	trapping, wasTrapping bool
 }
@@ -68,7 +72,7 @@ func (e *Engine) write(op *operation, limit spill.Limit) {
 	e.lockToWrite(op)
 	e.checkOpen()
 	e.BeginWriting()
-	op.writes, op.marked = true, true
+	op.writes, op.marked, op.limit = true, true, limit
 	if e.member == nil {
 		return
 	}
@@ -99,7 +103,32 @@ func (e *Engine) failAsClosed() {
 	fault.Fail(ErrClosed)
 }
 
-func (op *operation) trapFaults() { op.trapping, op.wasTrapping = true, debug.SetPanicOnFault(true) }
+func (op *operation) trapFaults() {
+	if !op.trapping {
+		op.trapping, op.wasTrapping = true, debug.SetPanicOnFault(true)
+	}
+}
+
+// outsideLock waits, in an operation that has not yet relied on the tree, and then begins it again.
+func (e *Engine) outsideLock(op *operation, wait func()) {
+	switch {
+	case op.atomic:
+		wait()
+	case op.stripe != nil:
+		op.stripe.RUnlock()
+		op.stripe, op.reads = nil, false
+		wait()
+		e.read(op)
+	case op.locked:
+		e.EndWriting()
+		e.lock.Unlock()
+		op.writes, op.locked = false, false
+		wait()
+		e.write(op, op.limit)
+	default:
+		wait()
+	}
+}
 
 // end, deferred, finishes an operation. A failure goes to *err, or is panicked
 // with if err is nil. Any other panic, such as a callback's, carries on.

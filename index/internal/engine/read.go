@@ -29,9 +29,11 @@ func (e *Engine) GetInOperation(name string, k *mem.Key, v *mem.Value, err *erro
 	op := operation{name: name}
 	defer e.end(&op, err)
 	e.read(&op)
-	entry := e.entries.Find(e.schema.keys.encode(&op, k))
+	key := e.schema.keys.encode(&op, k)
+	e.awaitKey(&op, key, v != nil)
+	entry := e.entries.Find(key)
 	if entry.Payload != nil && v != nil {
-		e.schema.values.load(&op, &e.entries.Tree, entry.Payload, v)
+		e.schema.values.load(&op, &e.entries.Tree, entry, v)
 	}
 	return entry.Payload != nil
 }
@@ -64,6 +66,7 @@ func (e *Engine) getBatch(keys *mem.Key, values *mem.Value, found []bool, from, 
 			encoded[i] = kc.encode(&op, k)
 		}
 	}
+	e.awaitKeys(&op, encoded[:count], values != nil)
 	e.entries.FindBatch(encoded[:count], entries[:count])
 	for i, entry := range entries[:count] {
 		if entry.Payload != nil {
@@ -80,7 +83,7 @@ func (e *Engine) getBatch(keys *mem.Key, values *mem.Value, found []bool, from, 
 		} else {
 			vc.Clear(v, 1)
 			if entry.Payload != nil {
-				vc.load(&op, &e.entries.Tree, entry.Payload, v)
+				vc.load(&op, &e.entries.Tree, entry, v)
 			}
 		}
 	}
@@ -101,6 +104,7 @@ func (e *Engine) firstBetween(op *operation, from, end *tree.Gap, d Direction, k
 		scan  pending.MergedScan
 		first tree.Slice
 	)
+	e.awaitStart(op, from, d)
 	e.entries.Start(&scan, from, d)
 	found := e.entries.Next(&scan, end, 1, &first) && e.loadFirst(op, &first, k, v)
 	scan.Release()
@@ -110,7 +114,7 @@ func (e *Engine) firstBetween(op *operation, from, end *tree.Gap, d Direction, k
 // loadFirst copies out the first entry of a slice, and returns true.
 func (e *Engine) loadFirst(op *operation, s *tree.Slice, k *mem.Key, v *mem.Value) bool {
 	e.schema.keys.loadFirst(op, s, k)
-	e.schema.values.load(op, &e.entries.Tree, s.Entry(0).Payload, v)
+	e.schema.values.load(op, &e.entries.Tree, s.First(), v)
 	return true
 }
 
@@ -119,7 +123,9 @@ func (e *Engine) Rank(k *mem.Key) (n int, found bool) {
 	op := operation{name: "Rank"}
 	defer e.end(&op, nil)
 	e.read(&op)
-	return e.entries.Rank(e.schema.keys.encode(&op, k))
+	key := e.schema.keys.encode(&op, k)
+	e.awaitKey(&op, key, false)
+	return e.entries.Rank(key)
 }
 
 // Len returns the number of entries.

@@ -14,6 +14,8 @@ type Request struct {
 	Direction Direction
 	// Keys and Values say which of them the caller uses.
 	Keys, Values bool
+	// Whole means that the caller will take every entry, so batches may be long.
+	Whole bool
 }
 
 // Reader is the body of iterators and cursors. It takes entries from the tree a
@@ -48,6 +50,8 @@ type Reader struct {
 	fromKey bool
 	from    tree.Gap
 	scan    pending.MergedScan
+	// leaves and records are how far ahead a scan of cold groups has been surveyed.
+	leaves, records tree.Stretch
 }
 
 // Fill reads the next batch of e, and reports whether there is one. last is the
@@ -104,11 +108,17 @@ func (r *Reader) resume(e *Engine, scanning bool) {
 	if r.fromKey {
 		r.batchSize = 1 // the next write may come as soon as the last did
 	}
-	from := &r.from
-	if !from.Set {
-		from, _ = r.Bounds.ends(r.Request.Direction)
-	}
+	from, _ := r.start()
 	r.entries.Start(&r.scan, from, r.Request.Direction)
+}
+
+// start returns the gaps between which the rest of the scan lies.
+func (r *Reader) start() (from, end *tree.Gap) {
+	from, end = r.Bounds.ends(r.Request.Direction)
+	if r.from.Set {
+		from = &r.from
+	}
+	return from, end
 }
 
 // noteLastKey moves from past what has been taken, and drops the batch.
@@ -125,6 +135,9 @@ func (r *Reader) noteLastKey(last *mem.Key) {
 		}
 		r.from, r.fromKey = tree.Gap{Key: key, After: r.Request.Direction == Forward, Set: true}, true
 	}
+	taken := (r.Next - r.firstToTake) * r.Step
+	r.leaves.Entries -= taken
+	r.records.Entries -= taken
 	r.scanning = r.scanning && r.usedUp()
 	r.dropBatch()
 }

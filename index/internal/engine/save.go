@@ -40,7 +40,7 @@ func (e *Engine) withSnapshot(name string, use func(*Engine) error) error {
 // eachBatch calls visit with arrays of the entries, in order, until it returns
 // false.
 func (e *Engine) eachBatch(name string, visit func(savefile.Batch) bool) (err error) {
-	r := Reader{Request: Request{Name: name, Direction: Forward, Keys: true, Values: true}}
+	r := Reader{Request: Request{Name: name, Direction: Forward, Keys: true, Values: true, Whole: true}}
 	defer r.release()
 	keys := &e.schema.keys
 	last := keys.Allocate(1)

@@ -110,6 +110,9 @@ func newSchema(types Types, c *Config) *Schema {
 	s.mostInBatch = maxBatchBytes/(s.keys.Size+s.values.Size+1) + 1
 	spec := c.Tuning
 	spec.Budgeted = budgeted
+	if s.values.kind == tree.Encoded && s.keys.isNumber() { // only a slotted leaf has room for values of any length
+		s.keys.form, s.keys.flip, s.keys.magnitude = plannedKey, 0, 0
+	}
 	s.keys.chooseHolding(budgeted)
 	s.describe(&spec, memories)
 	s.geometry, s.route = tree.NewGeometry(spec), s.shortestRoute(budgeted)

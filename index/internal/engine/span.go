@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"github.com/fpbtree/fpbtree/index/internal/tree"
 	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/spill"
 )
@@ -19,6 +20,7 @@ func (e *Engine) Count(b *Bounds) int {
 	op := operation{name: "Len"}
 	defer e.end(&op, nil)
 	e.read(&op)
+	e.awaitBounds(&op, b)
 	from, to := e.entries.Ranks(&b.lo, &b.hi)
 	return to - from
 }
@@ -28,6 +30,13 @@ func (e *Engine) Nth(b *Bounds, i int, k *mem.Key, v *mem.Value) bool {
 	op := operation{name: "Nth"}
 	defer e.end(&op, nil)
 	e.read(&op)
+	e.awaitBounds(&op, b)
+	if t := &e.entries.Tree; t.ShouldSurvey(lookupBytes) {
+		e.await(&op, func(s *tree.Survey) {
+			first, _ := t.RanksBetween(&b.lo, &tree.Gap{})
+			t.SurveyRank(s, first+i)
+		})
+	}
 	from, to := e.entries.Ranks(&b.lo, &b.hi)
 	if i < 0 || i >= to-from {
 		return false
@@ -41,5 +50,6 @@ func (e *Engine) Clear(b *Bounds) int {
 	op := operation{name: "Clear"}
 	defer e.end(&op, nil)
 	e.write(&op, spill.Unlimited)
+	e.awaitBounds(&op, b)
 	return e.entries.DeleteBetween(&b.lo, &b.hi)
 }

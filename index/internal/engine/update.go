@@ -13,9 +13,9 @@ import (
 // ErrUpdateUsedMap is the failure of an Update during whose callback the map changed.
 var ErrUpdateUsedMap = errors.New("the callback changed the map, or there were concurrent map writes without Options.Concurrent")
 
-// Update stores the key's value, if any, at v, and calls change, which leaves the
+// Update stores the key's value, if any, at v, and calls f, which leaves the
 // new value there. With an err it stays within the budget.
-func (e *Engine) Update(name string, k *mem.Key, v *mem.Value, change func(found bool) (keep bool), err *error) {
+func (e *Engine) Update(name string, k *mem.Key, v *mem.Value, f func(found bool) (keep bool), err *error) {
 	op := operation{name: name}
 	defer e.end(&op, err)
 	if err != nil {
@@ -25,17 +25,18 @@ func (e *Engine) Update(name string, k *mem.Key, v *mem.Value, change func(found
 	}
 	t, keys, values := &e.entries, &e.schema.keys, &e.schema.values
 	key := keys.encode(&op, k)
-	if keys.form == sliceKey { // change could alter the caller's bytes
+	if keys.form == sliceKey { // f could alter the caller's bytes
 		b := op.arena()
 		key.Bytes = b.keep(append(b.free(), key.Bytes...))
 	}
+	e.awaitKey(&op, key, true)
 	var place pending.Place
 	entry := t.Locate(&place, key)
 	found := entry.Payload != nil
 	if found {
-		values.load(&op, &t.Tree, entry.Payload, v)
+		values.load(&op, &t.Tree, entry, v)
 	}
-	if keep := e.callBack(&op, change, found); !keep {
+	if keep := e.callBack(&op, f, found); !keep {
 		if err == nil && e.member != nil {
 			t.Tree.Table.SetLimit(spill.Unlimited)
 		}
@@ -45,25 +46,24 @@ func (e *Engine) Update(name string, k *mem.Key, v *mem.Value, change func(found
 		return
 	}
 	keys.prepareToStore(&op, key)
-	var cell tree.Cell
+	c := change{k: k, key: key, v: v}
 	if values.kind == tree.Encoded {
-		cell = values.newCell(&op, &t.Tree, v)
-		defer t.Tree.FreeCell(&cell)
-		v = mem.Cast[mem.Value](&cell)
+		c.value = t.Tree.NewValue(values.encode(&op, v))
+		defer t.Tree.FreeValue(&c.value)
 	}
-	entry, isNew := t.Write(&place, key, tree.Full)
-	e.complete(entry, isNew, k, key, v)
+	entry, isNew := t.Write(&place, e.withRoom(&c), tree.Full)
+	e.complete(entry, isNew, &c)
 }
 
 // callBack runs Update's callback, and fails if the map changes meanwhile.
-func (e *Engine) callBack(op *operation, change func(bool) bool, found bool) (keep bool) {
+func (e *Engine) callBack(op *operation, f func(bool) bool, found bool) (keep bool) {
 	version := e.entries.Tree.Version()
 	e.EndWriting()
 	op.marked = false
 	if op.locked && !e.concurrent {
-		keep = e.callUnlocked(op, change, found)
+		keep = e.callUnlocked(op, f, found)
 	} else {
-		keep = change(found)
+		keep = f(found)
 	}
 	e.BeginWriting()
 	op.marked = true
@@ -75,9 +75,9 @@ func (e *Engine) callBack(op *operation, change func(bool) bool, found bool) (ke
 
 // callUnlocked lets the callback use clones. A plain map locks only to keep them
 // from moving its groups, and a place names groups by number, so it stays valid.
-func (e *Engine) callUnlocked(op *operation, change func(bool) bool, found bool) (keep bool) {
+func (e *Engine) callUnlocked(op *operation, f func(bool) bool, found bool) (keep bool) {
 	op.locked = false
 	e.lock.Unlock()
 	defer e.lockToWrite(op)
-	return change(found)
+	return f(found)
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/fpbtree/fpbtree/index/internal/valueenc"
 	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/internal/mem"
-	"github.com/fpbtree/fpbtree/node"
 )
 
 type valueCoder struct {
@@ -51,66 +50,57 @@ func (c *valueCoder) refuseLostUpdates(config *Config) error {
 		"store the value itself, or set Options.CopyValues and Set each value that you change", c.Reflect)
 }
 
-// load copies the value of a payload to the zero value at v.
-func (c *valueCoder) load(op *operation, t *tree.Tree, payload *node.Payload, v *mem.Value) {
+// load copies the value of an entry to the zero value at v.
+func (c *valueCoder) load(op *operation, t *tree.Tree, e tree.Entry, v *mem.Value) {
 	switch c.kind {
 	case tree.Inline:
-		c.Copy(v, payload.Value())
+		c.Copy(v, e.Payload.Value())
 	case tree.ByPointer:
-		c.Copy(v, *mem.Cast[*mem.Value](payload))
+		c.Copy(v, *mem.Cast[*mem.Value](e.Payload))
 	default:
-		c.decode(op, t, mem.Cast[tree.Cell](payload), v)
+		c.decode(op, t, e, v)
 	}
 }
 
-func (c *valueCoder) decode(op *operation, t *tree.Tree, cell *tree.Cell, v *mem.Value) {
+func (c *valueCoder) decode(op *operation, t *tree.Tree, e tree.Entry, v *mem.Value) {
 	switch c.text {
 	case reflect.String:
-		*mem.Cast[string](v) = mem.String(t.AppendCell(nil, cell))
+		*mem.Cast[string](v) = mem.String(t.AppendValue(nil, e))
 	case reflect.Slice:
-		if !cell.IsNil() {
-			*mem.Cast[[]byte](v) = t.AppendCell([]byte{}, cell)
+		if !e.IsNil() {
+			*mem.Cast[[]byte](v) = t.AppendValue([]byte{}, e)
 		}
 	default:
 		b := op.arena()
-		failOn(c.encoding.Decode(b.useOnce(t.AppendCell(b.free(), cell)), mem.Lend((*byte)(v))))
+		failOn(c.encoding.Decode(b.useOnce(t.AppendValue(b.free(), e)), mem.Lend((*byte)(v))))
 	}
 }
 
-// newCell stores an Encoded value, for an entry to take over.
-func (c *valueCoder) newCell(op *operation, t *tree.Tree, v *mem.Value) tree.Cell {
-	var encoded []byte
+// encode returns the bytes of an Encoded value, which last until the operation ends. Only a nil slice gives nil.
+func (c *valueCoder) encode(op *operation, v *mem.Value) (encoded []byte) {
 	switch c.text {
 	case reflect.String:
 		encoded = mem.StringBytes(*mem.Cast[string](v))
 	case reflect.Slice:
 		encoded = *mem.Cast[[]byte](v)
-		if encoded == nil {
-			return tree.NilCell()
-		}
 	default:
 		b := op.arena()
-		encoded = b.useOnce(orFail(c.encoding.Append(b.free(), mem.Lend((*byte)(v)))))
+		encoded = b.keep(orFail(c.encoding.Append(b.free(), mem.Lend((*byte)(v)))))
 	}
 	if len(encoded) > record.MaxBytes {
 		fault.Fail(fmt.Errorf("value %w: %d bytes, and the limit is %d (64 MiB)", ErrTooLarge, len(encoded), record.MaxBytes))
 	}
-	return t.NewCell(encoded)
+	if encoded == nil && c.text != reflect.Slice {
+		return []byte{}
+	}
+	return encoded
 }
 
-// store gives a writable entry, new or old, the value at v. For an Encoded one
-// that is a Cell, which is left holding what the entry held.
-func (c *valueCoder) store(e tree.Entry, isNew bool, v *mem.Value) {
-	switch c.kind {
-	case tree.Inline:
+// store gives a writable entry the value at v, which is not Encoded.
+func (c *valueCoder) store(e tree.Entry, v *mem.Value) {
+	if c.kind == tree.Inline {
 		c.Copy(e.Payload.Value(), v)
-	case tree.ByPointer:
+	} else {
 		*mem.Cast[*mem.Value](e.Payload) = c.Clone(v)
-	default:
-		stored, cell := mem.Cast[tree.Cell](e.Payload), mem.Cast[tree.Cell](v)
-		if isNew {
-			*stored = tree.Cell{}
-		}
-		*stored, *cell = *cell, *stored
 	}
 }

@@ -34,40 +34,61 @@ func (e *Engine) trySet(name string, k *mem.Key, v, old *mem.Value) (replaced bo
 	return k != nil && e.encodeAndPut(&op, k, v, old), nil
 }
 
-func (e *Engine) encodeAndPut(op *operation, k *mem.Key, v, old *mem.Value) (replaced bool) {
-	key := e.schema.keys.encode(op, k)
-	e.schema.keys.prepareToStore(op, key)
-	if e.schema.values.kind != tree.Encoded {
-		return e.put(op, k, key, v, old)
-	}
-	cell := e.schema.values.newCell(op, &e.entries.Tree, v)
-	defer e.entries.Tree.FreeCell(&cell) // the new value if put fails, and else the old one
-	return e.put(op, k, key, mem.Cast[mem.Value](&cell), old)
+// change is an entry that is about to be written.
+type change struct {
+	// k is needed only by leaves that hold the key as it is, and v unless the value is Encoded.
+	k     *mem.Key
+	key   node.Key
+	v     *mem.Value
+	value tree.Value
 }
 
-// put stores a value that is ready. A bulk load has no old, and does not read the old value.
-func (e *Engine) put(op *operation, k *mem.Key, key node.Key, v, old *mem.Value) (replaced bool) {
-	t, values, fill := &e.entries, &e.schema.values, tree.Fill(old == nil)
-	entry, isNew := t.Tree.Append(key, fill), true
+// encodeAndPut sets a key. A bulk load has no old, and does not read the old value.
+func (e *Engine) encodeAndPut(op *operation, k *mem.Key, v, old *mem.Value) (replaced bool) {
+	c := change{k: k, key: e.schema.keys.encode(op, k), v: v}
+	e.schema.keys.prepareToStore(op, c.key)
+	e.awaitKey(op, c.key, old != nil)
+	if e.schema.values.kind == tree.Encoded {
+		c.value = e.entries.Tree.NewValue(e.schema.values.encode(op, v))
+		defer e.entries.Tree.FreeValue(&c.value)
+	}
+	return e.put(op, &c, old)
+}
+
+func (e *Engine) put(op *operation, c *change, old *mem.Value) (replaced bool) {
+	t, fill, withRoom := &e.entries, tree.Fill(old == nil), e.withRoom(c)
+	entry, isNew := t.Tree.Append(withRoom, fill), true
 	if entry.Payload == nil {
 		var place pending.Place
-		present := t.Locate(&place, key)
+		present := t.Locate(&place, c.key)
 		replaced = present.Payload != nil
 		if replaced && old != nil {
-			values.load(op, &t.Tree, present.Payload, old)
+			e.schema.values.load(op, &t.Tree, present, old)
 		}
-		entry, isNew = t.Write(&place, key, fill)
+		entry, isNew = t.Write(&place, withRoom, fill)
 	}
-	e.complete(entry, isNew, k, key, v)
+	e.complete(entry, isNew, c)
 	return replaced
 }
 
-// complete stores the key and the value of an entry that is being written.
-func (e *Engine) complete(entry tree.Entry, isNew bool, k *mem.Key, key node.Key, v *mem.Value) {
-	if isNew {
-		e.schema.keys.store(entry.Payload, k, key.Bytes)
+// withRoom returns the key in the form that makes room for its value.
+func (e *Engine) withRoom(c *change) node.Key {
+	if e.schema.values.kind == tree.Encoded {
+		return c.key.WithRoom(c.value.Room())
 	}
-	e.schema.values.store(entry, isNew, v)
+	return c.key
+}
+
+// complete stores the key and the value of an entry that is being written.
+func (e *Engine) complete(entry tree.Entry, isNew bool, c *change) {
+	if isNew {
+		e.schema.keys.store(entry.Payload, c.k, c.key.Bytes)
+	}
+	if e.schema.values.kind == tree.Encoded {
+		e.entries.Tree.StoreValue(entry, &c.value)
+	} else {
+		e.schema.values.store(entry, c.v)
+	}
 }
 
 // Delete removes the key, and stores its value at old.
@@ -77,11 +98,12 @@ func (e *Engine) Delete(k *mem.Key, old *mem.Value) bool {
 	e.write(&op, spill.Unlimited)
 	var place pending.Place
 	key := e.schema.keys.encode(&op, k)
+	e.awaitKey(&op, key, true)
 	entry := e.entries.Locate(&place, key)
 	if entry.Payload == nil {
 		return false
 	}
-	e.schema.values.load(&op, &e.entries.Tree, entry.Payload, old)
+	e.schema.values.load(&op, &e.entries.Tree, entry, old)
 	e.entries.Remove(&place, key)
 	return true
 }
@@ -90,6 +112,7 @@ func (e *Engine) popInOperation(name string, d Direction, k *mem.Key, v *mem.Val
 	op := operation{name: name}
 	defer e.end(&op, nil)
 	e.write(&op, spill.Unlimited)
+	e.awaitStart(&op, &tree.Gap{}, d)
 	if e.entries.Len() == 0 {
 		return false
 	}

@@ -73,6 +73,7 @@ func (e *Entries) flushAtHand() {
 	b := e.buffer
 	from := b.hand
 	b.hand = tree.Gap{}
+	b.ahead.groups, b.ahead.wanted = max(b.ahead.groups-1, 0), true
 	key, found := b.firstKey(&from, tree.Forward)
 	if !found {
 		key, _ = b.firstKey(&tree.Gap{}, tree.Forward)
@@ -132,25 +133,31 @@ func (e *Entries) flushLeaf(kind changeKind, lo, hi *tree.Gap, most int) (applie
 	return applied
 }
 
-// apply makes one change to the tree. The change's entry is left with whatever
-// record is to be freed along with it.
+// apply makes one change to the tree. Any record of the change's value goes with it.
 func (e *Entries) apply(kind changeKind, key node.Key, change tree.Entry) {
 	t := &e.Tree
 	var p tree.Path
-	found := t.SeekToWrite(&p, key).Payload != nil
+	stale := t.SeekToWrite(&p, key)
+	staleBytes := entryBytes(t, key) + int64(t.ValueBytes(stale))
 	t.Own(&p)
-	if found == (kind == inserted) {
+	if (stale.Payload != nil) == (kind == inserted) {
 		fault.Corrupt("a pending write contradicts group %d", p.LeafGroup())
 	}
-	if kind == inserted {
-		t.MoveValue(t.Insert(&p, key, tree.Full), change, true)
+	switch kind {
+	case inserted:
+		t.MoveValue(t.Insert(&p, e.withRoomFor(key, change), tree.Full), change)
 		return
-	}
-	stale := t.Overwrite(&p, key)
-	e.buffer.staleBytes = max(e.buffer.staleBytes-entryBytes(t, key)-int64(t.RecordBytes(stale)), 1)
-	if kind == deleted {
+	case replaced:
+		t.MoveValue(t.Overwrite(&p, e.withRoomFor(key, change)), change)
+	default:
 		t.Delete(&p)
-	} else {
-		t.MoveValue(stale, change, false)
 	}
+	e.buffer.staleBytes = max(e.buffer.staleBytes-staleBytes, 1)
+}
+
+func (e *Entries) withRoomFor(key node.Key, value tree.Entry) node.Key {
+	if e.Tree.HasWords() {
+		return key
+	}
+	return key.WithRoom(e.Tree.Room(value))
 }

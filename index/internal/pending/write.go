@@ -48,12 +48,12 @@ func (e *Entries) locateAmongPending(at *Place, key node.Key, inTree tree.Entry)
 		}
 		return inTree
 	}
-	at.waits, at.staleBytes = e.bufferHasRoom(), entryBytes(t, key)+int64(t.RecordBytes(inTree))
+	at.waits, at.staleBytes = e.bufferHasRoom(), entryBytes(t, key)+int64(t.ValueBytes(inTree))
 	return inTree
 }
 
 // Write returns the entry at the place that Locate found for the key, for
-// writing. The caller must fill a new one, which holds nothing, before it next uses the tree.
+// writing. The caller must fill it before it next uses the tree; an Encoded value gets the key's Room.
 func (e *Entries) Write(at *Place, key node.Key, fill tree.Fill) (entry tree.Entry, isNew bool) {
 	t := &e.Tree
 	switch {

@@ -38,3 +38,15 @@ func (h *Heap) read(p piece) []byte {
 	h.table.Verify(p.group, p.offset, start, spill.AllBlocks)
 	return mem.Slice[byte](start, p.length)
 }
+
+// Fetch adds a record to what a fetch reads and waits for.
+func (h *Heap) Fetch(f *spill.Fetch, r *Ref) {
+	for at := r.location(); at.length > 0; {
+		p, unitBytes := h.nextPiece(&at), h.groupBytes
+		if p.length < h.chainBytes() {
+			unitBytes = h.cellBytes(h.classFor(p.length))
+		}
+		h.table.Ask(f, p.group, p.offset, unitBytes)
+		h.table.Await(f, p.group, p.offset, unitBytes)
+	}
+}

@@ -100,7 +100,13 @@ func (h *Heap) free(at location) {
 
 // Append appends a record to dst.
 func (h *Heap) Append(dst []byte, r *Ref) []byte {
-	at := h.locateWhole(r)
+	at := r.location()
+	// A caller cannot weigh a long read before it has seen the reference. Once wary, it fetches for itself.
+	if at.length >= h.chainBytes() && !h.NoReadAhead && !h.table.Wary() && h.table.ShouldFetch(at.length) {
+		var f spill.Fetch
+		h.Fetch(&f, r)
+		f.Wait()
+	}
 	dst = slices.Grow(dst, at.length)
 	for at.length > 0 {
 		dst = append(dst, h.read(h.nextPiece(&at))...)

@@ -71,12 +71,12 @@ func (t *Tree) append(key node.Key, fill Fill) Entry {
 		if last.keys >= last.most && last.freeLeaves > 0 && key.Word > t.knots.High && last.spills == t.Table.Spills() {
 			t.takeFreeLeaf()
 		}
-		return Entry{t.TryAppendWord(key.Word)}
+		return Entry{Payload: t.TryAppendWord(key.Word)}
 	}
 	if t.headed() && last.keys < last.most {
 		if entry := t.layouts[0].AppendHeaded(last.leaf, last.keys, node.Sought{Bytes: key.Bytes}); entry != nil {
 			t.CountAppend()
-			return Entry{entry}
+			return Entry{Payload: entry}
 		}
 	}
 	if last.spills != t.Table.Spills() || !t.followsLastKey(key) {
@@ -86,7 +86,7 @@ func (t *Tree) append(key node.Key, fill Fill) Entry {
 	if payload != nil {
 		t.CountAppend()
 	}
-	return Entry{payload}
+	return Entry{payload, last.leaf}
 }
 
 func (t *Tree) followsLastKey(key node.Key) bool {

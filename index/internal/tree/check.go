@@ -78,7 +78,7 @@ func (c *checker) subtree(at node.Child, level int) int {
 		expect(!c.headed() || l.HeadsAreRight(n), "heads that are not those of their keys", at.Group())
 		for slot := range keys {
 			expect(c.follows(l, n, slot) > 0, "keys out of order", at.Group())
-			if ref := c.valueRecord(l.Payload(n, slot)); ref != nil {
+			if ref := c.valueRecord(c.entryIn(n, slot)); ref != nil {
 				c.record(ref)
 			}
 		}

@@ -1,7 +1,6 @@
 package tree
 
 import (
-	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/spill"
 )
@@ -15,7 +14,7 @@ func (g *Geometry) companionGeometry(hasValues bool) *Geometry {
 	c := *g
 	c.leafClass = spill.Pending
 	if !hasValues {
-		c.spec.Values, c.payloadBytes, c.shapes[0].PayloadBytes = Inline, 0, 0
+		c.spec.Values, c.payloadBytes, c.shapes[0].PayloadBytes, c.shapes[0].ValueBytes = Inline, 0, 0, 0
 	}
 	c.layOut(g.layouts[0].Size(), g.layouts[1].Size())
 	return &c
@@ -49,20 +48,6 @@ func (t *Tree) OwnSlice(scan *Scan, s *Slice) (rank int) {
 	s.findPayloads()
 	scan.path[0].Slot = s.from
 	return t.Rank(&scan.path)
-}
-
-// MoveValue gives one writable entry the value of another, which is left with
-// whatever record the first had. A new entry has none.
-func (t *Tree) MoveValue(to, from Entry, isNew bool) {
-	if t.spec.Values != Encoded {
-		t.copyPayload(to, from)
-		return
-	}
-	compared, cell := mem.Cast[Cell](to.Payload), mem.Cast[Cell](from.Payload)
-	if isNew {
-		*compared = Cell{}
-	}
-	*compared, *cell = *cell, *compared
 }
 
 // Appending reports whether Append may take the next key without a search.

@@ -36,7 +36,7 @@ func (t *Tree) seekCompared(p *Path, key *mem.Key) Entry {
 		if level > 0 {
 			c = *childOf(l, n, slot)
 		} else if equal {
-			return Entry{l.Payload(n, slot)}
+			return Entry{Payload: l.Payload(n, slot)}
 		}
 	}
 	return Entry{}

@@ -23,7 +23,7 @@ func (t *Tree) Delete(p *Path) {
 		return
 	}
 	l, n, slot := &t.layouts[0], t.node(p[0].Child), p[0].Slot
-	if t.refersOutside() {
+	if t.HasRecords() {
 		t.releaseEntries(n, slot, slot+1)
 	}
 	t.countRemoval(p)

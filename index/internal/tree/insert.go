@@ -33,25 +33,28 @@ func (t *Tree) Put(key node.Key, fill Fill) (e Entry, found bool) {
 func (t *Tree) insertFound(p *Path, key node.Key, fill Fill) Entry {
 	if t.height > 0 && (t.lone && !t.words() || p[0].Slot > 0 && !t.atEdge(p, Forward)) { // so no end of the tree needs care
 		t.own(p)
-		l := &t.layouts[0]
-		if payload := l.Insert(t.node(p[0].Child), p[0].Slot, key, l.Room()); payload != nil {
+		l, n := &t.layouts[0], t.node(p[0].Child)
+		if payload := l.Insert(n, p[0].Slot, key, l.Room()); payload != nil {
 			t.countInsert(p)
-			return Entry{payload}
+			return Entry{payload, n}
 		}
 	}
 	return t.insert(p, key, fill)
 }
 
-// Overwrite returns the entry that p leads to, for writing. key, which equals its key, takes that one's place.
+// Overwrite returns the entry that p leads to, for writing. key, which equals its key, takes that one's
+// place. An Encoded value is freed, and the caller must store one that fills the key's Room.
 func (t *Tree) Overwrite(p *Path, key node.Key) Entry {
 	if !t.Table.Private() {
 		t.writable(p[0].Group())
 	}
 	if t.compared() { // other equal keys are the same in every bit
 		t.replaceCompared(p, key)
+	} else if t.spec.Values == Encoded {
+		t.resizeValue(p, key.Room())
 	}
 	t.changed()
-	return Entry{t.layout(0).Payload(t.node(p[0].Child), p[0].Slot)}
+	return t.entryAt(p)
 }
 
 // Insert adds a key in the gap that SeekToWrite found for it, and returns its
@@ -71,7 +74,7 @@ func (t *Tree) insertLong(p *Path, key node.Key, fill Fill) (e Entry) {
 			t.records.Free(t.refOf(stored))
 		}
 	}()
-	return t.insert(p, node.Key{Bytes: stored}, fill)
+	return t.insert(p, node.Key{Bytes: stored}.WithRoom(key.Room()), fill)
 }
 
 // insert is Insert of a key in the form in which it is stored.
@@ -102,7 +105,7 @@ func (t *Tree) insert(p *Path, stored node.Key, fill Fill) Entry {
 	if edge == Forward && t.height > 1 && t.leafClass == spill.Data && !t.needsRecord(stored) {
 		t.holdLastLeaf(p, fill, addsLeaf && p[0].Group() != group)
 	}
-	return Entry{payload}
+	return Entry{payload, t.node(p[0].Child)}
 }
 
 // createRoot starts the tree with one leaf.
@@ -116,7 +119,7 @@ func (t *Tree) createRoot(p *Path, stored node.Key) Entry {
 	t.height, t.knots = 1, node.Knots{Low: stored.Word - 1, High: stored.Word}
 	p[0] = node.Step{Child: t.root}
 	t.countAboveParent(p)
-	return Entry{t.layout(0).Payload(t.node(t.root), 0)}
+	return t.entryAt(p)
 }
 
 func (t *Tree) startLeafGroup(stored node.Key) {
@@ -136,7 +139,6 @@ func (t *Tree) writeAlone(s *scratch, c node.Child, stored node.Key) {
 		return
 	}
 	s.entries.Reset(l)
-	s.entries.AddKey(stored)
-	s.entries.AddPayload()
+	s.entries.AddEntry(stored)
 	l.Write(t.node(c), &s.entries, 0, 1)
 }

@@ -104,23 +104,15 @@ func (t *Tree) growParent(p *Path, edge Direction) {
 	t.own(p)
 }
 
-// makeRoom tries the cheapest way first. A group is split last, and two groups
-// of words become three, because the slack in nodes and in groups multiplies.
+// makeRoom inserts a key into the full leaf on p, in the cheapest way that works.
 func (t *Tree) makeRoom(p *Path, stored node.Key, streak streak, limit int) outcome {
 	f := t.siblings(p)
-	leaf := childRange{f.slot, f.slot + 1}
-	group := f.groupOf(f.slot)
-	fill := t.sharing
-
-	result := noFit
-	try := func(worthwhile bool, plan plan) {
-		if result == noFit && worthwhile {
-			result = t.spread(p, plan, &stored)
-		}
-	}
+	leaf, result := childRange{f.slot, f.slot + 1}, noFit
 	// A slotted leaf with room has refused a key that lacks its prefix, or is cluttered with removed keys.
-	try(t.slotted() && f.load(leaf) < limit-limit/8, plan{childRange: leaf, leaves: 1})
-	hasFreeLeaf, keys := group.len() < t.leavesPerGroup, p[0].Len()
+	if t.slotted() && f.load(leaf)+stored.Room() < limit-limit/8 {
+		result = t.spread(p, plan{childRange: leaf, leaves: 1}, &stored)
+	}
+	hasFreeLeaf, keys := f.groupOf(f.slot).len() < t.leavesPerGroup, p[0].Len()
 	if result == noFit && (hasFreeLeaf && streak.outlasts(keys) || streak.outlasts(keys*t.leavesToDivideGroup())) {
 		result = t.splitAtKey(p, stored, streak)
 	}
@@ -137,8 +129,19 @@ func (t *Tree) makeRoom(p *Path, stored node.Key, streak streak, limit int) outc
 	if t.headed() || hasFreeLeaf && !t.slotted() {
 		return t.splitLeaf(p, stored, (keys+1)/2, noStreak)
 	}
-	f = t.siblings(p) // a streak may have divided the group
-	group = f.groupOf(f.slot)
+	return t.shareOrSplit(p, &stored, t.sharing)
+}
+
+// shareOrSplit spreads the leaf on p, with the key that is added, if any, over more room. A group is
+// split last, and two groups of words become three, because the slack in nodes and in groups multiplies.
+func (t *Tree) shareOrSplit(p *Path, added *node.Key, fill sharing) outcome {
+	f := t.siblings(p)
+	leaf, group, result := childRange{f.slot, f.slot + 1}, f.groupOf(f.slot), noFit
+	try := func(worthwhile bool, plan plan) {
+		if result == noFit && worthwhile {
+			result = t.spread(p, plan, added)
+		}
+	}
 	try(group.len() < t.leavesPerGroup, plan{childRange: leaf, leaves: 2})
 	if result == noFit {
 		pair := f.withLighterLeaf(group)

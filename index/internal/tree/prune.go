@@ -111,7 +111,7 @@ func (t *Tree) obtain(c node.Child, level, from, to int) {
 }
 
 func (t *Tree) verifyChildren(n node.Node, level int, children childRange) {
-	if level == 1 && !t.refersOutside() {
+	if level == 1 && !t.HasRecords() {
 		return
 	}
 	for slot := children.from; slot < children.to; slot++ {
@@ -127,7 +127,7 @@ func (t *Tree) verifyChildren(n node.Node, level int, children childRange) {
 func (t *Tree) prune(c node.Child, level, from, to int) node.Hint {
 	l, n := t.layout(level), t.node(c)
 	if level == 0 {
-		if t.refersOutside() {
+		if t.HasRecords() {
 			t.releaseEntries(n, from, to)
 		}
 		l.Remove(n, from, to-from)
@@ -180,7 +180,7 @@ func (t *Tree) dropLeaves(f siblings, gone childRange) {
 		group := f.groupOf(slot)
 		whole := group.from >= gone.from && group.to <= gone.to
 		for ; slot < min(group.to, gone.to); slot++ {
-			if c := f.children[slot]; t.refersOutside() {
+			if c := f.children[slot]; t.HasRecords() {
 				t.releaseEntries(t.visit(c), 0, c.Len())
 			}
 			if !whole {

@@ -104,7 +104,7 @@ func (t *Tree) eachSlotRecord(n node.Node, level, slot int, visit func(*record.R
 	l := t.layout(level)
 	t.eachKeyRecord(l, n, slot, slot+1, visit)
 	if level == 0 {
-		if ref := t.valueRecord(l.Payload(n, slot)); ref != nil {
+		if ref := t.valueRecord(t.entryIn(n, slot)); ref != nil {
 			visit(ref)
 		}
 	}

@@ -139,7 +139,7 @@ func (t *Tree) NextUnverified(s *Scan, end *Gap, most int, next *Slice) bool {
 		from = max(from, to-most)
 		at.Slot = from
 	}
-	next.first, next.from, next.to = Entry{l.Payload(next.leaf, from)}, from, to
+	next.first, next.from, next.to = l.Payload(next.leaf, from), from, to
 	return from < to
 }
 

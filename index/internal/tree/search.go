@@ -13,7 +13,16 @@ import (
 type Entry struct {
 	// Payload is nil if the key is absent.
 	Payload *node.Payload
+	// leaf is set if it is slotted, since an Encoded value lies apart from its payload.
+	leaf node.Node
 }
+
+func (g *Geometry) entryIn(leaf node.Node, slot int) Entry {
+	return Entry{g.layouts[0].Payload(leaf, slot), leaf}
+}
+
+// entryAt returns the entry that p leads to, in a hot leaf.
+func (t *Tree) entryAt(p *Path) Entry { return t.entryIn(t.node(p[0].Child), p[0].Slot) }
 
 // purpose is why a key is sought.
 type purpose uint8
@@ -42,10 +51,10 @@ func (t *Tree) seek(p *Path, key node.Key, why purpose) Entry {
 		if p != nil {
 			p[0] = node.Step{Child: t.root, Slot: slot}
 		}
-		return Entry{payload}
+		return Entry{Payload: payload}
 	}
 	if t.headed() {
-		return Entry{t.FindHeaded(p, node.Sought{Bytes: key.Bytes})}
+		return Entry{Payload: t.FindHeaded(p, node.Sought{Bytes: key.Bytes})}
 	}
 	if t.slotted() {
 		return t.seekBytes(p, key.Bytes, why)
@@ -91,7 +100,9 @@ func (t *Tree) descend(key node.Key, d *descent, p *Path) (e Entry) {
 // to that child; in a leaf it returns the entry.
 func (t *Tree) search(d *descent, level int, key node.Key) (slot int, e Entry) {
 	n := t.locate(d.at)
-	if !t.words() {
+	if level == 0 && t.slotted() && d.trace == nil {
+		t.verifySearch(d.at, n, key.Bytes, d.purpose)
+	} else if !t.words() {
 		t.verify(d.at, n, spill.AllBlocks)
 	}
 	return t.searchNode(d, n, level, key)
@@ -138,7 +149,7 @@ func (t *Tree) searchNode(d *descent, n node.Node, level int, key node.Key) (slo
 	if level > 0 {
 		d.at = *childOf(l, n, slot)
 	} else if equal {
-		e = Entry{l.Payload(n, slot)}
+		e = t.entryIn(n, slot)
 	}
 	return slot, e
 }

@@ -36,6 +36,13 @@ func (f siblings) groupOf(slot int) childRange {
 
 func (f siblings) load(s childRange) int {
 	l, total := f.t.layout(0), 0
+	if f.t.slotted() && s.len() > 1 && f.t.Table.Wary() { // one read, in place of a fault for each leaf
+		var survey Survey
+		for _, c := range f.children[s.from:s.to] {
+			f.t.fetchNode(&survey, c, 0)
+		}
+		survey.Fetch.Wait()
+	}
 	for _, c := range f.children[s.from:s.to] {
 		var n node.Node
 		if f.t.slotted() {

@@ -17,6 +17,10 @@ const (
 	// maxInlineBytes leaves 8 bits of a slot's tag for the hash.
 	maxInlineBytes = 255 - node.RefBytes
 
+	// A leaf holds Encoded values of up to an eighth of its size, within these limits, and is
+	// sized for usualValueBytes. A longer value would leave much of a leaf empty.
+	minValueBytes, maxValueBytes, usualValueBytes = 32, 512, 64
+
 	wantedComparedKeys = 100 // in a leaf
 )
 
@@ -51,6 +55,7 @@ func fullGeometry(spec Spec) *Geometry {
 	g := &Geometry{spec: spec, payloadBytes: spec.Values.payloadBytes(spec.ValueType), sharing: z.sharing}
 	g.chooseShapes()
 	leafBytes := g.chooseLeaves(z)
+	g.chooseLongestValue(leafBytes)
 	innerBytes := g.chooseInners(z, leafBytes)
 	if fitted := g.fitAllocator(leafBytes); spec.NodeLines == 0 && fitted >= g.shapes[0].BytesFor(minLeafKeys) {
 		leafBytes = fitted
@@ -69,6 +74,9 @@ func (g *Geometry) chooseShapes() {
 	parent.Inner, parent.PayloadBytes = true, mem.Size[node.Child]()
 	if g.headed() {
 		parent.Kind = node.Slotted
+	}
+	if spec.Values == Encoded {
+		leaf.ValueBytes = minValueBytes
 	}
 	upper := parent
 	upper.PayloadBytes = mem.Size[branch]()
@@ -91,6 +99,8 @@ func (g *Geometry) chooseLeaves(z sizing) (leafBytes int) {
 		if lines*spec.LineBytes < wantedComparedKeys*entryBytes { // comparisons cost the same in any width, and scans cross fewer leaves
 			lines = min(2*lines, arch.MaxNodeLines)
 		}
+	} else if lines == 0 && spec.Values == Encoded {
+		lines = arch.NodeLines(spec.LineBytes, z.keyBytes+usualValueBytes)
 	} else if lines == 0 {
 		lines = arch.NodeLines(spec.LineBytes, z.keyBytes+g.payloadBytes)
 	}
@@ -103,6 +113,13 @@ func (g *Geometry) chooseLeaves(z sizing) (leafBytes int) {
 	leafBytes = g.wholeLines(max(leafBytes, g.groupBytes/z.maxLeaves))
 	g.leavesPerGroup = g.groupBytes / leafBytes
 	return leafBytes
+}
+
+func (g *Geometry) chooseLongestValue(leafBytes int) {
+	if leaf := &g.shapes[0]; g.spec.Values == Encoded {
+		spare := (leafBytes - leaf.BytesFor(minLeafKeys)) / minLeafKeys
+		leaf.ValueBytes = min(max(leafBytes/8, minValueBytes), minValueBytes+spare, maxValueBytes)
+	}
 }
 
 // chooseInners sets the inner nodes in a group and the longest key that a node holds, and returns the size of an inner node.

@@ -13,7 +13,7 @@ type Slice struct {
 	t        *Tree
 	at       node.Child
 	leaf     node.Node
-	first    Entry
+	first    *node.Payload
 	from, to int
 	// verified are the blocks of a cold leaf that this operation has verified.
 	verified spill.Blocks
@@ -55,11 +55,11 @@ func (s *Slice) verifyBlocks(blocks spill.Blocks) {
 func (s *Slice) Len() int { return s.to - s.from }
 
 // First returns entry 0.
-func (s *Slice) First() Entry { return s.first }
+func (s *Slice) First() Entry { return Entry{s.first, s.leaf} }
 
 // Entry returns entry i. The payloads are contiguous.
 func (s *Slice) Entry(i int) Entry {
-	return Entry{mem.Add(s.first.Payload, i*s.t.payloadBytes)}
+	return Entry{mem.Add(s.first, i*s.t.payloadBytes), s.leaf}
 }
 
 // KeyAt returns the address of key i, which is not slotted. The next lies KeyStride on.
@@ -116,7 +116,7 @@ func (s *Slice) Take(count int, d Direction, taken *Slice) {
 		s.Verify(s.Len()-count, s.Len())
 		*taken = *s
 		s.to -= count
-		taken.from, taken.first = s.to, s.Entry(s.Len())
+		taken.from, taken.first = s.to, s.Entry(s.Len()).Payload
 	}
 }
 
@@ -124,7 +124,7 @@ func (s *Slice) Take(count int, d Direction, taken *Slice) {
 func (s *Slice) Skip(count int) {
 	if count > 0 {
 		s.from += count
-		s.first.Payload = mem.Add(s.first.Payload, count*s.t.payloadBytes)
+		s.first = mem.Add(s.first, count*s.t.payloadBytes)
 	}
 }
 
@@ -174,7 +174,7 @@ func (s *Slice) CountBefore(key node.Key, d Direction) (count int, meets bool) {
 
 // Pause makes the slice forget its addresses. A Go pointer into memory that has
 // been unmapped is fatal once the heap grows over it.
-func (s *Slice) Pause() { s.leaf, s.first.Payload = node.Node{}, nil }
+func (s *Slice) Pause() { s.leaf, s.first = node.Node{}, nil }
 
 // Resume finds again the leaf of the slice that a scan gave last, which may have moved
 // without a change. Its entries must then be verified anew.
@@ -185,4 +185,4 @@ func (s *Slice) Resume(scan *Scan) {
 	}
 }
 
-func (s *Slice) findPayloads() { s.first.Payload = s.t.layouts[0].Payload(s.leaf, s.from) }
+func (s *Slice) findPayloads() { s.first = s.t.layouts[0].Payload(s.leaf, s.from) }

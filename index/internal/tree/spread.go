@@ -84,8 +84,7 @@ func (t *Tree) gather(r *node.Run, c node.Child, added *node.Key, slot int) {
 	if added != nil {
 		r.AddKeys(n, 0, slot)
 		r.AddPayloads(n, 0, slot)
-		r.AddKey(*added)
-		r.AddPayload()
+		r.AddEntry(*added)
 	}
 	r.AddKeys(n, slot, c.Len())
 	r.AddPayloads(n, slot, c.Len())

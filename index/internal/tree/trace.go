@@ -19,7 +19,7 @@ type Trace struct {
 func (t *Tree) Explain(key node.Key) Trace {
 	var trace Trace
 	e := t.descend(key, &descent{trace: &trace}, nil)
-	if ref := t.valueRecord(e.Payload); ref != nil {
+	if ref := t.valueRecord(e); ref != nil {
 		trace.enterRecord(t, ref)
 	}
 	return trace

@@ -75,8 +75,6 @@ type store struct {
 	sweep    sweep
 	// writePath serves the writes without an operation, to which clearing a Path would add a twentieth.
 	writePath Path
-	// cachedBatches says how often batches of lookups ask what is in the page cache.
-	cachedBatches cacheSampler
 	// cloning lets clones be made at once, though each marks the table as shared.
 	cloning sync.Mutex
 }

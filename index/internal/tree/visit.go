@@ -10,9 +10,8 @@ import (
 // operation: the OS may drop a page and read it again at any time. So a reference,
 // a count or a key, once read, can be trusted as one in memory is.
 //
-// A node of words has a checksum for every few lines, and a read verifies only the
-// blocks that it needs. A slotted node is verified whole, since its bytes say where
-// to read next.
+// A leaf, and any node of words, has a checksum for every few lines, and a lookup
+// verifies only the blocks that it needs. Other reads of a slotted node verify it whole.
 
 // leastFineBytes is the smallest node that is worth dividing into blocks.
 const leastFineBytes = 512
@@ -21,7 +20,7 @@ const leastFineBytes = 512
 func (g *Geometry) divide(shape *node.Shape, size int) spill.Division {
 	d := spill.FineUnits(size)
 	shape.SealBytes = d.Reserved()
-	if !g.spec.Budgeted || !g.words() || size < leastFineBytes || shape.BytesFor(minLeafKeys) > size {
+	if !g.spec.Budgeted || shape.Inner && !g.words() || size < leastFineBytes || shape.BytesFor(minLeafKeys) > size {
 		d = spill.WholeUnits(size)
 		shape.SealBytes = d.Reserved()
 	}
@@ -81,6 +80,24 @@ func (t *Tree) verify(c node.Child, n node.Node, blocks spill.Blocks) {
 	}
 }
 
+// verifySearch verifies what a search of a slotted leaf will read: for a scan, all of it.
+func (t *Tree) verifySearch(c node.Child, n node.Node, key []byte, why purpose) {
+	if !t.Table.HasCold() || !t.Table.IsCold(c.Group()) {
+		return
+	}
+	if why == toScan || t.spec.NoPrefixSkip {
+		t.verify(c, n, spill.AllBlocks)
+		return
+	}
+	var verified spill.Blocks
+	t.layouts[0].VerifySearch(n, c.Len(), key, func(start, end int) {
+		if blocks := t.divisions[0].Covering(start, end) &^ verified; blocks != 0 {
+			t.verify(c, n, blocks)
+			verified |= blocks
+		}
+	})
+}
+
 // LeafIsCold reports whether p leads to a leaf that is in the file.
 func (t *Tree) LeafIsCold(p *Path) bool { return t.height > 0 && t.Table.IsCold(p[0].Group()) }
 
@@ -122,5 +139,5 @@ func (s *wordSearch) entry(l *node.Layout) Entry {
 	if !s.equal {
 		return Entry{}
 	}
-	return Entry{l.Payload(s.node, s.slot)}
+	return Entry{Payload: l.Payload(s.node, s.slot)}
 }

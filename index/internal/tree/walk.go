@@ -2,7 +2,6 @@ package tree
 
 import (
 	"github.com/fpbtree/fpbtree/node"
-	"github.com/fpbtree/fpbtree/spill"
 )
 
 // Searches among words are handed to a node.Walk where the processor has one.
@@ -79,7 +78,7 @@ func (t *Tree) walk(p *Path, word int64, why purpose) Entry {
 	} else {
 		r.Walk64(&w, 1)
 	}
-	return Entry{w.Payload}
+	return Entry{Payload: w.Payload}
 }
 
 func (t *Tree) continueWalks(r *node.Route, walks *node.Walk, count int) {
@@ -106,14 +105,13 @@ func (t *Tree) walkBatch(keys []node.Key, found []Entry) {
 		stage(&t.levels[0], nil)
 	}
 	stage(nil, &t.levels[0])
-	t.adviseBatch(len(walks), func(i int) spill.Group { return walks[i].At.Group() })
 	if t.Table.HasCold() {
 		t.searchLeavesOf(walks, found)
 		return
 	}
 	stage(nil, nil)
 	for i := range walks {
-		found[i] = Entry{walks[i].Payload}
+		found[i] = Entry{Payload: walks[i].Payload}
 	}
 }
 

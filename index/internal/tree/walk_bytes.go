@@ -2,7 +2,6 @@ package tree
 
 import (
 	"github.com/fpbtree/fpbtree/node"
-	"github.com/fpbtree/fpbtree/spill"
 )
 
 // byteLevels describes a tree to each kind of walk.
@@ -30,10 +29,10 @@ func (t *Tree) seekBytes(p *Path, key []byte, why purpose) Entry {
 		return t.descend(node.Key{Bytes: key}, &descent{purpose: why}, p)
 	case wary:
 		_, leaf := t.walkBytes(&t.byteLevels.aboveLeaves, p, key)
-		return t.searchLeafWarily(p, leaf, key)
+		return t.searchLeafWarily(p, leaf, key, why)
 	default:
-		payload, _ := t.walkBytes(t.hotByteLevels(), p, key)
-		return Entry{payload}
+		payload, leaf := t.walkBytes(t.hotByteLevels(), p, key)
+		return Entry{payload, t.groupNode(leaf)}
 	}
 }
 
@@ -56,15 +55,15 @@ func (t *Tree) walkBytes(levels *[maxHeight]node.ByteLevel, p *Path, key []byte)
 }
 
 // searchLeafWarily finishes seekBytes in a leaf that may be cold. The key is not long, so it ties with none.
-func (t *Tree) searchLeafWarily(p *Path, leaf node.Child, key []byte) (e Entry) {
+func (t *Tree) searchLeafWarily(p *Path, leaf node.Child, key []byte, why purpose) (e Entry) {
 	l, n := &t.layouts[0], t.groupNode(leaf)
-	t.verify(leaf, n, spill.AllBlocks)
+	t.verifySearch(leaf, n, key, why)
 	m := l.SearchBytes(n, leaf.Hint(), key, 0, nil)
 	if p != nil {
 		p[0] = node.Step{Child: leaf, Slot: m.Slot}
 	}
 	if m.Equal {
-		e = Entry{l.Payload(n, m.Slot)}
+		e = t.entryIn(n, m.Slot)
 	}
 	return e
 }

@@ -1,0 +1,139 @@
+package spill
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"sync/atomic"
+	"time"
+)
+
+// A page fault that waits for the disk keeps its thread's P, and whatever lock its
+// goroutine holds. A system call hands the P on, and can be made outside the lock;
+// but it takes longer than a read from the page cache. So one rule covers every read
+// of the file, and all reading ahead:
+//
+//   - While the page cache has what is read, reads go straight to the mapping, and
+//     a sample of them is fetched first.
+//   - A fetch that is slow makes the file wary. Then every read is fetched first,
+//     until so many have been quick that their cost outweighs the wait.
+const (
+	// bytesPerSample are read, on average, between two samples.
+	bytesPerSample = 1 << 20
+	// A slowRead has been to the disk. Each waitPerFetch of it pays for one more fetch, up to mostFetches.
+	slowRead, waitPerFetch, mostFetches = 12 * time.Microsecond, 250 * time.Nanosecond, 1024
+	// Runs that lie within mostGapBytes of each other are read as one.
+	mostGapBytes = 8 << 10
+)
+
+// wariness is how many more quick fetches it takes to trust the page cache again.
+type wariness struct{ fetches atomic.Int32 }
+
+func (w *wariness) note(took time.Duration) {
+	if left := w.fetches.Load(); took >= slowRead {
+		w.fetches.Store(int32(min(time.Duration(left)+took/waitPerFetch, mostFetches)))
+	} else if left > 0 {
+		w.fetches.Store(left - 1)
+	}
+}
+
+func (w *wariness) wary() bool { return w.fetches.Load() > 0 }
+
+// IsCold reports whether a group is in the file.
+func (t *Table) IsCold(g Group) bool { return t.has(g) && t.entry(g).home == inFile }
+
+// Wary reports whether reads of the file have lately waited for the disk.
+func (t *Table) Wary() bool { return t.HasCold() && t.pool.file.wariness.wary() }
+
+// ShouldFetch reports whether a read of about that many bytes should be fetched first.
+func (t *Table) ShouldFetch(bytes int) bool {
+	return t.HasCold() && (t.pool.file.wariness.wary() || int(rand.Uint32()%bytesPerSample) < bytes)
+}
+
+// NothingToFetch records a read that ShouldFetch had picked, and that needs no cold group.
+func (t *Table) NothingToFetch() {
+	if t.pool != nil {
+		t.pool.file.wariness.note(0)
+	}
+}
+
+// run is the bytes [from, to) of the file.
+type run struct{ from, to int64 }
+
+// A Fetch is parts of the file that are about to be read. They are gathered under the
+// table's lock, and Wait needs no lock. The zero value is empty.
+type Fetch struct {
+	file           *file
+	asked, awaited []run
+	lastByte       [1]byte // which would otherwise be allocated for each read
+}
+
+// Ask adds part of a group, if that is cold, to what a fetch starts reading.
+func (t *Table) Ask(f *Fetch, g Group, offset, length int) { t.add(f, &f.asked, g, offset, length) }
+
+// Await adds part of a group, if that is cold, to what a fetch waits for. Some fetch must Ask for it too.
+func (t *Table) Await(f *Fetch, g Group, offset, length int) {
+	t.add(f, &f.awaited, g, offset, length)
+}
+
+func (t *Table) add(f *Fetch, runs *[]run, g Group, offset, length int) {
+	if !t.IsCold(g) {
+		return
+	}
+	f.file = &t.pool.file
+	from := f.file.offset(extent(t.entry(g).location)) + int64(offset)
+	if last := len(*runs) - 1; last >= 0 && (*runs)[last].to == from {
+		(*runs)[last].to += int64(length)
+	} else {
+		*runs = append(*runs, run{from, from + int64(length)})
+	}
+}
+
+// IsEmpty reports whether Wait has nothing to do.
+func (f *Fetch) IsEmpty() bool { return f.file == nil }
+
+// Wait starts reading what was asked for, waits for what is awaited, and empties the
+// fetch. It is only advice: the read that follows meets any failure for itself.
+func (f *Fetch) Wait() {
+	if f.IsEmpty() {
+		return
+	}
+	file, asked, awaited := f.file, joined(f.asked), joined(f.awaited)
+	*f = Fetch{asked: asked[:0], awaited: awaited[:0]}
+	page := int64(os.Getpagesize())
+	onePage := len(asked) == 1 && slices.Equal(asked, awaited) && asked[0].from/page == (asked[0].to-1)/page
+	if len(awaited) > 0 && (onePage || !file.wariness.wary()) {
+		file.wariness.note(f.timeRead(file, awaited[0]))
+		if onePage || !file.wariness.wary() {
+			return
+		}
+	}
+	file.advise(asked)
+	var longest time.Duration
+	for _, r := range awaited {
+		longest = max(longest, f.timeRead(file, r))
+	}
+	file.wariness.note(longest)
+}
+
+// joined sorts runs, and joins those that lie close together.
+func joined(runs []run) []run {
+	slices.SortFunc(runs, func(a, b run) int { return cmp.Compare(a.from, b.from) })
+	long := runs[:min(len(runs), 1)]
+	for _, r := range runs {
+		if last := &long[len(long)-1]; r.from <= last.to+mostGapBytes {
+			last.to = max(last.to, r.to)
+		} else {
+			long = append(long, r)
+		}
+	}
+	return long
+}
+
+// timeRead reads the last byte of a run.
+func (f *Fetch) timeRead(file *file, r run) time.Duration {
+	start := time.Now()
+	_, _ = file.system.ReadAt(f.lastByte[:], r.to-1)
+	return time.Since(start)
+}
