@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
@@ -31,14 +30,13 @@ func (d *slowDisk) Map(offset int64, length int) ([]byte, error) {
 	return mapped, err
 }
 
+func (*slowDisk) Probe(int64) osmem.Residence { return osmem.Coming }
+
 func (d *slowDisk) ReadAt(p []byte, offset int64) (int, error) {
 	if len(p) == 1 {
 		d.waits.Add(1)
 		if f := d.onWait.Swap(nil); f != nil {
 			(*f)()
-		}
-		for start := time.Now(); time.Since(start) < 20*time.Microsecond; {
-			runtime.Gosched()
 		}
 	}
 	return d.File.ReadAt(p, offset)

@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"math/rand/v2"
 	"os"
+	"runtime/debug"
 	"slices"
 	"sync/atomic"
 	"time"
+
+	"github.com/fpbtree/fpbtree/spill/osmem"
 )
 
 // A page fault that waits for the disk keeps its thread's P, and whatever lock its
@@ -95,26 +98,52 @@ func (f *Fetch) IsEmpty() bool { return f.file == nil }
 
 // Wait starts reading what was asked for, waits for what is awaited, and empties the
 // fetch. It is only advice: the read that follows meets any failure for itself.
-func (f *Fetch) Wait() {
+func (f *Fetch) Wait() { f.wait(false) }
+
+// Yield is Wait for a caller that holds no lock, and lets other goroutines run meanwhile.
+func (f *Fetch) Yield() { f.wait(true) }
+
+func (f *Fetch) wait(yields bool) {
 	if f.IsEmpty() {
 		return
 	}
 	file, asked, awaited := f.file, joined(f.asked), joined(f.awaited)
 	*f = Fetch{asked: asked[:0], awaited: awaited[:0]}
-	page := int64(os.Getpagesize())
-	onePage := len(asked) == 1 && slices.Equal(asked, awaited) && asked[0].from/page == (asked[0].to-1)/page
-	if len(awaited) > 0 && (onePage || !file.wariness.wary()) {
-		file.wariness.note(f.timeRead(file, awaited[0]))
-		if onePage || !file.wariness.wary() {
-			return
-		}
+	page, wary := int64(os.Getpagesize()), file.wariness.wary()
+	if len(asked) == 1 && slices.Equal(asked, awaited) && asked[0].from/page == (asked[0].to-1)/page {
+		asked = nil // the wait asks for it
 	}
-	file.advise(asked)
+	if wary {
+		file.advise(asked)
+	} else {
+		awaited = awaited[:min(len(awaited), 1)]
+	}
 	var longest time.Duration
 	for _, r := range awaited {
-		longest = max(longest, f.timeRead(file, r))
+		longest = max(longest, f.await(file, r.to-1, yields))
+		file.touch(r.to - 1)
 	}
 	file.wariness.note(longest)
+	if !wary && file.wariness.wary() {
+		file.advise(asked)
+	}
+}
+
+// await reads one byte, and returns how long that took if it may have been to the disk.
+func (f *Fetch) await(file *file, offset int64, yields bool) time.Duration {
+	residence := file.system.Probe(offset)
+	if residence == osmem.Cached {
+		return 0
+	}
+	start := time.Now()
+	if residence == osmem.Coming && yields {
+		file.turns.yield()
+	}
+	_, _ = file.system.ReadAt(f.lastByte[:], offset)
+	if residence == osmem.Coming {
+		return max(time.Since(start), slowRead)
+	}
+	return time.Since(start)
 }
 
 // joined sorts runs, and joins those that lie close together.
@@ -131,9 +160,32 @@ func joined(runs []run) []run {
 	return long
 }
 
-// timeRead reads the last byte of a run.
-func (f *Fetch) timeRead(file *file, r run) time.Duration {
-	start := time.Now()
-	_, _ = file.system.ReadAt(f.lastByte[:], r.to-1)
-	return time.Since(start)
+// advise starts reading runs of the file.
+func (f *file) advise(runs []run) {
+	f.mapping.RLock()
+	defer f.mapping.RUnlock()
+	page := int64(os.Getpagesize())
+	for _, r := range runs {
+		for _, s := range f.segments {
+			start := f.offset(s.first)
+			if from, to := max(r.from-start, 0)/page*page, min(r.to-start, int64(len(s.bytes))); from < to {
+				osmem.WillNeed(s.bytes[from:to])
+			}
+		}
+	}
+}
+
+// touch reads a byte through the mapping. Even in the page cache, a page's first fault
+// takes longer than others spin for the lock.
+func (f *file) touch(offset int64) (touched byte) {
+	f.mapping.RLock()
+	defer f.mapping.RUnlock()
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() { _ = recover() }()
+	for _, s := range f.segments {
+		if at := offset - f.offset(s.first); at >= 0 && at < int64(len(s.bytes)) {
+			touched = s.bytes[at]
+		}
+	}
+	return touched
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"math/bits"
-	"os"
 	"sync"
 	"unsafe"
 
@@ -42,6 +41,7 @@ type file struct {
 	unmapped    bool // some segment has no bytes
 	shrinking   backoff
 	wariness    wariness
+	turns       turns
 	// mapping guards changes to the segments from a Fetch, which runs outside the table's lock.
 	mapping sync.RWMutex
 }
@@ -153,21 +153,6 @@ func (f *file) read(e extent) []byte {
 func (f *file) mustRead(e extent, bytes []byte) {
 	if err := f.readInto(e, bytes); err != nil {
 		fault.Fail(fmt.Errorf("%w: reading the spill file: %w", fault.ErrCorrupt, err))
-	}
-}
-
-// advise starts reading runs of the file.
-func (f *file) advise(runs []run) {
-	f.mapping.RLock()
-	defer f.mapping.RUnlock()
-	page := int64(os.Getpagesize())
-	for _, r := range runs {
-		for _, s := range f.segments {
-			start := f.offset(s.first)
-			if from, to := max(r.from-start, 0)/page*page, min(r.to-start, int64(len(s.bytes))); from < to {
-				osmem.WillNeed(s.bytes[from:to])
-			}
-		}
 	}
 }
 

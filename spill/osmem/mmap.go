@@ -22,6 +22,8 @@ func asScratchOn(goos string, f *os.File) File {
 	return scratch{f}
 }
 
+func (f scratch) Probe(offset int64) Residence { return probe(f.File, offset) }
+
 func (scratch) PinnedByMappings() bool { return false }
 
 func (f scratch) Map(offset int64, length int) ([]byte, error) {

@@ -1,7 +1,9 @@
 package osmem
 
 import (
+	"errors"
 	"os"
+	"sync"
 
 	"golang.org/x/sys/unix"
 )
@@ -13,6 +15,36 @@ func createScratch(dir string) (*os.File, error) {
 	}
 	return createUnlinked(dir)
 }
+
+// probe reads without waiting, which from Linux 5.9 also starts the disk.
+func probe(f *os.File, offset int64) Residence {
+	p := probes.Get().(*prober)
+	defer probes.Put(p)
+	p.offset, p.found = offset, Unknown
+	if raw, err := f.SyscallConn(); err == nil {
+		_ = raw.Control(p.call) // which keeps the descriptor from being closed meanwhile
+	}
+	return p.found
+}
+
+// prober is the memory of a probe. It is pooled, so that a lookup allocates nothing.
+type prober struct {
+	offset int64
+	found  Residence
+	call   func(fd uintptr)
+}
+
+var probes = sync.Pool{New: func() any {
+	p, buffers := new(prober), [][]byte{{0}}
+	p.call = func(fd uintptr) {
+		if _, err := unix.Preadv2(int(fd), buffers, p.offset, unix.RWF_NOWAIT); err == nil {
+			p.found = Cached
+		} else if errors.Is(err, unix.EAGAIN) {
+			p.found = Coming
+		}
+	}
+	return p
+}}
 
 // Reserve turns the kernel's own huge pages off. Where they are set to "always",
 // the first frame of a slab would take 2 MiB, and released frames would be refilled.

@@ -24,6 +24,8 @@ func asScratch(f *os.File) File {
 	return scratch{f}
 }
 
+func (scratch) Probe(int64) Residence { return Unknown }
+
 func (scratch) PinnedByMappings() bool { return true }
 
 // createScratch shares the file with nobody, and has Windows delete it with its last handle.

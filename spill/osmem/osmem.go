@@ -24,7 +24,21 @@ type File interface {
 	// PinnedByMappings reports whether Truncate needs every part unmapped, as on
 	// Windows. Map then lengthens the file to the end of the part that it maps.
 	PinnedByMappings() bool
+	// Probe says whether reading a byte would wait for the disk.
+	Probe(offset int64) Residence
 }
+
+// Residence is where a byte of a file is.
+type Residence uint8
+
+const (
+	// Unknown is the answer of a system that cannot tell.
+	Unknown Residence = iota
+	// Cached means in the page cache.
+	Cached
+	// Coming means not there, and perhaps on its way.
+	Coming
+)
 
 // Intercept wraps each new scratch file, if it is set. Tests inject faults with it.
 var Intercept func(File) File
@@ -33,6 +47,7 @@ var Intercept func(File) File
 type unmapped struct{ *os.File }
 
 func (unmapped) Map(int64, int) ([]byte, error) { return nil, nil }
+func (f unmapped) Probe(offset int64) Residence { return probe(f.File, offset) }
 func (unmapped) Unmap([]byte) error             { return nil }
 func (unmapped) PinnedByMappings() bool         { return false }
 

@@ -19,8 +19,10 @@ func (e *Engine) await(op *operation, survey func(*tree.Survey)) {
 		more = s.NextRound()
 		if s.Fetch.IsEmpty() {
 			e.entries.Tree.Table.NothingToFetch()
+		} else if op.atomic {
+			s.Fetch.Wait()
 		} else {
-			e.outsideLock(op, s.Fetch.Wait)
+			e.outsideLock(op, s.Fetch.Yield)
 		}
 	}
 }

@@ -112,8 +112,6 @@ func (op *operation) trapFaults() {
 // outsideLock waits, in an operation that has not yet relied on the tree, and then begins it again.
 func (e *Engine) outsideLock(op *operation, wait func()) {
 	switch {
-	case op.atomic:
-		wait()
 	case op.stripe != nil:
 		op.stripe.RUnlock()
 		op.stripe, op.reads = nil, false
