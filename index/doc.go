@@ -40,7 +40,8 @@
 // # Saving
 //
 // [Map.Save] writes all the entries to a file, and [Map.Load] reads them back.
-// There is no log: writes since the last Save end with the process.
+// [OpenFile] gives a map that lives in a file, whose writes survive a crash.
+// [Map.Transact] changes several keys together, on any map.
 //
 // A *Map also works with encoding/json, encoding/gob and fmt. Do not embed a Map
 // in a struct: the struct would inherit those methods, and its other fields would

@@ -2,6 +2,7 @@ package index
 
 import (
 	"github.com/fpbtree/fpbtree/index/internal/engine"
+	"github.com/fpbtree/fpbtree/index/internal/mapfile"
 	"github.com/fpbtree/fpbtree/index/internal/savefile"
 	"github.com/fpbtree/fpbtree/internal/fault"
 )
@@ -12,14 +13,16 @@ var (
 	ErrClosed = engine.ErrClosed
 	// ErrTooLarge means a key over 32 KiB or a value over 64 MiB, once encoded.
 	ErrTooLarge = engine.ErrTooLarge
-	// ErrSpillFull means that neither the budget nor the spill file has room.
+	// ErrSpillFull means that neither the budget nor the disk has room.
 	ErrSpillFull = fault.ErrFull
-	// ErrCorrupt means that the spill file cannot be read or has been altered, or
-	// that a saved map is damaged or cut short.
+	// ErrCorrupt means that a spill file, a saved map, or a map's file or its log
+	// cannot be read, is damaged or is cut short.
 	ErrCorrupt = fault.ErrCorrupt
-	// ErrFormat means that what is being loaded is not a saved map, is in a newer
-	// version of the format, or has other types.
+	// ErrFormat means that what is being loaded or opened is another kind of file,
+	// is in a newer version of the format, or has other types.
 	ErrFormat = savefile.ErrFormat
+	// ErrLocked means that another map, in any process, has the file open.
+	ErrLocked = mapfile.ErrLocked
 )
 
 // Error is the failure of an operation on a map. Its field Op is the name of the

@@ -6,7 +6,6 @@ import (
 	"github.com/fpbtree/fpbtree/index/internal/engine"
 	"github.com/fpbtree/fpbtree/index/internal/method"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
-	"github.com/fpbtree/fpbtree/index/internal/valueenc"
 	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
@@ -85,10 +84,7 @@ func Open[K, V any](opts Options[K, V]) (*Map[K, V], error) {
 // open makes a map from validated options. order is nil unless there is a comparison function.
 func open[K, V any](o *Options[K, V], order tree.Order) (*Map[K, V], error) {
 	m := newMap[K, V]()
-	return m, o.common().open(m.e, types[K, V]{}, engine.Config{
-		Concurrent: o.Concurrent, CopyValues: o.CopyValues, Order: order,
-		KeyCodec: valueenc.FromCodec[K](o.KeyCodec), ValueCodec: valueenc.FromCodec[V](o.ValueCodec),
-	})
+	return m, m.e.Open(types[K, V]{}, o.config(order))
 }
 
 // Clone returns a map with the same entries and options. It copies no data:
@@ -107,6 +103,9 @@ func (m *Map[K, V]) Clone() *Map[K, V] {
 // Close, Stats and SpillErr. It does not affect clones: the memory and the file
 // that they share are freed when the last is closed. A map without a budget
 // needs no Close.
+//
+// A map in a file keeps its entries there. If Close fails, the log stays beside the file,
+// and the next OpenFile recovers from it.
 func (m *Map[K, V]) Close() error {
 	return m.writer().Close()
 }

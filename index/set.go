@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"iter"
 
 	"github.com/fpbtree/fpbtree/internal/mem"
@@ -44,7 +45,7 @@ func (m *Map[K, V]) TrySet(k K, v V) (old V, replaced bool, err error) {
 
 // SetAll is TrySet on each pair, up to the first error. Ascending keys beyond
 // the greatest one are bulk-loaded. seq may call any method of the map, and
-// sees the pairs that it has given so far.
+// sees the pairs that it has given so far. A map in a file syncs once, at the end.
 //
 //go:noinline
 func (m *Map[K, V]) SetAll(seq iter.Seq2[K, V]) error {
@@ -69,7 +70,7 @@ func (m *Map[K, V]) SetAll(seq iter.Seq2[K, V]) error {
 		}
 		return err == nil
 	})
-	return err
+	return cmp.Or(e.SyncBulk(), err)
 }
 
 // Update calls f once with k's value, if any, and atomically stores what f

@@ -1,5 +1,7 @@
 package spill
 
+import "github.com/fpbtree/fpbtree/spill/osmem"
+
 // Budget bounds the memory of a table and its clones.
 type Budget struct {
 	MemoryBytes int64
@@ -14,13 +16,17 @@ func OpenTable(groupBytes int, b Budget) (Table, error) {
 	if err != nil {
 		return Table{}, err
 	}
+	return openTable(scratch, groupBytes, b), nil
+}
+
+func openTable(system osmem.File, groupBytes int, b Budget) Table {
 	p := &pool{
 		budget: b.MemoryBytes,
 		frames: frames{size: groupBytes},
-		file:   file{system: scratch, extentBytes: groupBytes, limit: b.FileBytes},
+		file:   file{system: system, extentBytes: groupBytes, limit: b.FileBytes},
 		tables: 1,
 	}
-	return Table{groupBytes: groupBytes, pool: p}, nil
+	return Table{groupBytes: groupBytes, pool: p}
 }
 
 // Budgeted reports whether the table has a budget.
@@ -30,6 +36,9 @@ func (t *Table) Budgeted() bool { return t.pool != nil }
 func (t *Table) Err() error {
 	if t.pool == nil {
 		return nil
+	}
+	if t.pool.isLimited() && t.pool.spareExtents(Strict) < 1 {
+		return errNoRoomToCheckpoint
 	}
 	return t.pool.err
 }

@@ -33,7 +33,7 @@ func (p *pool) check() {
 				switch g := Group(number*chunkGroups + i); {
 				case e.home == inFrame && p.frames.all[e.location].group == g:
 					hot++
-				case e.home == inFile && p.file.extents.has(extent(e.location)):
+				case e.home == inFile && p.file.extents.cold.has(extent(e.location)):
 					cold++
 				case e.home != nowhere:
 					fault.Corrupt("group %d does not own its place", g)

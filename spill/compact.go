@@ -54,7 +54,7 @@ func (p *pool) compact(freedBytes int64) {
 			return
 		}
 		searched += len(p.versions[c.nextChunk])
-		finished, err := p.compactChunk(c.nextChunk, limit)
+		finished, err := p.compactChunk(c.nextChunk, extent(p.file.extents.used), limit)
 		if err != nil {
 			*c = compaction{debt: c.debt}
 			c.backoff.fail(p.file.extents.used)
@@ -67,16 +67,19 @@ func (p *pool) compact(freedBytes int64) {
 	*c = compaction{debt: c.debt}
 }
 
-// compactChunk moves a chunk's groups that lie beyond where the file would end
-// if it had no gaps. It stops when the debt reaches limit.
-func (p *pool) compactChunk(number int, limit int64) (finished bool, err error) {
+// compactChunk moves a chunk's groups that lie beyond a boundary, where the file would
+// end if it had no gaps. It stops when the debt reaches limit.
+func (p *pool) compactChunk(number int, boundary extent, limit int64) (finished bool, err error) {
 	for _, c := range p.versions[number] {
 		for i, e := range c.entries {
-			if e.home != inFile || extent(e.location) < extent(p.file.extents.used) {
+			if e.home != inFile || extent(e.location) < boundary || extent(e.location) < p.file.extents.lowestFree() {
 				continue
 			}
 			if p.compaction.debt >= limit {
 				return false, nil
+			}
+			if p.isLimited() && p.spareExtents(Unlimited) < 1 {
+				return false, errAtLimit
 			}
 			to, err := p.file.duplicate(extent(e.location))
 			if err != nil {

@@ -38,20 +38,33 @@ func (p *pool) evictDownTo(target int64) error {
 		if p.frames.inUse() <= minFrames {
 			return errTablesTooLarge
 		}
+		if err := p.spill(p.victim()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// spill moves a frame's group to the file. A clean one is there already.
+func (p *pool) spill(number frameNumber) error {
+	p.settle(number)
+	f := p.frames.all[number]
+	if f.state == clean {
+		p.file.extents.take(f.copy)
+	} else {
 		to, err := p.file.alloc()
 		if err != nil {
 			return err
 		}
-		victim := p.victim()
-		f, bytes := p.frames.all[victim], p.frames.view(victim)
-		sealed := p.seal(victim, bytes)
-		if err := p.file.write(to, bytes); err != nil {
+		f.copy, f.seal = to, p.newSeal(number)
+		f.seal.apply(p.frames.view(number))
+		if err := p.file.write(to, p.frames.view(number)); err != nil {
 			p.file.extents.free(to)
 			return err
 		}
-		p.relocate(f.group, entry{home: inFrame, location: uint32(victim), class: f.class}, to, sealed)
-		p.spills++
 	}
+	p.relocate(f.group, entry{home: inFrame, location: uint32(number), class: f.class}, f.copy, f.seal)
+	p.spills++
 	return nil
 }
 

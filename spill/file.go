@@ -71,13 +71,20 @@ func (f *file) alloc() (extent, error) {
 			}
 		}
 	}
-	for f.mappedEnd() <= e {
-		if err := f.addSegment(); err != nil {
-			return 0, fmt.Errorf("mapping the spill file: %w", err)
-		}
+	if err := f.mapUpTo(e); err != nil {
+		return 0, err
 	}
 	f.extents.take(e)
 	return e, nil
+}
+
+func (f *file) mapUpTo(last extent) error {
+	for f.mappedEnd() <= last {
+		if err := f.addSegment(); err != nil {
+			return fmt.Errorf("mapping the spill file: %w", err)
+		}
+	}
+	return nil
 }
 
 func (f *file) roundUp(size int64) int64 {
@@ -207,8 +214,13 @@ func (f *file) unmap(s *segment) error {
 	return f.system.Unmap(bytes)
 }
 
-func (f *file) close() error {
+// close closes the file, after cutting it to the last checkpoint if asked.
+func (f *file) close(cut bool) error {
 	f.mapping.Lock()
 	defer f.mapping.Unlock()
-	return errors.Join(f.unmapFrom(0), f.system.Close())
+	err := f.unmapFrom(0)
+	if size := f.offset(extent(f.extents.end())); cut && size < f.size {
+		_ = f.resize(size) // a failure loses only the space
+	}
+	return errors.Join(err, f.system.Close())
 }

@@ -1,6 +1,7 @@
 package spill
 
 import (
+	"os"
 	"unsafe"
 
 	"github.com/fpbtree/fpbtree/spill/osmem"
@@ -22,6 +23,10 @@ type frame struct {
 	group   Group
 	class   Class
 	inUse   bool
+	// Unless the frame is dirty, copy has the same group, sealed like this.
+	state frameState
+	copy  extent
+	seal  seal
 }
 
 // frames is the memory of a pool's hot groups. It lies outside the Go heap,
@@ -32,6 +37,7 @@ type frames struct {
 	idle     []frameNumber // free and resident
 	released []frameNumber // free and given back to the OS
 	used     [Pending + 1]int
+	saved    int // frames that are not dirty
 	slabs    [][]byte
 	slabRest []byte // the part of the last slab that is not yet frames
 }
@@ -89,7 +95,7 @@ func (f *frames) addFrame() error {
 
 func (f *frames) take(g Group, class Class) frameNumber {
 	number := pop(&f.idle)
-	f.all[number] = frame{f.all[number].address, g, class, true}
+	f.all[number] = frame{address: f.all[number].address, group: g, class: class, inUse: true}
 	f.used[class]++
 	return number
 }
@@ -98,6 +104,16 @@ func (f *frames) free(number frameNumber) {
 	f.all[number].inUse = false
 	f.used[f.all[number].class]--
 	f.idle = append(f.idle, number)
+}
+
+func (f *frames) setState(number frameNumber, state frameState) {
+	if f.all[number].state != dirty {
+		f.saved--
+	}
+	if state != dirty {
+		f.saved++
+	}
+	f.all[number].state = state
 }
 
 // surplus returns how many idle frames are not worth keeping.
@@ -116,10 +132,10 @@ func (f *frames) releaseIdle(room int64) {
 	keep := min(affordable, len(f.idle)-min(f.surplus(), releaseStepBytes/f.size))
 	for len(f.idle) > max(keep, 0) {
 		number := pop(&f.idle)
-		if osmem.OffHeap {
-			osmem.Release(f.view(number))
-		} else {
+		if !osmem.OffHeap {
 			f.all[number].address = nil
+		} else if f.size%os.Getpagesize() == 0 { // a file from another machine may have several groups to a page
+			osmem.Release(f.view(number))
 		}
 		f.released = append(f.released, number)
 	}

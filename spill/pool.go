@@ -13,6 +13,8 @@ type pool struct {
 	budget int64
 	frames frames
 	file   file
+	// lasting is nil if the file is scratch.
+	lasting *lasting
 
 	tables     int        // how many are open
 	versions   [][]*chunk // for each chunk number, its versions in all the tables
@@ -55,6 +57,7 @@ func (p *pool) grow(address *byte, e entry, _ int) (*byte, entry) { return addre
 // cannot, so callers call it before they change anything.
 func (p *pool) nextFrame(l Limit) []byte {
 	p.needsTrim = true
+	p.requireFileRoom(l)
 	p.requireRoom(l)
 	frame, err := p.frames.next()
 	if err != nil {
@@ -74,6 +77,10 @@ func (p *pool) take(g Group, e *entry) *byte {
 func (p *pool) makeWritable(g Group, address *byte, e entry, l Limit) (*byte, entry) {
 	shared := p.holders(g, e) > 1
 	if e.home == inFrame && !shared {
+		if number := frameNumber(e.location); p.frames.all[number].state != dirty {
+			p.requireFileRoom(l)
+			p.soil(number)
+		}
 		return address, e
 	}
 	old := e
@@ -108,6 +115,7 @@ func (p *pool) release(g Group, e entry) {
 func (p *pool) free(e entry) {
 	p.needsTrim = true
 	if e.home == inFrame {
+		p.soil(frameNumber(e.location))
 		p.frames.free(frameNumber(e.location))
 	} else {
 		p.file.extents.free(extent(e.location))
@@ -115,19 +123,22 @@ func (p *pool) free(e entry) {
 	}
 }
 
-// relocate tells every table that held g at its old location that g is now in an
-// extent, and frees the old frame or extent.
+// relocate moves a group to an extent.
 func (p *pool) relocate(g Group, old entry, to extent, s seal) {
+	p.cold[old.class]++
+	p.move(g, old, entry{home: inFile, location: uint32(to), seal: s}, unsafe.SliceData(p.file.mapped(to)))
+}
+
+// move tells every table that held g at its old location of the new one, and frees the old frame or extent.
+func (p *pool) move(g Group, old, to entry, address *byte) {
 	i := int(g % chunkGroups)
-	address := unsafe.SliceData(p.file.mapped(to))
 	for _, c := range p.versions[g/chunkGroups] {
 		if c.holds(i, old) {
 			e := c.entries[i]
-			e.home, e.location, e.seal = inFile, uint32(to), s
+			e.home, e.location, e.seal = to.home, to.location, to.seal
 			c.ownsBytes.remove(i)
 			c.set(i, address, e)
 		}
 	}
-	p.cold[old.class]++
 	p.free(old)
 }

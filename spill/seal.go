@@ -1,6 +1,7 @@
 package spill
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math"
 	"math/bits"
@@ -55,6 +56,12 @@ func (d Division) shift() uint    { return uint(d) % 32 }
 func (d Division) blocks() int    { return (d.unitBytes()-1)>>d.shift() + 1 }
 func (d Division) all() Blocks    { return AllBlocks >> (maxBlocks - d.blocks()) }
 
+// fits reports whether a division that was read from a file could be that of such a group.
+func (d Division) fits(groupBytes int) bool {
+	unitBytes := d.unitBytes()
+	return unitBytes > SumBytes && unitBytes <= groupBytes && (d == WholeUnits(unitBytes) || d == FineUnits(unitBytes))
+}
+
 // Reserved returns how many bytes at the end of each unit its checksums overwrite.
 func (d Division) Reserved() int { return d.blocks() * SumBytes }
 
@@ -92,6 +99,15 @@ func (t *Table) Divide(g Group, d Division) {
 		c, i := t.own(g)
 		c.entries[i].division = d
 	}
+}
+
+// Holds reports whether the table has such a group.
+func (t *Table) Holds(g Group, class Class, d Division) bool {
+	if !t.has(g) {
+		return false
+	}
+	e := t.entry(g)
+	return e.home != nowhere && e.class == class && (t.pool == nil || cmp.Or(e.division, WholeUnits(t.groupBytes)) == d)
 }
 
 // Verify fails if a group is cold, and one of these blocks of a unit is not as it
@@ -136,11 +152,15 @@ func (s seal) verifyGroup(g Group, bytes []byte) {
 	}
 }
 
-// seal writes the checksums into a frame that is about to be spilled. Its stamp does
+// newSeal returns the seal for a frame that is about to be written. Its stamp does
 // not recur within 2³²−1 spills.
-func (p *pool) seal(f frameNumber, bytes []byte) seal {
+func (p *pool) newSeal(f frameNumber) seal {
 	p.lastStamp = p.lastStamp%math.MaxUint32 + 1
-	s := seal{p.lastStamp, p.divisionOf(f)}
+	return seal{p.lastStamp, p.divisionOf(f)}
+}
+
+// apply writes the checksums into a group.
+func (s seal) apply(bytes []byte) {
 	var sums [maxBlocks]uint32
 	for offset, size := 0, s.division.unitBytes(); offset+size <= len(bytes); offset += size {
 		unit := bytes[offset:][:size]
@@ -149,7 +169,6 @@ func (p *pool) seal(f frameNumber, bytes []byte) seal {
 			binary.LittleEndian.PutUint32(unit[size-s.division.Reserved()+i*SumBytes:], sum)
 		}
 	}
-	return s
 }
 
 // divisionOf returns the division of the group in a frame.

@@ -1,9 +1,9 @@
 package spill
 
 // shrinkTo returns the size that the file should be cut to now: its present size,
-// unless enough of its end is free. One cut takes about releaseStepBytes + freedBytes
+// unless enough of its end is free. One cut takes about cutBytes
 // at most, unless the file is empty or shrinks by whole segments.
-func (f *file) shrinkTo(freedBytes int64) int64 {
+func (f *file) shrinkTo(cutBytes int64) int64 {
 	end := f.extents.end()
 	if !f.shrinking.allows(end) {
 		return f.size
@@ -17,7 +17,7 @@ func (f *file) shrinkTo(freedBytes int64) int64 {
 		return f.size
 	}
 	if !f.system.PinnedByMappings() {
-		return max(needed, f.roundUp(f.size-releaseStepBytes-max(freedBytes, 0)))
+		return max(needed, f.roundUp(f.size-cutBytes))
 	}
 	for _, s := range f.segments { // such a file grows and shrinks by whole segments
 		if f.offset(s.first) >= roomy {
@@ -29,11 +29,11 @@ func (f *file) shrinkTo(freedBytes int64) int64 {
 
 // shrink cuts off some of the free end of the file, and reports whether that
 // has changed the addresses of the rest. A failure loses nothing but the space.
-func (f *file) shrink(freedBytes int64) (remapped bool) {
+func (f *file) shrink(cutBytes int64) (remapped bool) {
 	if f.shrinking.allows(f.extents.end()) {
 		f.shrinking = backoff{}
 	}
-	size := f.shrinkTo(freedBytes)
+	size := f.shrinkTo(cutBytes)
 	if size == f.size {
 		return false
 	}

@@ -6,6 +6,8 @@ type Side interface {
 	Clone() Side
 	// Bytes returns the memory that the Side holds. Under a budget it must not vary.
 	Bytes() int
+	// Append appends at least one byte, from which Stored.Restore can have it made again.
+	Append(dst []byte) []byte
 }
 
 // Note returns the word that the caller keeps for a group; at first 0. Like a
@@ -61,4 +63,15 @@ func sideBytes(side Side) int {
 		return 0
 	}
 	return side.Bytes()
+}
+
+// Sides yields the groups that have side data.
+func (t *Table) Sides(yield func(Group) bool) {
+	for number := range t.directory {
+		for i, side := range t.directory.chunk(number).sides {
+			if side != nil && !yield(Group(number*chunkGroups+i)) {
+				return
+			}
+		}
+	}
 }

@@ -8,6 +8,7 @@
 //     extent of the file. To spill a group makes it cold; to promote it, hot.
 //   - A Table gets its memory from one of two backends: the Go heap, or a pool,
 //     which is the budget, frames and file that it shares with its clones.
+//   - The file is scratch, unless the table is lasting and takes checkpoints.
 //
 // Nothing here locks. A Table that cannot read or allocate a group panics;
 // Table.Recover turns that, or a fault in the mapped file, into an error.

@@ -17,19 +17,23 @@ func (t *Table) Trim() {
 // trim restores the budget, and takes one bounded step of each kind of
 // housekeeping. What is left waits for the next trim.
 func (p *pool) trim() {
-	groups := p.frames.inUse() + p.file.extents.used
+	groups := p.groups()
 	freed := p.groupsAtTrim - groups
 	p.groupsAtTrim = groups
 
 	p.keepBudget()
 	p.frames.releaseIdle(p.budget - p.usedBytes())
+	p.needsTrim = p.err != nil || p.frames.surplus() > 0
+	if p.lasting != nil { // whose owner compacts it
+		return
+	}
 	if freed >= 0 { // a table that is growing fills the gaps by itself
 		p.compact(p.frames.bytes(freed))
 	}
 	// An empty file that is refusing writes would be grown and mapped again by the next attempt.
 	refusing := p.err != nil && p.file.extents.used == 0
-	if !refusing && p.file.shrink(p.frames.bytes(freed)) {
+	if !refusing && p.file.shrink(releaseStepBytes+p.frames.bytes(max(freed, 0))) {
 		p.refreshAddresses()
 	}
-	p.needsTrim = p.err != nil || p.frames.surplus() > 0 || p.compactionDue() || p.file.shrinkTo(0) < p.file.size
+	p.needsTrim = p.err != nil || p.frames.surplus() > 0 || p.compactionDue() || p.file.shrinkTo(releaseStepBytes) < p.file.size
 }

@@ -29,5 +29,5 @@ func (t *Table) Room() (budget, left, stored int64) { return t.backend().room() 
 
 func (p *pool) room() (budget, left, stored int64) {
 	left = p.budget - p.bookkeeping() - p.frames.bytes(p.frames.spillingLast()+p.cold[Routing])
-	return p.budget, left, p.frames.bytes(p.frames.inUse() + p.file.extents.used)
+	return p.budget, left, p.frames.bytes(p.groups())
 }

@@ -75,5 +75,5 @@ func (p *pool) dropTable() error {
 		return nil
 	}
 	p.frames.close()
-	return p.file.close()
+	return p.file.close(p.lasting != nil && p.lasting.cutAtClose)
 }

@@ -47,3 +47,16 @@ func Recover(panicked any) error {
 	f, _ := panicked.(failure)
 	return f.err
 }
+
+// Catch runs f, and returns the error that it gives to Fail, or nil.
+func Catch(f func()) (err error) {
+	defer func() {
+		if panicked := recover(); panicked != nil {
+			if err = Recover(panicked); err == nil {
+				panic(panicked)
+			}
+		}
+	}()
+	f()
+	return nil
+}

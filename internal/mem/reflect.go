@@ -1,7 +1,9 @@
 package mem
 
 import (
+	"fmt"
 	"reflect"
+	"strings"
 	"unsafe"
 )
 
@@ -23,3 +25,21 @@ func AddressOf(v reflect.Value) *byte { return (*byte)(v.Addr().UnsafePointer())
 
 // Elements returns the address of a slice's first element.
 func Elements(slice reflect.Value) *byte { return (*byte)(slice.UnsafePointer()) }
+
+// Layout describes how a pointer-free type lies in memory, as in "16{A int32 at 0; B int64 at 8}".
+func Layout(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.Array:
+		return fmt.Sprintf("[%d]%s", t.Len(), Layout(t.Elem()))
+	case reflect.Struct:
+		fields := make([]string, t.NumField())
+		for i := range fields {
+			fields[i] = fmt.Sprintf("%s %s at %d", t.Field(i).Name, Layout(t.Field(i).Type), t.Field(i).Offset)
+		}
+		return fmt.Sprintf("%d{%s}", t.Size(), strings.Join(fields, "; "))
+	case reflect.Int, reflect.Uint, reflect.Uintptr:
+		return fmt.Sprint(t.Kind(), t.Bits())
+	default:
+		return t.Kind().String()
+	}
+}

@@ -63,3 +63,6 @@ func CreateScratch(dir string) (File, error) {
 	}
 	return asScratch(f), nil
 }
+
+// Wrap returns the File of one that is open for reading and writing, and that may last.
+func Wrap(f *os.File) File { return asScratch(f) }

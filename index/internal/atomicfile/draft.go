@@ -24,7 +24,8 @@ func draftName(number int) string { return fmt.Sprintf(".fpbtree-save-%d.tmp", n
 const sweepGap = 16
 
 var (
-	errLocked  = errors.New("another open file holds the lock")
+	// ErrLocked is the failure of TryLock.
+	ErrLocked  = errors.New("another open file holds the lock")
 	errRemoved = errors.New("its temporary file was removed while it was being written")
 )
 
@@ -41,7 +42,7 @@ func newDraft(dir *os.Root) (draft, error) {
 		}
 		// Where locks do not work, no sweep can take the file either.
 		d := draft{file, dir, name}
-		if !errors.Is(tryLock(file), errLocked) && !errors.Is(d.checkName(), errRemoved) {
+		if !errors.Is(TryLock(file), ErrLocked) && !errors.Is(d.checkName(), errRemoved) {
 			return d, nil
 		}
 		_ = file.Close() // another save's sweep came first, and removes it
@@ -70,7 +71,7 @@ func sweep(dir *os.Root) {
 		if err != nil {
 			continue
 		}
-		if tryLock(file) == nil {
+		if TryLock(file) == nil {
 			_ = draft{file, dir, name}.close()
 		} else {
 			_ = file.Close()

@@ -12,12 +12,15 @@ import (
 func Open(path string) (*os.File, error) { return os.Open(path) }
 
 func createPrivate(dir *os.Root, name string) (*os.File, error) {
-	return dir.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	return dir.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
 }
 
-// syncRename makes the rename durable, if the file system can sync a directory.
-func (d draft) syncRename() error {
-	dir, err := d.dir.Open(".")
+// OpenToWrite opens a file for reading and writing, in a way that lets it be renamed meanwhile.
+func OpenToWrite(path string) (*os.File, error) { return os.OpenFile(path, os.O_RDWR, 0) }
+
+// syncName makes a file's name durable, if the file system can sync a directory.
+func syncName(in *os.Root, _ *os.File) error {
+	dir, err := in.Open(".")
 	if err != nil {
 		return err
 	}

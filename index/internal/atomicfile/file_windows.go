@@ -17,6 +17,14 @@ func Open(path string) (*os.File, error) {
 	return openShared(path, windows.GENERIC_READ, windows.OPEN_EXISTING, nil)
 }
 
+// OpenToWrite opens a file for reading and writing, in a way that lets it be renamed meanwhile.
+func OpenToWrite(path string) (*os.File, error) {
+	return openShared(path, windows.GENERIC_READ|windows.GENERIC_WRITE, windows.OPEN_EXISTING, nil)
+}
+
+// Unlock does nothing, since no other process gets a copy of the handle.
+func Unlock(*os.File) {}
+
 // createPrivate gives the file an access list of one user, as Windows ignores a mode.
 func createPrivate(dir *os.Root, name string) (*os.File, error) {
 	user, err := windows.GetCurrentProcessToken().GetTokenUser()
@@ -48,13 +56,13 @@ func openShared(path string, access, disposition uint32, security *windows.Secur
 	return os.NewFile(uintptr(handle), path), nil
 }
 
-// tryLock takes a lock that lasts until file is closed or its process dies.
-func tryLock(file *os.File) error {
+// TryLock takes a lock that lasts until file is closed or its process dies.
+func TryLock(file *os.File) error {
 	// A locked byte cannot be read, so it is one far past the end.
 	at := windows.Overlapped{OffsetHigh: math.MaxInt32}
 	err := windows.LockFileEx(windows.Handle(file.Fd()), windows.LOCKFILE_EXCLUSIVE_LOCK|windows.LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, &at)
 	if errors.Is(err, windows.ERROR_LOCK_VIOLATION) {
-		return errLocked
+		return ErrLocked
 	}
 	return err
 }
@@ -75,6 +83,6 @@ func keepAccess(file *os.File, path string) error {
 	return windows.SetKernelObjectSecurity(handle, list, old)
 }
 
-// syncRename makes the rename durable. Windows cannot sync a directory that is
+// syncName makes a file's name durable. Windows cannot sync a directory that is
 // open for reading, but syncing a file also writes its metadata.
-func (d draft) syncRename() error { return syncFile(d.file) }
+func syncName(_ *os.Root, file *os.File) error { return syncFile(file) }

@@ -9,11 +9,15 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// tryLock takes a lock that lasts until file is closed or its process dies.
-func tryLock(file *os.File) error {
+// TryLock takes a lock that lasts until file is closed or its process dies.
+func TryLock(file *os.File) error {
 	err := unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB)
 	if errors.Is(err, unix.EWOULDBLOCK) {
-		return errLocked
+		return ErrLocked
 	}
 	return err
 }
+
+// Unlock ends a lock at once. Closing the file would not, while a child that is
+// being started still has a copy of the descriptor.
+func Unlock(file *os.File) { _ = unix.Flock(int(file.Fd()), unix.LOCK_UN) }

@@ -7,4 +7,8 @@ import (
 	"os"
 )
 
-func tryLock(*os.File) error { return errors.ErrUnsupported }
+// TryLock fails, since this system has no locks.
+func TryLock(*os.File) error { return errors.ErrUnsupported }
+
+// Unlock does nothing.
+func Unlock(*os.File) {}

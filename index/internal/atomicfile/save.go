@@ -32,7 +32,7 @@ func Save(path string, write func(io.Writer) error) error {
 var syncFile = (*os.File).Sync
 
 func save(path string, write func(io.Writer) error) (err error) {
-	if path, err = followLinks(path); err != nil {
+	if path, err = FollowLinks(path); err != nil {
 		return err
 	}
 	dirPath, name := filepath.Split(path)
@@ -64,16 +64,16 @@ func save(path string, write func(io.Writer) error) (err error) {
 	if err := d.rename(name); err != nil {
 		return err
 	}
-	return d.syncRename()
+	return syncName(d.dir, d.file)
 }
 
 const maxLinks = 255
 
 var errIrregular = errors.New("not the name of a regular file")
 
-// followLinks returns the path of the regular file that opening path would
+// FollowLinks returns the path of the regular file that opening path would
 // reach. Unlike filepath.EvalSymlinks, it accepts a missing target.
-func followLinks(path string) (string, error) {
+func FollowLinks(path string) (string, error) {
 	for range maxLinks {
 		dir, name := filepath.Split(path)
 		info, err := os.Lstat(path)

@@ -30,7 +30,7 @@ func (e *Engine) cloneInOperation(name string, clone *Engine, limit spill.Limit,
 	if e.member == nil {
 		e.read(&op)
 	} else {
-		e.write(&op, limit)
+		e.writeUnlogged(&op, limit)
 		e.entries.Tree.Table.RequireRoom()
 	}
 	e.copyInto(clone)

@@ -8,11 +8,11 @@ package engine
 
 import (
 	"cmp"
+	"errors"
 
 	"github.com/fpbtree/fpbtree/index/internal/pending"
 	"github.com/fpbtree/fpbtree/index/internal/rwlock"
 	"github.com/fpbtree/fpbtree/index/internal/tree"
-	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/spill"
 )
 
@@ -24,6 +24,8 @@ type Engine struct {
 	lock *rwlock.Lock
 	// member is set under a budget.
 	member *member
+	// file is set in a map that OpenFile made.
+	file *file
 
 	route      route
 	concurrent bool
@@ -123,16 +125,21 @@ func (e *Engine) Close() (err error) {
 	if e.closed {
 		return nil
 	}
+	if e.writes.writing() {
+		panic(concurrentWrites)
+	}
 	e.closed = true
 	if !e.concurrent {
 		e.route = viaOperation
 	}
+	var unsaved error
+	if e.file != nil {
+		unsaved = e.file.Close()
+	}
 	e.entries.Clear()
 	if e.member != nil {
 		e.member.cleanup.Stop()
-		if err := e.member.leave(); err != nil {
-			fault.Fail(err)
-		}
+		failOn(errors.Join(unsaved, e.member.leave()))
 	}
 	return nil
 }

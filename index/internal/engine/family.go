@@ -1,10 +1,14 @@
 package engine
 
 import (
+	"errors"
 	"runtime"
+	"slices"
 	"sync/atomic"
 
 	"github.com/fpbtree/fpbtree/index/internal/rwlock"
+	"github.com/fpbtree/fpbtree/index/internal/vfs"
+	"github.com/fpbtree/fpbtree/index/internal/wal"
 	"github.com/fpbtree/fpbtree/spill"
 )
 
@@ -13,6 +17,12 @@ import (
 type family struct {
 	lock    *rwlock.Lock
 	members atomic.Int32 // that are open
+	// files are those that OpenFile opened.
+	files []vfs.File
+}
+
+func (f *family) isAt(path string) bool {
+	return slices.ContainsFunc(f.files, func(file vfs.File) bool { return file.IsAt(path) })
 }
 
 // member is what it takes to close a map that has become unreachable, and so
@@ -21,6 +31,8 @@ type member struct {
 	family  *family
 	table   *spill.Table
 	cleanup runtime.Cleanup
+	// log is that of a map in a file.
+	log *wal.Log
 }
 
 func (f *family) add(e *Engine) *member {
@@ -30,15 +42,28 @@ func (f *family) add(e *Engine) *member {
 	return m
 }
 
+// keep makes the member that of a map in a file. Its background work counts as
+// one more member, so that every call takes the lock.
+func (m *member) keep(log *wal.Log) {
+	m.log = log
+	m.family.members.Add(1)
+}
+
 // leave closes the member's table. The last but one to leave must have finished
 // with the budget by the time that the last finds itself alone, and stops locking.
 func (m *member) leave() error {
 	defer m.family.members.Add(-1)
+	if m.log != nil {
+		defer m.family.members.Add(-1)
+	}
 	return m.table.Close()
 }
 
 func (m *member) abandon() {
 	m.family.lock.Lock()
 	defer m.family.lock.Unlock()
+	if m.log != nil { // the next opening replays it
+		_ = errors.Join(m.log.SyncAll(), m.log.Close())
+	}
 	_ = m.leave() // nobody is left to tell
 }

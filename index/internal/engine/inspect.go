@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"cmp"
+
 	"github.com/fpbtree/fpbtree/index/internal/tree"
 	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/internal/mem"
@@ -52,7 +54,11 @@ func (e *Engine) SpillErr() error {
 	op := operation{name: "SpillErr"}
 	defer e.end(&op, nil)
 	e.lockToRead(&op)
-	if err := e.entries.Tree.Table.Err(); err != nil {
+	err := e.entries.Tree.Table.Err()
+	if e.file != nil {
+		err = cmp.Or(e.file.Err(), err)
+	}
+	if err != nil {
 		return &fault.Error{Op: "spill", Err: err}
 	}
 	return nil

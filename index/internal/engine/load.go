@@ -53,8 +53,17 @@ func (e *Engine) replace(name string, from source) (err error) {
 	op := operation{name: name}
 	defer e.end(&op, &err)
 	e.write(&op, spill.Strict)
-	e.swapEntries(fresh)
+	e.takeEntries(fresh)
 	return nil
+}
+
+// takeEntries is swapEntries for good: in a file, durably or not at all.
+func (e *Engine) takeEntries(clone *Engine) {
+	e.swapEntries(clone)
+	if err := fault.Catch(func() { e.prepareToCommit(true) }); err != nil {
+		e.swapEntries(clone)
+		fault.Fail(err)
+	}
 }
 
 func (e *Engine) emptiedClone(name string) (*Engine, error) {
@@ -100,7 +109,7 @@ func (e *Engine) addIfEmpty(name string, b savefile.Batch) (done bool, err error
 	if e.entries.Len() > 0 {
 		return false, nil
 	}
-	e.swapEntries(fresh)
+	e.takeEntries(fresh)
 	return true, nil
 }
 
@@ -123,6 +132,7 @@ func (e *Engine) putOrUndo(name string, b savefile.Batch) (err error) {
 		}
 	}()
 	e.putEach(&op, b, func(*mem.Key) {})
+	e.prepareToCommit(true)
 	done = true
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"runtime/debug"
 
+	"github.com/fpbtree/fpbtree/index/internal/mapfile"
 	"github.com/fpbtree/fpbtree/index/internal/rwlock"
 	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/internal/mem"
@@ -37,8 +38,12 @@ type operation struct {
 	reads  bool
 	// locked means that it has the write lock, and marked that it has called BeginWriting.
 	writes, locked, marked bool
+	// logs means that it is a write to a map in a file.
+	logs bool
 	// atomic means that it makes several changes, and so may not let go of the lock.
 	atomic bool
+	// undone means that it has taken its changes back, and inBulk that a later call will sync them.
+	undone, inBulk bool
 	// trapping means that faults panic; wasTrapping is the caller's own setting.
 	trapping, wasTrapping bool
 }
@@ -69,6 +74,15 @@ func (e *Engine) lockToRead(op *operation) {
 
 // write begins a write, which may take memory up to that limit while spilling is failing.
 func (e *Engine) write(op *operation, limit spill.Limit) {
+	e.writeUnlogged(op, limit)
+	if e.file != nil {
+		failOn(e.file.Log().Err())
+		op.logs = true
+	}
+}
+
+// writeUnlogged is write for a call that changes no entry.
+func (e *Engine) writeUnlogged(op *operation, limit spill.Limit) {
 	e.lockToWrite(op)
 	e.checkOpen()
 	e.BeginWriting()
@@ -120,7 +134,7 @@ func (e *Engine) outsideLock(op *operation, wait func()) {
 	case op.locked:
 		e.EndWriting()
 		e.lock.Unlock()
-		op.writes, op.locked = false, false
+		op.writes, op.logs, op.locked = false, false, false
 		wait()
 		e.write(op, op.limit)
 	default:
@@ -142,6 +156,10 @@ func (e *Engine) end(op *operation, err *error) {
 	if op.writes {
 		e.finishWrite(op)
 	}
+	var receipt mapfile.Receipt
+	if op.logs {
+		receipt = e.file.endCall(panicked == nil && !op.undone)
+	}
 	if op.trapping {
 		debug.SetPanicOnFault(op.wasTrapping)
 	}
@@ -154,8 +172,11 @@ func (e *Engine) end(op *operation, err *error) {
 		e.lock.Unlock()
 	}
 	runtime.KeepAlive(e) // its cleanup would unmap what the operation reads
+	if op.logs && panicked == nil {
+		cause = receipt.Wait(!op.inBulk)
+	}
 	switch {
-	case panicked == nil:
+	case panicked == nil && cause == nil:
 	case cause == nil:
 		panic(panicked)
 	case err == nil:

@@ -29,11 +29,15 @@ func (e *Engine) GetInOperation(name string, k *mem.Key, v *mem.Value, err *erro
 	op := operation{name: name}
 	defer e.end(&op, err)
 	e.read(&op)
-	key := e.schema.keys.encode(&op, k)
-	e.awaitKey(&op, key, v != nil)
+	return e.get(&op, k, v)
+}
+
+func (e *Engine) get(op *operation, k *mem.Key, v *mem.Value) bool {
+	key := e.schema.keys.encode(op, k)
+	e.awaitKey(op, key, v != nil)
 	entry := e.entries.Find(key)
 	if entry.Payload != nil && v != nil {
-		e.schema.values.load(&op, &e.entries.Tree, entry, v)
+		e.schema.values.load(op, &e.entries.Tree, entry, v)
 	}
 	return entry.Payload != nil
 }

@@ -43,7 +43,8 @@ type Schema struct {
 	id        schemaID
 	isDefault bool
 
-	batches sync.Pool // of *batchMemory
+	batches      sync.Pool // of *batchMemory
+	transactions sync.Pool // of *Transaction
 	// empty answers reads of the zero Map, which must not change it.
 	empty Engine
 }

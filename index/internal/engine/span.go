@@ -51,5 +51,6 @@ func (e *Engine) Clear(b *Bounds) int {
 	defer e.end(&op, nil)
 	e.write(&op, spill.Unlimited)
 	e.awaitBounds(&op, b)
+	e.logClear(&op, b)
 	return e.entries.DeleteBetween(&b.lo, &b.hi)
 }

@@ -41,14 +41,15 @@ func (e *Engine) Update(name string, k *mem.Key, v *mem.Value, f func(found bool
 			t.Tree.Table.SetLimit(spill.Unlimited)
 		}
 		if found {
+			e.logDelete(&op, key)
 			t.Remove(&place, key)
 		}
 		return
 	}
 	keys.prepareToStore(&op, key)
 	c := change{k: k, key: key, v: v}
+	e.prepare(&op, &c)
 	if values.kind == tree.Encoded {
-		c.value = t.Tree.NewValue(values.encode(&op, v))
 		defer t.Tree.FreeValue(&c.value)
 	}
 	entry, isNew := t.Write(&place, e.withRoom(&c), tree.Full)
@@ -76,6 +77,8 @@ func (e *Engine) callBack(op *operation, f func(bool) bool, found bool) (keep bo
 // callUnlocked lets the callback use clones. A plain map locks only to keep them
 // from moving its groups, and a place names groups by number, so it stays valid.
 func (e *Engine) callUnlocked(op *operation, f func(bool) bool, found bool) (keep bool) {
+	e.setInCall(true)
+	defer e.setInCall(false)
 	op.locked = false
 	e.lock.Unlock()
 	defer e.lockToWrite(op)

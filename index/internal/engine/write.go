@@ -28,7 +28,7 @@ func (e *Engine) SetInBulk(k *mem.Key, v *mem.Value) error {
 }
 
 func (e *Engine) trySet(name string, k *mem.Key, v, old *mem.Value) (replaced bool, err error) {
-	op := operation{name: name}
+	op := operation{name: name, inBulk: old == nil}
 	defer e.end(&op, &err)
 	e.write(&op, spill.Strict)
 	return k != nil && e.encodeAndPut(&op, k, v, old), nil
@@ -43,16 +43,31 @@ type change struct {
 	value tree.Value
 }
 
-// encodeAndPut sets a key. A bulk load has no old, and does not read the old value.
 func (e *Engine) encodeAndPut(op *operation, k *mem.Key, v, old *mem.Value) (replaced bool) {
-	c := change{k: k, key: e.schema.keys.encode(op, k), v: v}
+	return e.set(op, k, e.schema.keys.encode(op, k), v, old)
+}
+
+// set sets a key. A bulk load has no old, and does not read the old value.
+func (e *Engine) set(op *operation, k *mem.Key, key node.Key, v, old *mem.Value) (replaced bool) {
+	c := change{k: k, key: key, v: v}
 	e.schema.keys.prepareToStore(op, c.key)
 	e.awaitKey(op, c.key, old != nil)
+	e.prepare(op, &c)
 	if e.schema.values.kind == tree.Encoded {
-		c.value = e.entries.Tree.NewValue(e.schema.values.encode(op, v))
 		defer e.entries.Tree.FreeValue(&c.value)
 	}
 	return e.put(op, &c, old)
+}
+
+// prepare logs a change, and readies its value. The caller frees that, if it is Encoded.
+func (e *Engine) prepare(op *operation, c *change) {
+	if e.schema.values.kind != tree.Encoded {
+		e.logSet(op, c.key, nil, c.v)
+		return
+	}
+	encoded := e.schema.values.encode(op, c.v)
+	e.logSet(op, c.key, encoded, nil)
+	c.value = e.entries.Tree.NewValue(encoded)
 }
 
 func (e *Engine) put(op *operation, c *change, old *mem.Value) (replaced bool) {
@@ -96,14 +111,22 @@ func (e *Engine) Delete(k *mem.Key, old *mem.Value) bool {
 	op := operation{name: "Delete"}
 	defer e.end(&op, nil)
 	e.write(&op, spill.Unlimited)
-	var place pending.Place
 	key := e.schema.keys.encode(&op, k)
 	e.awaitKey(&op, key, true)
+	return e.remove(&op, key, old)
+}
+
+// remove removes a key, and stores its value at old unless that is nil.
+func (e *Engine) remove(op *operation, key node.Key, old *mem.Value) bool {
+	var place pending.Place
 	entry := e.entries.Locate(&place, key)
 	if entry.Payload == nil {
 		return false
 	}
-	e.schema.values.load(&op, &e.entries.Tree, entry, old)
+	if old != nil {
+		e.schema.values.load(op, &e.entries.Tree, entry, old)
+	}
+	e.logDelete(op, key)
 	e.entries.Remove(&place, key)
 	return true
 }
@@ -116,9 +139,15 @@ func (e *Engine) popInOperation(name string, d Direction, k *mem.Key, v *mem.Val
 	if e.entries.Len() == 0 {
 		return false
 	}
+	if e.file != nil {
+		e.file.MakeRoom(0)
+	}
 	var p tree.Path
 	first := e.entries.OwnFirst(&p, d)
 	e.loadFirst(&op, &first, k, v)
+	if e.file != nil {
+		e.logDelete(&op, first.Key(op.arena().free(), 0))
+	}
 	e.entries.Tree.Delete(&p)
 	return true
 }

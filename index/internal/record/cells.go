@@ -72,6 +72,8 @@ func (*cellGroup) Bytes() int { return mem.Size[cellGroup]() }
 
 func (c *cellGroup) freeCells() int { return cellsPerGroup[c.class] - int(c.used) }
 
+func (c *cellGroup) isSparse() bool { return c.freeCells()*4 >= cellsPerGroup[c.class] }
+
 func (c *cellGroup) firstFree() int {
 	word := 0
 	for ^c.taken[word] == 0 {
@@ -135,7 +137,7 @@ func (h *Heap) freeCell(g spill.Group, cell int) {
 	filling := &h.index.classes[c.class].filling
 	if c.sparse {
 		h.index.freeBytes += int64(h.cellBytes(c.class))
-	} else if *filling != link(g+1) && c.freeCells()*4 >= cellsPerGroup[c.class] {
+	} else if *filling != link(g+1) && c.isSparse() {
 		h.list(g, c)
 	}
 	if c.used == 0 {

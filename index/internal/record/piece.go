@@ -8,8 +8,8 @@ import (
 // piece is the part of a record that lies in one group. It starts a unit of that
 // group, which ends in the checksum that the group gets as it spills.
 type piece struct {
-	group          spill.Group
-	offset, length int
+	group                     spill.Group
+	offset, length, unitBytes int
 }
 
 // chainBytes is how much of a record each group of its chain holds.
@@ -21,10 +21,12 @@ func (h *Heap) writePiece(g spill.Group, offset int, data []byte) {
 
 // nextPiece returns the first piece of a record, unread, and leaves the rest in at.
 func (h *Heap) nextPiece(at *location) piece {
-	p := piece{at.chain, 0, h.chainBytes()}
+	p := piece{at.chain, 0, h.chainBytes(), h.groupBytes}
 	if at.length < p.length {
-		p = piece{at.cells, at.cell * h.cellBytes(h.classFor(at.length)), at.length}
+		cellBytes := h.cellBytes(h.classFor(at.length))
+		p = piece{at.cells, at.cell * cellBytes, at.length, cellBytes}
 	}
+	h.expectGroup(p.group, p.unitBytes)
 	at.length -= p.length
 	if at.length >= h.chainBytes() {
 		at.chain = spill.Group(h.table.Note(p.group))
@@ -42,11 +44,8 @@ func (h *Heap) read(p piece) []byte {
 // Fetch adds a record to what a fetch reads and waits for.
 func (h *Heap) Fetch(f *spill.Fetch, r *Ref) {
 	for at := r.location(); at.length > 0; {
-		p, unitBytes := h.nextPiece(&at), h.groupBytes
-		if p.length < h.chainBytes() {
-			unitBytes = h.cellBytes(h.classFor(p.length))
-		}
-		h.table.Ask(f, p.group, p.offset, unitBytes)
-		h.table.Await(f, p.group, p.offset, unitBytes)
+		p := h.nextPiece(&at)
+		h.table.Ask(f, p.group, p.offset, p.unitBytes)
+		h.table.Await(f, p.group, p.offset, p.unitBytes)
 	}
 }

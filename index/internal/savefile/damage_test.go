@@ -19,7 +19,7 @@ import (
 
 func requireDamageAt(t *testing.T, offset int, err error) {
 	t.Helper()
-	if offset < len(magic) {
+	if offset < len(Magic) {
 		require.ErrorIs(t, err, ErrFormat)
 		return
 	}

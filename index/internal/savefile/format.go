@@ -20,7 +20,8 @@ import (
 var ErrFormat = errors.New("wrong file format")
 
 const (
-	magic   = "\x89FPBT\r\n\x1a"
+	// Magic starts every saved file.
+	Magic   = "\x89FPBT\r\n\x1a"
 	version = 2
 	// namelessVersion differs only in its descriptions: see valueenc.Style.
 	namelessVersion = 1

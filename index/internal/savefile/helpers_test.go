@@ -77,7 +77,7 @@ func headerFor(t require.TestingT, schema Schema, more ...[]byte) [][]byte {
 	require.NoError(t, err)
 	key, value := l.keys.description, l.values.description
 	return append([][]byte{
-		append([]byte(magic), numbers(version)...),
+		append([]byte(Magic), numbers(version)...),
 		numbers(uint32(l.flags), uint32(len(key)), uint32(len(value))),
 		[]byte(key + value),
 	}, more...)

@@ -47,17 +47,17 @@ type reader struct {
 }
 
 func (r *reader) readHeader() error {
-	if _, err := r.sections.fill(len(magic)); err != nil {
+	if _, err := r.sections.fill(len(Magic)); err != nil {
 		return err
 	}
-	if string(r.sections.buffer) != magic {
+	if string(r.sections.buffer) != Magic {
 		return fmt.Errorf("%w: it starts with %q, not with the magic number of a saved map", ErrFormat, r.sections.buffer)
 	}
-	start, err := r.sections.finish(len(magic) + 4)
+	start, err := r.sections.finish(len(Magic) + 4)
 	if err != nil {
 		return err
 	}
-	saved := binary.LittleEndian.Uint32(start[len(magic):])
+	saved := binary.LittleEndian.Uint32(start[len(Magic):])
 	if saved < 1 || saved > version {
 		return fmt.Errorf("%w: it has version %d, and this program reads versions 1 to %d", ErrFormat, saved, version)
 	}

@@ -43,7 +43,7 @@ func TestOtherFilesAreErrFormat(t *testing.T) {
 		"it is a saved map, not a saved cache":                                           loading(t, plain, cache),
 		"the keys were saved with a KeyCodec, and none is set":                           loading(t, keyCodec, plain),
 		"the values were saved without a ValueCodec, and one is set":                     loading(t, plain, valueCodec),
-		"it has version 3, and this program reads versions 1 to 2":                       Unmarshal(sealed(append([]byte(magic), numbers(3)...)), plain, discard),
+		"it has version 3, and this program reads versions 1 to 2":                       Unmarshal(sealed(append([]byte(Magic), numbers(3)...)), plain, discard),
 		"flags 0x8 are from a newer version":                                             Unmarshal(sealed(header[0], numbers(8, 0, 0), nil), plain, discard),
 		`it starts with "{}", not with the magic number of a saved map`:                  Unmarshal([]byte("{}"), plain, discard),
 	} {

@@ -41,7 +41,7 @@ func NewWriter(to io.Writer, schema Schema) (*Writer, error) {
 		l.keys.plan, l.values.plan = l.keys.plan.ForSpilling(), l.values.plan.ForSpilling()
 	}
 	w := &Writer{layout: l, to: to}
-	w.addSection([]byte(magic), binary.LittleEndian.AppendUint32(nil, version))
+	w.addSection([]byte(Magic), binary.LittleEndian.AppendUint32(nil, version))
 	w.addHead(uint32(l.flags), len(l.keys.description), len(l.values.description))
 	w.addSection([]byte(l.keys.description), []byte(l.values.description))
 	return w, nil

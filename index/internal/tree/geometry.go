@@ -31,6 +31,8 @@ type Spec struct {
 	LineBytes int
 	// NodeLines and GroupBytes are rounded up as needed; 0 leaves the choice to arch.
 	NodeLines, GroupBytes int
+	// Sizes, unless zero, take the place of those three. NewGeometry calls fault.Fail if they are impossible.
+	Sizes Sizes
 	// LoadFill is how full a bulk load leaves leaves; 0 means full.
 	LoadFill                                  float64
 	NoInterpolation, NoPrefixSkip, NoPrefetch bool

@@ -54,6 +54,10 @@ func fullGeometry(spec Spec) *Geometry {
 	z := sizings[spec.Keys]
 	g := &Geometry{spec: spec, payloadBytes: spec.Values.payloadBytes(spec.ValueType), sharing: z.sharing}
 	g.chooseShapes()
+	if spec.Sizes != (Sizes{}) {
+		g.adopt(spec.Sizes, z)
+		return g
+	}
 	leafBytes := g.chooseLeaves(z)
 	g.chooseLongestValue(leafBytes)
 	innerBytes := g.chooseInners(z, leafBytes)

@@ -1,0 +1,158 @@
+package mapfile
+
+import (
+	"runtime"
+	"time"
+
+	"github.com/fpbtree/fpbtree/spill"
+)
+
+// keeper is the background work of a File. Its goroutine runs only while there is some,
+// so a map that is dropped can be collected. It holds the lock for one short step at a time.
+type keeper struct {
+	awake   bool
+	warming []spill.Warming
+	tidying tidying
+	// writes counts them, and idle means that there has been none for idleTime.
+	writes uint64
+	idle   bool
+	timer  *time.Timer
+	// err is why the last checkpoint failed, and retry when another may be tried unasked.
+	err   error
+	retry time.Time
+}
+
+// tidying is the next stage in giving back the space of groups that have gone.
+type tidying uint8
+
+const (
+	notTidying tidying = iota
+	freeing            // a checkpoint, which frees their extents
+	compacting
+	keeping // another, which frees the extents that compacting has left
+	cutting
+)
+
+const (
+	// The file is tidied once a fifth of its groups have gone, or a hundredth if the map is idle or closing.
+	busyShare, idleShare = 5, 100
+	idleTime, retryTime  = 100 * time.Millisecond, time.Second
+)
+
+func (k *keeper) note(err error) error {
+	k.err = err
+	if err != nil {
+		k.retry, k.tidying = time.Now().Add(retryTime), notTidying
+	}
+	return err
+}
+
+func (k *keeper) mayTry() bool { return k.err == nil || time.Now().After(k.retry) }
+
+func (k *keeper) stop() {
+	k.idle = true
+	if k.timer != nil {
+		k.timer.Stop()
+	}
+}
+
+// Warm brings groups of these classes back into memory, in the background, once Wake is called.
+func (f *File) Warm(classes ...spill.Class) {
+	for _, class := range classes {
+		f.keeper.warming = append(f.keeper.warming, spill.Warming{Class: class})
+	}
+}
+
+// Wake starts the keeper, unless it is at work.
+func (f *File) Wake() {
+	if !f.keeper.awake && (f.running != nil || f.keeper.mayTry()) {
+		f.keeper.awake = true
+		go f.keep()
+	}
+}
+
+func (f *File) wakeWhenIdle() {
+	k := &f.keeper
+	if k.timer != nil {
+		return
+	}
+	writes := k.writes
+	k.timer = time.AfterFunc(idleTime, func() {
+		f.m.Lock()
+		defer f.m.Unlock()
+		k.timer = nil
+		switch {
+		case f.closed:
+		case k.writes != writes:
+			f.wakeWhenIdle()
+		default:
+			k.idle = true
+			f.Wake()
+		}
+	})
+}
+
+func (f *File) keep() {
+	f.m.Lock()
+	defer f.m.Unlock()
+	for !f.closed && f.step() {
+		f.unlocked(runtime.Gosched)
+	}
+	f.keeper.awake = false
+	if !f.closed && !f.keeper.idle && f.m.Table().HasShrunk(idleShare) {
+		f.wakeWhenIdle()
+	}
+}
+
+func (f *File) unlocked(work func()) {
+	f.m.Unlock()
+	defer f.m.Lock()
+	work()
+}
+
+// step does a little of the most urgent work, and reports whether there was any.
+func (f *File) step() bool {
+	k := &f.keeper
+	switch c := f.running; {
+	case c != nil && c.WriteSome():
+	case c != nil:
+		if c.Err() == nil {
+			f.unlocked(func() { f.publish(c) })
+		}
+		if f.running == c {
+			_ = f.end(c) // Err reports it
+		}
+	case len(k.warming) > 0:
+		var fetch spill.Fetch
+		if !f.m.Table().Warm(&k.warming[0], &fetch) {
+			k.warming = k.warming[1:]
+		}
+		f.unlocked(fetch.Wait)
+	default:
+		return f.log.Err() == nil && k.mayTry() && !f.m.InCall() && f.tidy() // the end of that call wakes it again
+	}
+	return true
+}
+
+func (f *File) tidy() bool {
+	k, table := &f.keeper, f.m.Table()
+	switch k.tidying {
+	case notTidying:
+		if !table.HasShrunk(busyShare) && (!k.idle || !table.HasShrunk(idleShare)) {
+			return false
+		}
+		k.tidying = freeing
+	case freeing, keeping:
+		k.tidying++
+		return f.begin() == nil
+	case compacting:
+		if !table.Compact() {
+			k.tidying = keeping
+		}
+	case cutting:
+		if !table.Shrink() {
+			k.tidying = notTidying
+		}
+	}
+	return true
+}

@@ -1,0 +1,141 @@
+package spill
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/fpbtree/fpbtree/internal/fault"
+	"github.com/fpbtree/fpbtree/spill/osmem"
+)
+
+// HeaderBytes at the start of a lasting table's file are the caller's.
+const HeaderBytes = 12 << 10
+
+// lasting is what a pool needs beyond a scratch file's.
+type lasting struct {
+	checkpoint *Checkpoint // that is under way
+	notesBytes int         // in the last one
+	// peakGroups is the most that there have been since the file was last compacted.
+	peakGroups int
+	// cutAtClose means that nothing beyond the last checkpoint is needed.
+	cutAtClose bool
+}
+
+// OpenLasting returns an empty table that can take checkpoints in a file, which it closes with its last clone.
+func OpenLasting(system osmem.File, groupBytes int, b Budget) Table {
+	t := openTable(system, groupBytes, b)
+	p := t.pool
+	// Stamps that were given after the last checkpoint are on the disk but not recorded, so it starts far from them.
+	p.lasting, p.lastStamp = new(lasting), rand.Uint32()
+	p.keepHeader(&p.file.extents.kept)
+	return t
+}
+
+func (p *pool) keepHeader(set *extentSet) {
+	for e := extent(0); p.file.offset(e) < HeaderBytes; e++ {
+		p.file.extents.addTo(set, e)
+	}
+}
+
+// groups counts those of all the tables.
+func (p *pool) groups() int { return p.frames.inUse() + p.file.extents.used }
+
+// overheadExtents is at least the extents of the header and of one image.
+func (p *pool) overheadExtents() int {
+	return (HeaderBytes+p.lasting.notesBytes+int(p.tableBytes))/p.file.extentBytes + 2
+}
+
+// HeldBack returns the bytes of the tables' groups, and how many more the file holds only for the last checkpoint.
+func (t *Table) HeldBack() (live, held int64) {
+	p := t.pool
+	extents := p.file.extents.taken - p.groups() - p.overheadExtents()
+	if c := p.lasting.checkpoint; c != nil {
+		extents -= c.written
+	}
+	return p.frames.bytes(p.groups()), p.frames.bytes(max(extents, 0))
+}
+
+// Promotions returns how many groups have been brought back into memory to be written.
+func (t *Table) Promotions() uint64 { return t.pool.promotions }
+
+// Only a checkpoint frees the extents that the last one holds, so a file with a limit must
+// always have room for another. Deletes need room too, and other writes leave them a reserve.
+
+// usualWriteExtents is more than most writes soil.
+const usualWriteExtents = 5
+
+var errNoRoomToCheckpoint = fmt.Errorf("%w: %w", fault.ErrFull, errors.New("the file would pass MaxSpillBytes"))
+
+// spareExtents returns how many more groups a write with that limit may make or soil.
+func (p *pool) spareExtents(l Limit) int {
+	most := int(min(p.file.maxSize()/int64(p.file.extentBytes), 1<<30))
+	spare := most - p.file.extents.taken - (p.frames.inUse() - p.frames.saved) - p.overheadExtents()
+	if l != Unlimited {
+		spare -= max(most/16, usualWriteExtents)
+	}
+	return spare
+}
+
+func (p *pool) isLimited() bool { return p.lasting != nil && p.file.limit > 0 }
+
+func (p *pool) requireFileRoom(l Limit) {
+	if p.isLimited() && p.spareExtents(l) < 1 {
+		fault.Fail(errNoRoomToCheckpoint)
+	}
+}
+
+// Cramped reports whether a write of that many bytes may fail for want of room that a checkpoint would free.
+func (t *Table) Cramped(bytes int) bool {
+	p := t.pool
+	return p.isLimited() && p.spareExtents(t.limit) < usualWriteExtents+bytes/p.file.extentBytes &&
+		p.file.extents.taken+p.frames.inUse()-p.frames.saved > p.groups()+p.overheadExtents()
+}
+
+// A lasting file under steady writes has gaps that it will soon fill. So it is compacted only
+// once its groups have become fewer, and by its owner: a checkpoint, Compact, a checkpoint, and Shrink.
+
+// HasShrunk reports whether the file is worth compacting, because over that share of its groups have gone.
+func (t *Table) HasShrunk(share int) bool {
+	p := t.pool
+	groups := p.groups() + p.overheadExtents()
+	p.lasting.peakGroups = max(p.lasting.peakGroups, p.groups())
+	needed := p.frames.bytes(groups)
+	return p.file.size > needed+needed/8+2*minGrowthBytes &&
+		(p.lasting.peakGroups-p.groups() > groups/share || p.file.size > 4*needed && p.lasting.peakGroups > p.groups())
+}
+
+// Compact takes a step in moving the groups at the end of the file into its gaps, and reports whether there are more.
+func (t *Table) Compact() (more bool) {
+	p, c := t.pool, &t.pool.compaction
+	boundary := extent(p.groups() + p.overheadExtents())
+	for c.debt = 0; c.nextChunk < len(p.versions); c.nextChunk++ {
+		finished, err := p.compactChunk(c.nextChunk, boundary, stepBytes)
+		if err != nil {
+			break
+		}
+		if !finished {
+			return true
+		}
+	}
+	for number, f := range p.frames.all {
+		if f.state == clean && f.copy >= boundary && p.spareExtents(Unlimited) > 0 {
+			p.soil(frameNumber(number))
+		}
+	}
+	*c, p.lasting.peakGroups = compaction{}, p.groups()
+	return false
+}
+
+// Shrink takes a step in cutting off the free end of the file, and reports whether there are more.
+func (t *Table) Shrink() (more bool) {
+	const cutBytes = 4 << 20 // a longer cut would keep the lock for too long
+	before := t.pool.file.size
+	if t.pool.file.shrink(cutBytes) {
+		t.pool.refreshAddresses()
+	}
+	return t.pool.file.size < before
+}
+
+// CutAtClose makes the file end with its last checkpoint, once the last clone has been closed.
+func (t *Table) CutAtClose() { t.pool.lasting.cutAtClose = true }
