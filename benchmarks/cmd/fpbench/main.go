@@ -13,6 +13,7 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/fpbtree/fpbtree/benchmarks/internal/durable"
 	"github.com/fpbtree/fpbtree/benchmarks/internal/report"
 )
 
@@ -38,6 +39,7 @@ var commands = []command{
 	compareCommand,
 	tableCommand,
 	diskCommand,
+	fileCommand,
 	paperCommand,
 	tuneCommand,
 	cacheCommand,
@@ -58,6 +60,7 @@ type usageError struct{ error }
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 func main() {
+	durable.ExitIfChild()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	status := run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 	stop()

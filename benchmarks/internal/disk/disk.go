@@ -7,8 +7,6 @@ import (
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -17,9 +15,19 @@ import (
 	"github.com/fpbtree/fpbtree/benchmarks/internal/keygen"
 	"github.com/fpbtree/fpbtree/benchmarks/internal/machine"
 	"github.com/fpbtree/fpbtree/benchmarks/internal/measure"
+	"github.com/fpbtree/fpbtree/benchmarks/internal/numbered"
+	"github.com/fpbtree/fpbtree/benchmarks/internal/race"
 	"github.com/fpbtree/fpbtree/benchmarks/internal/report"
 	"github.com/fpbtree/fpbtree/index"
 )
+
+type (
+	key   = [16]byte
+	value = [104]byte
+	store = numbered.Scanner
+)
+
+const entryBytes = len(key{}) + len(value{})
 
 // A Plan says what to measure.
 type Plan struct {
@@ -47,17 +55,17 @@ type pattern struct {
 func (p Plan) patterns() map[Workload]pattern {
 	const popularKeys, seekLength, scanLength = 20_000, 100, 1_000_000
 	n := p.Entries
-	get := func(s store, rng *rand.Rand) error { return s.get(rng.IntN(n)) }
-	set := func(s store, rng *rand.Rand) error { return s.set(rng.IntN(n), rng.Uint64()) }
+	get := func(s store, rng *rand.Rand) error { return s.Get(rng.IntN(n)) }
+	set := func(s store, rng *rand.Rand) error { return s.Set(rng.IntN(n), rng.Uint64()) }
 	read := func(length int) func(store, *rand.Rand) error {
-		return func(s store, rng *rand.Rand) error { return s.read(rng.IntN(n-length+1), length) }
+		return func(s store, rng *rand.Rand) error { return s.Read(rng.IntN(n-length+1), length) }
 	}
 	scan := pattern{1, min(scanLength, n), read(min(scanLength, n))}
 	return map[Workload]pattern{
 		"get": {1, 0, get}, "get-32": {32, 0, get}, "overwrite": {1, 0, set},
 		"seek": {1, 0, read(min(seekLength, n))}, "scan": scan, "scan-overwritten": scan,
 		"get-popular": {1, 0, func(s store, rng *rand.Rand) error {
-			return s.get(int(keygen.Mix(rng.Uint64N(popularKeys)) % uint64(n)))
+			return s.Get(int(keygen.Mix(rng.Uint64N(popularKeys)) % uint64(n)))
 		}},
 		"mix-32": {32, 0, func(s store, rng *rand.Rand) error {
 			if rng.IntN(2) == 0 {
@@ -94,13 +102,16 @@ func Run(ctx context.Context, runner measure.Runner, plan Plan) (_ report.Sectio
 		return b.section, err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
-	b.stores = map[contender.Name]store{contender.Fpbtree: ours{m}, contender.Pebble: peer{db}}
+	b.stores = map[contender.Name]store{
+		contender.Fpbtree: numbered.Map[key, value]{Map: m},
+		contender.Pebble:  numbered.Pebble[key, value]{DB: db, Writes: pebble.NoSync},
+	}
 
-	err = b.race("load", 1, func(name contender.Name, _ int) ([]figure, error) {
+	err = b.race("load", 1, func(name contender.Name, _ int) ([]race.Figure, error) {
 		s, start := b.stores[name], time.Now()
-		err := errors.Join(s.load(plan.Entries), s.settle())
+		err := errors.Join(s.Load(plan.Entries), s.Settle())
 		n := float64(plan.Entries)
-		return []figure{{"", "ns/op", float64(time.Since(start)) / n}, {"/of=file", "x-entries", float64(s.fileBytes()) / n / float64(entryBytes)}}, err
+		return []race.Figure{{Unit: "ns/op", Value: float64(time.Since(start)) / n}, {Suffix: "/of=file", Unit: "x-entries", Value: float64(s.FileBytes()) / n / float64(entryBytes)}}, err
 	})
 	for _, w := range plan.Workloads {
 		if err == nil {
@@ -121,49 +132,28 @@ func (b *bench) run(w Workload) error {
 			b.runner.Progress.Show("%s: overwriting a tenth: %s", w, name)
 			rng := keygen.NewRand(b.Seed, 0)
 			for range b.Entries / 10 {
-				if err := errors.Join(s.set(rng.IntN(b.Entries), 1), b.ctx.Err()); err != nil {
+				if err := errors.Join(s.Set(rng.IntN(b.Entries), 1), b.ctx.Err()); err != nil {
 					return err
 				}
 			}
 		}
 	}
-	return b.race(string(w), b.runner.Rounds, func(name contender.Name, round int) ([]figure, error) {
+	return b.race(string(w), b.runner.Rounds, func(name contender.Name, round int) ([]race.Figure, error) {
 		seed := keygen.Mix(b.Seed) + uint64(slices.Index(Workloads, w))<<32 + uint64(round)
 		return b.spell(b.stores[name], b.patterns()[w], seed)
 	})
 }
 
-// A figure is one thing that a turn found. It gets a row.
-type figure struct {
-	suffix, unit string
-	value        float64
-}
-
-func (b *bench) race(name string, rounds int, turn func(who contender.Name, round int) ([]figure, error)) error {
-	var rows []report.Row
-	var trials []measure.Trial
-	for side, who := range names {
-		trials = append(trials, measure.Trial{Name: string(who), Run: func(round int) (measure.Sample, error) {
-			found, err := turn(who, round)
-			for i, f := range found {
-				if i == len(rows) {
-					series := []measure.Series{{Name: string(names[0])}, {Name: string(names[1])}}
-					rows = append(rows, report.Row{Name: name + f.suffix, Unit: report.Unit{Name: f.unit}, Series: series})
-				}
-				rows[i].Series[side].Values = append(rows[i].Series[side].Values, f.value)
-			}
-			return measure.Sample{}, err
-		}})
-	}
-	_, err := measure.Runner{Rounds: rounds, Progress: b.runner.Progress}.Run(b.ctx, name, trials)
+func (b *bench) race(name string, rounds int, turn race.Turn) error {
+	rows, err := race.Run(b.ctx, measure.Runner{Rounds: rounds, Progress: b.runner.Progress}, name, names, turn)
 	b.section.Rows = append(b.section.Rows, rows...)
 	return err
 }
 
 // spell drops both stores' files from the page cache, and runs the pattern on one of them.
-func (b *bench) spell(s store, p pattern, seed uint64) ([]figure, error) {
+func (b *bench) spell(s store, p pattern, seed uint64) ([]race.Figure, error) {
 	for name, each := range b.stores {
-		if err := errors.Join(each.settle(), machine.Evict(b.dir(name))); err != nil {
+		if err := errors.Join(each.Settle(), machine.Evict(b.dir(name))); err != nil {
 			return nil, err
 		}
 	}
@@ -172,34 +162,30 @@ func (b *bench) spell(s store, p pattern, seed uint64) ([]figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	var steps atomic.Int64
-	var group sync.WaitGroup
-	errs, start := make([]error, p.goroutines), time.Now()
-	for g := range errs {
-		group.Go(func() {
-			rng := keygen.NewRand(seed, uint64(g))
-			for more := true; more; more = errs[g] == nil && p.entries == 0 && time.Since(start) < b.Spell {
-				errs[g] = p.step(s, rng)
-				steps.Add(int64(max(p.entries, 1)))
-			}
-		})
+	length, start := b.Spell, time.Now()
+	if p.entries > 0 {
+		length = 0
 	}
+	wait := race.Repeat(p.goroutines, length, seed, func(rng *rand.Rand) error { return p.step(s, rng) })
 	var late []float64 // by how many milliseconds an unrelated goroutine oversleeps
 	for p.goroutines > 1 && (late == nil || time.Since(start) < b.Spell) {
 		asleep := time.Now()
 		time.Sleep(time.Millisecond)
 		late = append(late, time.Since(asleep).Seconds()*1000-1)
 	}
-	group.Wait()
-	ops := float64(steps.Load())
-	found := []figure{{"", "ns/op", float64(time.Since(start)) / ops}}
+	steps, err := wait()
+	if err != nil {
+		return nil, err
+	}
+	ops := float64(steps * max(p.entries, 1))
+	found := []race.Figure{{Unit: "ns/op", Value: float64(time.Since(start)) / ops}}
 	after, err := machine.ReadIO()
-	found = append(found, figure{"/of=bytes-read", "B/op", float64(after.BytesFromDisk-before.BytesFromDisk) / ops})
+	found = append(found, race.Figure{Suffix: "/of=bytes-read", Unit: "B/op", Value: float64(after.BytesFromDisk-before.BytesFromDisk) / ops})
 	if reads, err := machine.DeviceReads(b.Dir); errors.Join(err, uncounted) == nil {
-		found = append(found, figure{"/of=reads", "reads/op", float64(reads-readsBefore) / ops})
+		found = append(found, race.Figure{Suffix: "/of=reads", Unit: "reads/op", Value: float64(reads-readsBefore) / ops})
 	}
 	if late != nil {
-		found = append(found, figure{"/of=oversleep", "ms", measure.Quantile(late, 0.5)})
+		found = append(found, race.Figure{Suffix: "/of=oversleep", Unit: "ms", Value: measure.Quantile(late, 0.5)})
 	}
-	return found, errors.Join(append(errs, err)...)
+	return found, err
 }

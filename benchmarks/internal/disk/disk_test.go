@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fpbtree/fpbtree/benchmarks/internal/measure"
-	"github.com/fpbtree/fpbtree/index"
 )
 
 func TestBothStoresReadFromTheDisk(t *testing.T) {
@@ -27,13 +26,5 @@ func TestBothStoresReadFromTheDisk(t *testing.T) {
 	}
 	for side := range names {
 		require.Greater(t, rows["scan/of=bytes-read"][side].Median(), float64(entryBytes)/2)
-	}
-}
-
-func TestAMissingEntryIsCaught(t *testing.T) {
-	s := ours{new(index.Map[key, value])}
-	require.NoError(t, errors.Join(s.load(3), s.set(4, 0), s.read(0, 3), s.get(4)))
-	for _, err := range []error{s.get(3), s.read(2, 2), s.read(4, 2)} {
-		require.ErrorIs(t, err, measure.ErrDisagree)
 	}
 }
