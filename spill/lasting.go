@@ -95,15 +95,22 @@ func (t *Table) Cramped(bytes int) bool {
 // A lasting file under steady writes has gaps that it will soon fill. So it is compacted only
 // once its groups have become fewer, and by its owner: a checkpoint, Compact, a checkpoint, and Shrink.
 
-// HasShrunk reports whether the file is worth compacting, because over that share of its groups have gone.
+// HasShrunk reports whether over one in so many groups have gone since the last Compact.
 func (t *Table) HasShrunk(share int) bool {
 	p := t.pool
-	groups := p.groups() + p.overheadExtents()
 	p.lasting.peakGroups = max(p.lasting.peakGroups, p.groups())
-	needed := p.frames.bytes(groups)
-	return p.file.size > needed+needed/8+2*minGrowthBytes &&
-		(p.lasting.peakGroups-p.groups() > groups/share || p.file.size > 4*needed && p.lasting.peakGroups > p.groups())
+	return (p.lasting.peakGroups-p.groups())*share > p.lasting.peakGroups
 }
+
+// HasGaps reports whether the file is longer than its groups need, by enough to be worth compacting.
+func (t *Table) HasGaps() bool {
+	p := t.pool
+	needed := p.frames.bytes(p.groups() + p.overheadExtents())
+	return p.file.size > needed+needed/8+2*minGrowthBytes
+}
+
+// RestartCompacting makes the next Compact the first step of a pass.
+func (t *Table) RestartCompacting() { t.pool.compaction = compaction{} }
 
 // Compact takes a step in moving the groups at the end of the file into its gaps, and reports whether there are more.
 func (t *Table) Compact() (more bool) {

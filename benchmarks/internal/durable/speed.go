@@ -50,6 +50,9 @@ func (b *bench[K, V]) timePattern(sides []contender.Name, p pattern) error {
 			}
 		}
 		return b.race(sides, func(who contender.Name, round int) ([]race.Figure, error) {
+			if err := b.warm(who); err != nil {
+				return nil, err
+			}
 			length, start := b.Spell, time.Now()
 			if p.sustained {
 				length *= sustainedSpells
@@ -86,6 +89,9 @@ func (b *bench[K, V]) getReopened() (err error) {
 func (b *bench[K, V]) longestWrite(sides ...contender.Name) error {
 	err := b.withStores(sides, everySecond, func(stores map[contender.Name]numbered.Store) error {
 		return b.race(sides, func(who contender.Name, round int) ([]race.Figure, error) {
+			if err := b.warm(who); err != nil {
+				return nil, err
+			}
 			var longest time.Duration
 			_, err := race.Repeat(1, sustainedSpells*b.Spell, b.seed(round), func(rng *rand.Rand) error {
 				start := time.Now()

@@ -10,6 +10,7 @@ import (
 	"go.etcd.io/bbolt"
 
 	"github.com/fpbtree/fpbtree/benchmarks/internal/contender"
+	"github.com/fpbtree/fpbtree/benchmarks/internal/machine"
 	"github.com/fpbtree/fpbtree/benchmarks/internal/numbered"
 	"github.com/fpbtree/fpbtree/index"
 )
@@ -36,6 +37,14 @@ const (
 const manyWriters = 32
 
 func (b *bench[K, V]) dir(who contender.Name) string { return filepath.Join(b.Dir, string(who)) }
+
+// warm puts a store's files in the page cache, as those of the map without a file are.
+func (b *bench[K, V]) warm(who contender.Name) error {
+	if who == bboltBatch {
+		who = contender.Bbolt
+	}
+	return machine.Warm(b.dir(who))
+}
 
 func (b *bench[K, V]) openMap(who contender.Name, d durability) (numbered.Map[K, V], error) {
 	if err := os.MkdirAll(b.dir(who), 0o700); err != nil {

@@ -3,6 +3,7 @@ package mapfile
 import (
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/fpbtree/fpbtree/index/internal/wal"
 	"github.com/fpbtree/fpbtree/spill"
@@ -21,6 +22,9 @@ type checkpoint struct {
 	ticket wal.Ticket
 	// covers is the part of the backlog that it makes needless.
 	covers    backlog
+	fileBytes int64
+	// hurried means that the lock's holder is waiting for it.
+	hurried   atomic.Bool
 	published sync.Once
 	err       error
 }
@@ -45,7 +49,7 @@ func (f *File) begin() error {
 	if err != nil {
 		return f.keeper.note(err)
 	}
-	c := &checkpoint{Checkpoint: table, covers: f.backlog}
+	c := &checkpoint{Checkpoint: table, covers: f.backlog, fileBytes: f.m.Table().Usage().FileBytes}
 	c.covers.promotions = f.m.Table().Promotions()
 	c.mark, c.ticket, err = f.log.Mark(f.expectedLogBytes())
 	if err != nil {
@@ -57,6 +61,7 @@ func (f *File) begin() error {
 }
 
 func (f *File) finish(c *checkpoint) error {
+	c.hurried.Store(true)
 	for c.WriteSome() { //nolint:revive // each call is a step
 	}
 	if c.Err() == nil {
@@ -67,7 +72,7 @@ func (f *File) finish(c *checkpoint) error {
 
 func (f *File) publish(c *checkpoint) {
 	c.published.Do(func() {
-		if err := f.data.Sync(); err != nil {
+		if err := f.syncData(c); err != nil {
 			c.err = fmt.Errorf("syncing the file: %w", err)
 		} else if c.err = f.log.Sync(c.ticket); c.err == nil {
 			c.err = f.publishRoot(root{image: c.Image, session: f.root.session, mark: c.mark})
@@ -76,6 +81,18 @@ func (f *File) publish(c *checkpoint) {
 			f.log.Fail(c.err)
 		}
 	})
+}
+
+// syncData sends the file to the disk a piece at a time, if writers are waiting for syncs of the log.
+// Those would otherwise queue behind all of it.
+func (f *File) syncData(c *checkpoint) error {
+	const pieceBytes = 2 << 20
+	for offset := int64(0); offset < c.fileBytes && f.Interval == 0 && !c.hurried.Load(); offset += pieceBytes {
+		if err := f.data.WriteBack(offset, pieceBytes); err != nil {
+			return err
+		}
+	}
+	return f.data.Sync()
 }
 
 func (f *File) end(c *checkpoint) error {

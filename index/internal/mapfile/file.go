@@ -134,13 +134,14 @@ func (f *File) lastCheckpoint() error {
 	if f.running != nil {
 		_ = f.finish(f.running) // the next one has all that this had
 	}
-	shrunk := table.HasShrunk(idleShare)
+	shrunk := f.keeper.tidying != notTidying || f.needsTidying(true)
 	if f.backlog.changes > 0 || shrunk {
 		if err := f.Checkpoint(); err != nil {
 			return err
 		}
 	}
 	if shrunk {
+		table.RestartCompacting()
 		for table.Compact() { //nolint:revive // each call is a step
 		}
 		_ = f.Checkpoint() // a failure loses only the space, or else fails the log

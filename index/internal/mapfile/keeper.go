@@ -13,6 +13,8 @@ type keeper struct {
 	awake   bool
 	warming []spill.Warming
 	tidying tidying
+	// untidy means that there have been writes since the last tidying began, which it could not allow for.
+	untidy bool
 	// writes counts them, and idle means that there has been none for idleTime.
 	writes uint64
 	idle   bool
@@ -34,8 +36,8 @@ const (
 )
 
 const (
-	// The file is tidied once a fifth of its groups have gone, or a hundredth if the map is idle or closing.
-	busyShare, idleShare = 5, 100
+	// The file is tidied once a fifth of its groups have gone, or a twentieth if the map is idle or closing.
+	busyShare, idleShare = 5, 20
 	idleTime, retryTime  = 100 * time.Millisecond, time.Second
 )
 
@@ -99,7 +101,7 @@ func (f *File) keep() {
 		f.unlocked(runtime.Gosched)
 	}
 	f.keeper.awake = false
-	if !f.closed && !f.keeper.idle && f.m.Table().HasShrunk(idleShare) {
+	if !f.closed && !f.keeper.idle && f.needsTidying(true) {
 		f.wakeWhenIdle()
 	}
 }
@@ -134,14 +136,19 @@ func (f *File) step() bool {
 	return true
 }
 
+func (f *File) needsTidying(idle bool) bool {
+	table := f.m.Table()
+	return (table.HasShrunk(busyShare) || idle && (f.keeper.untidy || table.HasShrunk(idleShare))) && table.HasGaps()
+}
+
 func (f *File) tidy() bool {
 	k, table := &f.keeper, f.m.Table()
 	switch k.tidying {
 	case notTidying:
-		if !table.HasShrunk(busyShare) && (!k.idle || !table.HasShrunk(idleShare)) {
+		if !f.needsTidying(k.idle) {
 			return false
 		}
-		k.tidying = freeing
+		k.tidying, k.untidy = freeing, false
 	case freeing, keeping:
 		k.tidying++
 		return f.begin() == nil

@@ -6,9 +6,9 @@ import "time"
 // the file holds much for the last checkpoint alone. Pressure is the greatest of the
 // three, as a share of its limit: at 1 one begins, and from 2 on writers are slowed.
 const (
-	// The log may be an eighth of the data, and the held extents a quarter, within these limits.
-	logShare, leastLogBytes, mostLogBytes = 8, 1 << 20, 64 << 20
-	heldShare, leastHeldBytes             = 4, 1 << 20
+	// The log may be a twelfth of the data, and the held extents a fifth, within these limits.
+	logShare, leastLogBytes, mostLogBytes = 12, 1 << 20, 64 << 20
+	heldShare, leastHeldBytes             = 5, 1 << 20
 
 	// mostReplayCost is about half a second. Its unit is the time of a small change in memory.
 	mostReplayCost, promotionCost, bytesPerCost = 600_000, 30, 256
@@ -33,7 +33,7 @@ func (f *File) expectedLogBytes() int64 {
 		return 0
 	}
 	live, _ := f.m.Table().HeldBack()
-	return logLimit(live) / max(f.Eagerness, 1) / 2
+	return logLimit(live) / max(f.Eagerness, 1)
 }
 
 func (f *File) pressure() float64 {
@@ -50,14 +50,14 @@ func (f *File) pressure() float64 {
 func (f *File) afterWrite() (delay time.Duration) {
 	k := &f.keeper
 	k.writes++
-	k.idle = false
+	k.idle, k.untidy = false, k.untidy || k.tidying != notTidying
 	pressure := f.pressure()
 	if f.running == nil && pressure >= 1 && k.mayTry() {
 		_ = f.begin() // Err reports it
 	}
-	if f.running != nil || k.tidying != notTidying || f.m.Table().HasShrunk(busyShare) {
+	if f.running != nil || k.tidying != notTidying || f.needsTidying(false) {
 		f.Wake()
-	} else if f.m.Table().HasShrunk(idleShare) {
+	} else if f.needsTidying(true) {
 		f.wakeWhenIdle()
 	}
 	if f.running == nil || pressure <= slowingPressure || f.Eagerness > 0 {

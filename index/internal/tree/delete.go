@@ -40,7 +40,7 @@ func (t *Tree) Delete(p *Path) {
 	}
 	// A leaf whose neighbours are too full to merge with asks again only now and
 	// then. One that is being popped from will soon be gone anyway.
-	if (left < mergeCheckKeys || left%mergeCheckKeys == 0) && l.Load(n, left) < t.underfullLoad && !t.atEdge(p, Backward) && !t.atEdge(p, Forward) {
+	if (left < mergeCheckKeys || t.slotted() && left < 4*mergeCheckKeys || left%mergeCheckKeys == 0) && l.Load(n, left) < t.underfullLoad && !t.atEdge(p, Backward) && !t.atEdge(p, Forward) {
 		t.shrinkAt(p, false)
 	}
 }
@@ -80,15 +80,27 @@ func (t *Tree) mergeLeaves(p *Path) bool {
 	return plan.len() > 0 && t.spread(p, plan, nil) == done
 }
 
-// mergePlan returns how to merge p's group, or else its leaf, with a neighbour.
+// mergePlan returns how to merge p's group, or else its leaf, with its neighbours.
 func (t *Tree) mergePlan(p *Path) plan {
 	if t.height == 1 {
 		return plan{}
 	}
 	f := t.siblings(p)
-	group := f.groupOf(f.slot)
-	if pair := f.withLighterGroup(group); pair != group && f.fits(pair, t.leavesPerGroup, mergeFill) {
+	group, fill := f.groupOf(f.slot), mergeFill
+	if t.spec.Budgeted {
+		fill = budgetedMergeFill
+	}
+	if pair := f.withLighterGroup(group); pair != group && f.likelyFits(pair, t.leavesPerGroup, fill) {
 		return plan{childRange: pair, groups: 1}
+	}
+	if t.spec.Budgeted && group.from > 0 && group.to < len(f.children) {
+		if three := (childRange{f.groupOf(group.from - 1).from, f.groupOf(group.to).to}); f.likelyFits(three, 2*t.leavesPerGroup, fill) {
+			return plan{childRange: three, groups: 2}
+		}
+	}
+	// Under a budget this frees nothing, and would hide from later deletes how empty the group is.
+	if t.spec.Budgeted && f.load(childRange{f.slot, f.slot + 1}) > t.underfullLoad/2 {
+		return plan{}
 	}
 	if pair := f.withLighterLeaf(group); pair.len() == 2 && f.fits(pair, 1, mergeFill) {
 		return plan{childRange: pair, leaves: 1}

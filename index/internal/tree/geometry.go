@@ -82,6 +82,8 @@ func (g *Geometry) layOut(leafBytes, innerBytes int) {
 	g.underfullLoad = room / 3
 	if g.headed() { // a merge reads every key
 		g.underfullLoad = room / 4
+	} else if g.spec.Budgeted { // it pays for slack in the file too
+		g.underfullLoad = room * 3 / 5
 	}
 	g.underfullKeys, g.mostKeys = g.layouts[0].MostKeys(g.underfullLoad), g.layouts[0].MostKeys(room)
 	for level := len(g.levels) - 1; level >= 0; level-- { // the leaves, which are smallest, decide

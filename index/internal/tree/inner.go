@@ -2,8 +2,8 @@ package tree
 
 import "github.com/fpbtree/fpbtree/node"
 
-// mergeFill is how full, in percent, a merge may leave its result.
-const mergeFill = 80
+// mergeFill is how full, in percent, a merge may leave its result. A budget pays for slack in the file too.
+const mergeFill, budgetedMergeFill = 80, 88
 
 func underfull(l *node.Layout, n node.Node) bool { return 3*l.Load(n, l.Len(n)) < l.Room() }
 

@@ -7,14 +7,18 @@ import (
 
 // sharing is how full, in percent, leaves may be left by evening out two leaves,
 // one group or two groups. Above that it would have to be repeated too soon.
-type sharing struct{ leaves, group, groups int }
+type sharing struct {
+	leaves, group, groups int
+	// threeWays means that two full groups become three, and not one two.
+	threeWays bool
+}
 
 var (
-	wordSharing = sharing{86, 92, 86}
+	wordSharing = sharing{86, 92, 86, true}
 	// Slotted keys cost far more to move, and their prefixes save space anyway.
-	slottedSharing = sharing{85, 72, 68}
+	slottedSharing = sharing{85, 72, 68, false}
 	// Compared keys move under the collector's eye, and never spill, so slack costs less than moving them.
-	comparedSharing = sharing{70, 60, 55}
+	comparedSharing = sharing{70, 60, 55, false}
 )
 
 // outcome is the result of a restructuring step.
@@ -129,11 +133,20 @@ func (t *Tree) makeRoom(p *Path, stored node.Key, streak streak, limit int) outc
 	if t.headed() || hasFreeLeaf && !t.slotted() {
 		return t.splitLeaf(p, stored, (keys+1)/2, noStreak)
 	}
-	return t.shareOrSplit(p, &stored, t.sharing)
+	return t.shareOrSplit(p, &stored, t.currentSharing())
+}
+
+// currentSharing packs any keys as tightly as words once the tree has spilled. Moving
+// them then costs little beside promoting their group, and slack costs room in the file.
+func (t *Tree) currentSharing() sharing {
+	if t.Table.HasCold() {
+		return wordSharing
+	}
+	return t.sharing
 }
 
 // shareOrSplit spreads the leaf on p, with the key that is added, if any, over more room. A group is
-// split last, and two groups of words become three, because the slack in nodes and in groups multiplies.
+// split last, and two groups may become three, because the slack in nodes and in groups multiplies.
 func (t *Tree) shareOrSplit(p *Path, added *node.Key, fill sharing) outcome {
 	f := t.siblings(p)
 	leaf, group, result := childRange{f.slot, f.slot + 1}, f.groupOf(f.slot), noFit
@@ -152,8 +165,8 @@ func (t *Tree) shareOrSplit(p *Path, added *node.Key, fill sharing) outcome {
 	}
 	if result == noFit {
 		pair := f.withLighterGroup(group)
-		try(pair != group && f.fits(pair, 2*t.leavesPerGroup, fill.groups), plan{childRange: pair, groups: 2})
-		try(pair != group && t.words(), plan{childRange: pair, groups: 3})
+		try(pair != group && f.likelyFits(pair, 2*t.leavesPerGroup, fill.groups), plan{childRange: pair, groups: 2})
+		try(pair != group && fill.threeWays, plan{childRange: pair, groups: 3})
 		try(true, plan{childRange: group, groups: 2})
 	}
 	return result

@@ -53,14 +53,28 @@ func (f siblings) load(s childRange) int {
 	return total
 }
 
+// likelyLoad is load without reading the leaves, which may be cold. It takes their entries to be like those of the leaf in slot.
+func (f siblings) likelyLoad(s childRange) int {
+	keys := 0
+	for _, c := range f.children[s.from:s.to] {
+		keys += c.Len()
+	}
+	return keys * f.load(childRange{f.slot, f.slot + 1}) / f.children[f.slot].Len()
+}
+
+// likelyFits is fits, but reads the leaves only if their counts give hope.
+func (f siblings) likelyFits(s childRange, leaves, percent int) bool {
+	return f.likelyLoad(s)*100 <= leaves*f.t.layout(0).Room()*percent && f.fits(s, leaves, percent)
+}
+
 // fits reports whether a range would fill that many leaves to at most percent.
 func (f siblings) fits(s childRange, leaves, percent int) bool {
 	return f.load(s)*100 <= leaves*f.t.layout(0).Room()*percent
 }
 
 // withLighter joins middle to the lighter of its neighbours, which may be empty.
-func (f siblings) withLighter(left, middle, right childRange) childRange {
-	if left.len() > 0 && (right.len() == 0 || f.load(left) <= f.load(right)) {
+func withLighter(left, middle, right childRange, load func(childRange) int) childRange {
+	if left.len() > 0 && (right.len() == 0 || load(left) <= load(right)) {
 		return childRange{left.from, middle.to}
 	}
 	return childRange{middle.from, middle.to + right.len()}
@@ -68,10 +82,10 @@ func (f siblings) withLighter(left, middle, right childRange) childRange {
 
 // withLighterLeaf returns the leaf and its lighter neighbour in its group, if any.
 func (f siblings) withLighterLeaf(group childRange) childRange {
-	return f.withLighter(
+	return withLighter(
 		childRange{max(f.slot-1, group.from), f.slot},
 		childRange{f.slot, f.slot + 1},
-		childRange{f.slot + 1, min(f.slot+2, group.to)})
+		childRange{f.slot + 1, min(f.slot+2, group.to)}, f.load)
 }
 
 // withLighterGroup returns a group and its lighter neighbour among the siblings, if any.
@@ -83,7 +97,7 @@ func (f siblings) withLighterGroup(group childRange) childRange {
 	if group.to < len(f.children) {
 		right = f.groupOf(group.to)
 	}
-	return f.withLighter(left, group, right)
+	return withLighter(left, group, right, f.likelyLoad)
 }
 
 // freeLeaf returns an unused node in a group that has one. The group may move.

@@ -142,7 +142,7 @@ func (t *Tree) resizeValue(p *Path, length int) {
 		t.restructure(p, func() { t.shrinkAt(p, false) })
 	}
 	// Sharing with neighbours may not free enough, and would then do the same again.
-	for fill := t.sharing; !l.CanResize(t.node(p[0].Child), p[0].Slot, length); fill = (sharing{}) {
+	for fill := t.currentSharing(); !l.CanResize(t.node(p[0].Child), p[0].Slot, length); fill = (sharing{}) {
 		t.restructure(p, func() {
 			if t.height == 1 {
 				t.growRoot(p)

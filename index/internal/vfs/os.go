@@ -61,6 +61,8 @@ func (f osFile) Size() (int64, error) {
 	return info.Size(), nil
 }
 
+func (f osFile) WriteBack(offset, length int64) error { return writeBack(f.file, offset, length) }
+
 func (f osFile) Sync() error                { return syncData(f.file) }
 func (f osFile) SyncName(path string) error { return atomicfile.SyncName(f.file, path) }
 func (f osFile) Lock() error                { return atomicfile.TryLock(f.file) }

@@ -15,3 +15,11 @@ func syncData(f *os.File) error {
 		}
 	}
 }
+
+func writeBack(f *os.File, offset, length int64) error {
+	err := unix.SyncFileRange(int(f.Fd()), offset, length, unix.SYNC_FILE_RANGE_WRITE_AND_WAIT)
+	if errors.Is(err, errors.ErrUnsupported) || errors.Is(err, unix.EINTR) || errors.Is(err, unix.EPERM) { // the last from a sandbox
+		return nil
+	}
+	return os.NewSyscallError("sync_file_range", err)
+}

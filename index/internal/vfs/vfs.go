@@ -27,6 +27,8 @@ type File interface {
 	osmem.File
 	Size() (int64, error)
 	Sync() error
+	// WriteBack does part of the work of a later Sync, and promises nothing. If it fails, so has that Sync.
+	WriteBack(offset, length int64) error
 	// SyncName makes durable the names in the directory of path, where the file is.
 	SyncName(path string) error
 	// Lock keeps any other Lock of the file from succeeding, until Close.

@@ -86,11 +86,21 @@ func (l *Log) Append(call []byte) Ticket {
 	return l.appended
 }
 
+func (l *Log) syncSoon() {
+	if l.timer != nil {
+		l.timer.Stop()
+	}
+	l.timer = time.AfterFunc(0, l.syncByInterval)
+}
+
 func (l *Log) syncByInterval() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.timer = nil
 	_ = l.syncTo(l.appended) // later writes report it
+	if l.err == nil && l.syncedSize < l.size {
+		l.syncFile()
+	}
 }
 
 // Mark notes the place of a checkpoint that has all the calls so far. expected is how

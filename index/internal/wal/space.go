@@ -41,7 +41,14 @@ func (s *space) hasRoom(at Position, bytes int) bool {
 }
 
 func (l *Log) allocate(at Position, bytes int) error {
-	if end := at.plus(bytes).Offset; sizeFor(end) > l.size && l.resize(sizeFor(end+end/4)) != nil {
+	if l.hasRoom(at, bytes) {
+		return nil
+	}
+	end := at.plus(bytes).Offset
+	if sizeFor(end+end/4) > l.size && l.resize(sizeFor(end+end/2)) == nil && l.Interval > 0 {
+		l.syncSoon() // so that no write has to wait for a sync of the size
+	}
+	if sizeFor(end) > l.size {
 		if err := l.resize(sizeFor(end)); err != nil {
 			return noRoom(err)
 		}

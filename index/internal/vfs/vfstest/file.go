@@ -216,6 +216,7 @@ func (f *file) Close() error {
 
 // The file cannot be mapped, so each read of a group is a call.
 
+func (*file) WriteBack(int64, int64) error   { return nil }
 func (*file) Map(int64, int) ([]byte, error) { return nil, nil }
 func (*file) Unmap([]byte) error             { return nil }
 func (*file) PinnedByMappings() bool         { return false }
