@@ -6,9 +6,9 @@ LINT         := $(TOOLS)/golangci-lint-$(LINT_VERSION)
 RUN_LINT     := GOGC=400 $(LINT) run --allow-parallel-runners
 PLATFORMS    := darwin/arm64 windows/amd64 freebsd/amd64 openbsd/amd64 js/wasm
 # Tests that start no goroutine, and are slow under the race detector.
-SLOW         := MapEqualsModel|ModelWhile|StreamsFill|RunsThatEnd|Garbage|FullDisk|MemoryPerEntry|DeletingEachKey|RandomWritesToCold|DeletingAtRandom|ScatteredDeletes
+SLOW         := MapEqualsModel|ModelWhile|StreamsFill|RunsThatEnd|Garbage|FullDisk|MemoryPerEntry|DeletingEachKey|RandomWritesToCold|DeletingAtRandom|ScatteredDeletes|DamageToAFile|FuzzOpenFile|AfterEveryCallFails
 # Tests that depend on the size of a page.
-SPILLING     := Budget|Spill|Truncated|Altered|MayFail|Frames|FuzzMap
+SPILLING     := Budget|Spill|Truncated|Altered|MayFail|Frames|FuzzMap|ReleasedOpenFiles|ClosedFile
 # The last release, in full so that a shallow checkout can fetch it.
 REV          ?= 1fa8a6cd532d82c1db74b34346636b2c2cf9b537
 FUZZTIME     ?= 30s
@@ -67,7 +67,7 @@ test-model:
 test-race-purego:
 	go test -race -tags purego -short -skip '$(SLOW)' ./simd ./node ./spill/... ./internal/... ./index/...
 
-# This and test-arm64 load the saved files that index/internal/savefile keeps from each release.
+# This and test-arm64 open the files that are kept from each release.
 test-386:
 	GOARCH=386 go test -short ./arch ./simd ./node ./spill/... ./internal/... ./index ./index/internal/...
 
@@ -85,6 +85,7 @@ cross:
 
 fuzz:
 	go test -tags invariants -run '^$$' -fuzz FuzzMap -fuzztime $(FUZZTIME) ./index
+	go test -tags invariants -run '^$$' -fuzz FuzzOpenFile -fuzztime $(FUZZTIME) ./index
 	go test -tags invariants -run '^$$' -fuzz FuzzSlotted -fuzztime $(FUZZTIME) ./node
 	go test -run '^$$' -fuzz FuzzText -fuzztime $(FUZZTIME) ./index/internal/keyenc
 	go test -run '^$$' -fuzz FuzzDecode -fuzztime $(FUZZTIME) ./index/internal/keyenc

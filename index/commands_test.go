@@ -1,10 +1,16 @@
 package index
 
 import (
+	"errors"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/fpbtree/fpbtree/index/internal/mapfile"
+	"github.com/fpbtree/fpbtree/index/internal/vfs"
 )
 
 const (
@@ -28,6 +34,7 @@ func runCommands[K, V any](t require.TestingT, dom domain[K, V], opts Options[K,
 			require.NoError(t, d.m.Close())
 		}
 	}()
+	first := family[0]
 	actions := actionsOf[K, V]()
 	for i, c := range commands {
 		r := rand.New(rand.NewPCG(uint64(c.Seed), uint64(i)))
@@ -50,11 +57,26 @@ func runCommands[K, V any](t require.TestingT, dom domain[K, V], opts Options[K,
 	for _, d := range family {
 		d.verify()
 	}
+	if opts.SyncInterval > 0 {
+		for _, d := range family {
+			require.NoError(t, d.m.Close())
+		}
+		first.m, err = dom.open(opts)
+		require.NoError(t, err)
+		family = append(family, first)
+		first.verify()
+		require.NoError(t, os.Remove(modelPath(opts)))
+	}
 }
+
+func modelPath[K, V any](opts Options[K, V]) string { return filepath.Join(opts.SpillDir, "map") }
 
 func (d domain[K, V]) open(opts Options[K, V]) (*Map[K, V], error) {
 	if d.byComparator {
 		return OpenFunc(d.compare, opts)
+	}
+	if opts.SyncInterval > 0 {
+		return openFile(vfs.OS, modelPath(opts), &opts, mapfile.Config{Interval: opts.SyncInterval, Eagerness: 4})
 	}
 	return open(&opts, nil) // which allows budgets small enough to spill at once
 }
@@ -64,7 +86,7 @@ func actionsOf[K, V any]() []func(*modelled[K, V], *rand.Rand, int) {
 	return []func(*d, *rand.Rand, int){
 		(*d).setRandom, (*d).setRandom, (*d).setRun, (*d).setRun, (*d).load, (*d).deleteRandom, (*d).deleteRun,
 		(*d).update, (*d).pop, (*d).lookUp, (*d).lookUpMany, (*d).readSpan, (*d).clearSpan, (*d).walkCursor, (*d).writeInLoop,
-		(*d).scatter, (*d).setStreams, (*d).saveAndLoad,
+		(*d).scatter, (*d).setStreams, (*d).saveAndLoad, (*d).transact,
 	}
 }
 
@@ -86,6 +108,43 @@ func (d *modelled[K, V]) scatter(r *rand.Rand, n int) {
 	}
 	d.lookUp(r, 80)
 	d.readSpan(r, 0)
+}
+
+// transact makes a few calls, and half of the time takes them back.
+func (d *modelled[K, V]) transact(r *rand.Rand, n int) {
+	before, rollsBack := slices.Clone(d.model), r.IntN(2) == 0
+	err := d.m.Transact(func(tx *Tx[K, V]) error {
+		for range min(n, 200) {
+			k := d.anyKey(r)
+			i, found := d.rank(k)
+			switch v := d.value(r.Uint32()); r.IntN(3) {
+			case 0:
+				got, ok := tx.Get(k)
+				d.expectValue(i, found, got, ok)
+			case 1:
+				old, ok := tx.Set(k, v)
+				d.expectValue(i, found, old, ok)
+				d.modelSet(k, v)
+			default:
+				old, ok := tx.Delete(k)
+				d.expectValue(i, found, old, ok)
+				if found {
+					d.model = slices.Delete(d.model, i, i+1)
+				}
+			}
+		}
+		if rollsBack {
+			return errRolledBack
+		}
+		return nil
+	})
+	if err != nil {
+		d.model = before
+		if !errors.Is(err, errRolledBack) { // the smallest budgets hold only so much
+			require.ErrorContains(d.t, err, "tables fill MemoryBudget")
+		}
+	}
+	d.verify()
 }
 
 func (d *modelled[K, V]) saveAndLoad(r *rand.Rand, _ int) {

@@ -91,12 +91,18 @@ type crashStream[K cmp.Ordered, V comparable] struct {
 	interval time.Duration
 }
 
-// open gives the map tiny groups and budget, and has it take checkpoints every few calls.
-func (s crashStream[K, V]) open(disk *vfstest.Disk) (*Map[K, V], error) {
+// options give the map tiny groups and a tiny budget.
+func (s crashStream[K, V]) options() Options[K, V] {
 	opts := Options[K, V]{MemoryBudget: 512 << 10, Tuning: Tuning{NodeLines: 16, GroupBytes: 4096}, Concurrent: s.interval > 0}
 	if os.Getpagesize() == 4096 {
 		opts.MemoryBudget = 64 << 10
 	}
+	return opts
+}
+
+// open has the map take a checkpoint every few calls.
+func (s crashStream[K, V]) open(disk *vfstest.Disk) (*Map[K, V], error) {
+	opts := s.options()
 	return openFile(disk, crashPath, &opts, mapfile.Config{Interval: s.interval, Eagerness: 100})
 }
 

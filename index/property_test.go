@@ -68,6 +68,9 @@ func scenarioOf[K, V any](d domain[K, V], base Options[K, V], canSpill bool) sce
 		opts.Concurrent = s.pick(0, 0, 1) == 1
 		if budget := s.pick(0, 48<<10, 0, 256<<10); canSpill {
 			opts.MemoryBudget, opts.SpillDir = int64(budget), dir
+			if budget > 64<<10 && s.pick(0, 1) == 1 && os.Getpagesize() == 4096 { // a map in a file, whose budget must hold eight groups
+				opts.SyncInterval, opts.MemoryBudget = time.Hour, max(opts.MemoryBudget, 8*int64(8*64*lineBytes))
+			}
 		}
 		runCommands(t, d, opts, commands)
 	}

@@ -1,6 +1,6 @@
-// Demo inserts a few million keys under a memory budget far smaller than the data,
-// queries them, saves them and loads them again, verifies every answer, and prints
-// what the map chose and holds.
+// Demo inserts a few million keys into a file, under a memory budget far smaller than the
+// data. It reopens the file, queries it, saves and loads a copy, verifies every answer,
+// and prints what the map chose and holds.
 package main
 
 import (
@@ -32,29 +32,37 @@ func main() {
 }
 
 func run() (err error) {
-	m, err := index.Open(index.Options[uint64, uint64]{MemoryBudget: budget})
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, m.Close()) }()
-
 	dir, err := os.MkdirTemp("", "demo")
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	path := filepath.Join(dir, "demo.fpb")
+	path, saved := filepath.Join(dir, "demo.fpb"), filepath.Join(dir, "saved.fpb")
+	options := index.Options[uint64, uint64]{MemoryBudget: budget}
+	m, err := index.OpenFile(path, options)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, m.Close()) }()
 
 	for _, step := range []struct {
 		name string
 		run  func(*index.Map[uint64, uint64]) error
 	}{
 		{fmt.Sprintf("insert %d keys", entries), insert},
+		{"close the file", (*index.Map[uint64, uint64]).Close},
+		{"open it again", func(*index.Map[uint64, uint64]) error {
+			reopened, err := index.OpenFile(path, options)
+			if err == nil {
+				m = reopened
+			}
+			return err
+		}},
 		{fmt.Sprintf("look up %d random keys", lookups), lookUp},
-		{"save to a file", func(m *index.Map[uint64, uint64]) error { return m.Save(path) }},
-		{"clear, and load the file", func(m *index.Map[uint64, uint64]) error {
+		{"save a copy", func(m *index.Map[uint64, uint64]) error { return m.Save(saved) }},
+		{"clear, and load the copy", func(m *index.Map[uint64, uint64]) error {
 			m.Clear()
-			return m.Load(path)
+			return m.Load(saved)
 		}},
 		{"scan every key", scan},
 		{"check invariants and checksums", (*index.Map[uint64, uint64]).Check},
@@ -71,7 +79,7 @@ func run() (err error) {
 		arch.LineSize(), s.NodeBytes/arch.LineSize(), s.GroupBytes>>10, s.Height)
 	fmt.Printf("data      %.1f MiB of keys and values\n", mib(16*entries))
 	fmt.Printf("memory    %.1f MiB in %d groups, under a budget of %.1f MiB\n", mib(s.MemoryBytes), s.HotGroups, mib(budget))
-	fmt.Printf("spilled   %.1f MiB in %d groups\n", mib(s.SpillBytes), s.ColdGroups)
+	fmt.Printf("file      %.1f MiB, with %d cold groups\n", mib(s.SpillBytes), s.ColdGroups)
 	return nil
 }
 
