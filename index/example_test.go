@@ -240,3 +240,41 @@ func ExampleCodec() {
 	fmt.Println(tags, m.Close())
 	// Output: [red green] <nil>
 }
+
+func ExampleOpenFile() {
+	dir, err := os.MkdirTemp("", "example")
+	if err != nil {
+		log.Fatal(err)
+	}
+	path := filepath.Join(dir, "stock.fpb")
+
+	stock, err := index.OpenFile(path, index.Options[string, int]{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	stock.Set("pears", 3) // on the disk once it returns
+
+	fmt.Println(stock)
+	fmt.Println(stock.Close(), os.RemoveAll(dir))
+	// Output:
+	// map[pears:3]
+	// <nil> <nil>
+}
+
+func ExampleMap_Transact() {
+	stock := index.New[string, int]()
+	stock.Set("shelf", 5)
+
+	err := stock.Transact(func(tx *index.Tx[string, int]) error {
+		onShelf, _ := tx.Get("shelf")
+		if onShelf < 2 {
+			return errors.New("sold out")
+		}
+		tx.Set("shelf", onShelf-2)
+		tx.Set("basket", 2)
+		return nil
+	})
+
+	fmt.Println(stock, err)
+	// Output: map[basket:2 shelf:3] <nil>
+}
