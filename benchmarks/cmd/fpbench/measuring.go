@@ -26,12 +26,16 @@ func measuringFlags(flags *flag.FlagSet, rounds count) *measuring {
 	flags.Var(&m.rounds, "rounds", "`number` of interleaved rounds")
 	flags.Uint64Var(&m.seed, "seed", 1, "seed of every random choice")
 	flags.Var(&m.format, "format", "`name` of the output format: table, json, or bench for benchstat")
-	flags.Func("chart", "also draw the results in `file`, which ends in .svg or .png", func(path string) error {
-		m.chart = path
-		return report.CheckChartPath(path)
-	})
+	chartFlag(flags, &m.chart)
 	flags.StringVar(&m.cpuProfile, "cpuprofile", "", "write a CPU profile to `file`")
 	return m
+}
+
+func chartFlag(flags *flag.FlagSet, chart *string) {
+	flags.Func("chart", "also draw the results in `file`, which ends in .svg or .png", func(path string) error {
+		*chart = path
+		return report.CheckChartPath(path)
+	})
 }
 
 // publish runs the experiments and writes their report as the flags ask, with

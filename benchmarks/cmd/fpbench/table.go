@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/fpbtree/fpbtree/benchmarks/internal/measure"
+	"github.com/fpbtree/fpbtree/benchmarks/internal/report"
 	"github.com/fpbtree/fpbtree/benchmarks/internal/table"
 )
 
@@ -15,7 +16,7 @@ var tableCommand = command{
 	summary: "Time twelve kinds of entry in ten patterns of use, against tidwall's BTreeG.",
 	examples: []string{
 		"table",
-		"table -sizes 1M -rounds 3",
+		"table -sizes 1M -rounds 3 -chart table.png",
 		"table -entries time,path-ptr -patterns streams,window -ns -cpuprofile cpu.out",
 	},
 	setup: setUpTable,
@@ -33,6 +34,8 @@ func setUpTable(flags *flag.FlagSet) action {
 	times := flags.Bool("ns", false, "also show the nanoseconds for an operation: ours/tidwall's")
 	profile := flags.String("cpuprofile", "", "write a CPU profile to `file`")
 
+	var chart string
+	chartFlag(flags, &chart)
 	return func(ctx context.Context, env *environment) (err error) {
 		if plan.Entries, err = pick("-entries", plan.Entries, table.EntryNames(), nil); err != nil {
 			return err
@@ -50,6 +53,7 @@ func setUpTable(flags *flag.FlagSet) action {
 			writes = "Load and path hints"
 		}
 		runner := measure.Runner{Rounds: int(rounds), Progress: measure.NewProgress(env.stderr)}
+		var heatmaps []report.Heatmap
 		for _, size := range sizes {
 			plan.Size = int(size)
 			result, err := table.Run(ctx, runner, plan)
@@ -62,7 +66,12 @@ func setUpTable(flags *flag.FlagSet) action {
 				return err
 			}
 			fmt.Fprintln(env.stdout)
+			heatmaps = append(heatmaps, result.Heatmap(fmt.Sprintf("%v keys", size)))
 		}
-		return nil
+		if chart == "" {
+			return nil
+		}
+		heading := report.Report{Title: "Speed as a multiple of tidwall/btree's with " + writes, Settings: report.Machine()}
+		return heading.WriteHeatmaps(chart, heatmaps)
 	}
 }

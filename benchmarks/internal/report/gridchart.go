@@ -55,18 +55,19 @@ func (g grid) height(title string) vg.Length {
 	return height
 }
 
+func write(canvas draw.Canvas, x, y vg.Length, align text.XAlignment, size vg.Length, ink color.Color, words string) {
+	style := text.Style{Color: ink, Font: sans(size), XAlign: align, YAlign: draw.YTop, Handler: plot.DefaultTextHandler}
+	canvas.FillText(style, vg.Point{X: x, Y: y}, Printable(words))
+}
+
 func (g grid) draw(canvas draw.Canvas, title string, top vg.Length) {
-	write := func(x, y vg.Length, align text.XAlignment, size vg.Length, ink color.Color, words string) {
-		style := text.Style{Color: ink, Font: sans(size), XAlign: align, YAlign: draw.YTop, Handler: plot.DefaultTextHandler}
-		canvas.FillText(style, vg.Point{X: x, Y: y}, Printable(words))
-	}
 	left := func(column int) vg.Length { return margin + labelWidth + vg.Length(column)*cellWidth }
 	if title != "" {
-		write(margin, top, draw.XLeft, 11, color.Black, title)
+		write(canvas, margin, top, draw.XLeft, 11, color.Black, title)
 		top -= barPitch
 	}
 	for column, size := range g.sizes {
-		write(left(column)+cellWidth/2, top, draw.XCenter, 10, color.Black, size+" keys")
+		write(canvas, left(column)+cellWidth/2, top, draw.XCenter, 10, color.Black, size+" keys")
 	}
 	top -= barPitch
 	for _, l := range g.lines {
@@ -75,8 +76,8 @@ func (g grid) draw(canvas draw.Canvas, title string, top vg.Length) {
 		if l.peer != "" {
 			caption += ", against " + l.peer
 		}
-		write(margin, upper, draw.XLeft, 11, color.Black, l.operation)
-		write(margin, lower, draw.XLeft, 8, greyText, caption)
+		write(canvas, margin, upper, draw.XLeft, 11, color.Black, l.operation)
+		write(canvas, margin, lower, draw.XLeft, 8, greyText, caption)
 		for column, size := range g.sizes {
 			result := l.results[size]
 			box := vg.Rectangle{
@@ -85,24 +86,28 @@ func (g grid) draw(canvas draw.Canvas, title string, top vg.Length) {
 			}
 			canvas.SetColor(result.shade())
 			canvas.Fill(box.Path())
-			write(left(column)+cellWidth/2, upper, draw.XCenter, 13, color.Black, result.standing.times())
-			write(left(column)+cellWidth/2, lower, draw.XCenter, 8, greyText, result.medians)
+			write(canvas, left(column)+cellWidth/2, upper, draw.XCenter, 13, color.Black, result.standing.times())
+			write(canvas, left(column)+cellWidth/2, lower, draw.XCenter, 8, greyText, result.medians)
 		}
 		top -= cellHeight
 	}
 }
 
-// shade deepens with the ratio. Even the narrowest loss is plainly orange.
 func (r result) shade() color.Color {
 	if r.standing == nil || r.standing.Advantage <= 0 {
 		return color.Gray{Y: 0xf2}
 	}
+	return shade(r.standing.Advantage)
+}
+
+// shade deepens with the ratio. Even the narrowest loss is plainly orange.
+func shade(ratio float64) color.Color {
 	const palest = 0.3
 	full := wonColor
-	if r.lost() {
+	if ratio < 1 {
 		full = lostColor
 	}
-	depth := palest + (1-palest)*min(math.Abs(math.Log(r.standing.Advantage))/math.Log(deepestRatio), 1)
+	depth := palest + (1-palest)*min(math.Abs(math.Log(ratio))/math.Log(deepestRatio), 1)
 	tint := func(channel uint8) uint8 { return 0xff - uint8(depth*float64(0xff-channel)) }
 	return color.RGBA{R: tint(full.R), G: tint(full.G), B: tint(full.B), A: 0xff}
 }

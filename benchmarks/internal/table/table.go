@@ -15,6 +15,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/fpbtree/fpbtree/benchmarks/internal/measure"
+	"github.com/fpbtree/fpbtree/benchmarks/internal/report"
 )
 
 // slowRatio is the speed, as a multiple of the peer's, under which a cell counts as slow.
@@ -65,35 +66,42 @@ func Run(ctx context.Context, runner measure.Runner, plan Plan) (Table, error) {
 	return table, nil
 }
 
+// Heatmap returns the ratios, with the geometric means of each row and column.
+func (t Table) Heatmap(title string) report.Heatmap {
+	h, columns := report.Heatmap{Title: title}, make([][]Cell, len(t[0]))
+	for _, row := range t {
+		var ratios []float64
+		for i, cell := range row {
+			ratios, columns[i] = append(ratios, cell.Ratio()), append(columns[i], cell)
+		}
+		h.Rows, h.Ratios = append(h.Rows, string(row[0].Entry)), append(h.Ratios, append(ratios, geometricMean(row)))
+	}
+	var means []float64
+	for _, column := range columns {
+		h.Columns, means = append(h.Columns, string(column[0].Pattern)), append(means, geometricMean(column))
+	}
+	h.Rows, h.Columns = append(h.Rows, "mean"), append(h.Columns, "mean")
+	h.Ratios = append(h.Ratios, append(means, geometricMean(slices.Concat(t...))))
+	return h
+}
+
 // Write prints the ratios and their summary. With times, each cell also has
 // our nanoseconds for an operation and the peer's.
 func (t Table) Write(w io.Writer, times bool) error {
 	var text strings.Builder
 	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	for _, cell := range t[0] {
-		fmt.Fprintf(columns, "\t%s", cell.Pattern)
-	}
-	fmt.Fprint(columns, "\tmean\n")
-	for _, row := range t {
-		fmt.Fprint(columns, row[0].Entry)
-		for _, cell := range row {
-			fmt.Fprintf(columns, "\t%.2f", cell.Ratio())
-			if times {
-				fmt.Fprintf(columns, " %.1f/%.1f", cell.Ours.Median(), cell.Peer.Median())
+	all, h := slices.Concat(t...), t.Heatmap("")
+	fmt.Fprintf(columns, "\t%s\n", strings.Join(h.Columns, "\t"))
+	for row, name := range h.Rows {
+		fmt.Fprint(columns, name)
+		for column, ratio := range h.Ratios[row] {
+			fmt.Fprintf(columns, "\t%.2f", ratio)
+			if times && row < len(t) && column < len(t[row]) {
+				fmt.Fprintf(columns, " %.1f/%.1f", t[row][column].Ours.Median(), t[row][column].Peer.Median())
 			}
 		}
-		fmt.Fprintf(columns, "\t%.2f\n", geometricMean(row))
+		fmt.Fprintln(columns)
 	}
-	all := slices.Concat(t...)
-	fmt.Fprint(columns, "mean")
-	for i := range t[0] {
-		var column []Cell
-		for _, row := range t {
-			column = append(column, row[i])
-		}
-		fmt.Fprintf(columns, "\t%.2f", geometricMean(column))
-	}
-	fmt.Fprintf(columns, "\t%.2f\n", geometricMean(all))
 	if err := columns.Flush(); err != nil {
 		return err
 	}
