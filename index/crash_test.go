@@ -152,7 +152,7 @@ func TestCrashWhileTheDiskFillsAndEmpties(t *testing.T) {
 		for seed := range uint64(scaled(12)) {
 			var calls atomic.Uint64
 			test := crashTest{subject: s, seed: crashSeed() + seed, calls: 64, inject: func(c vfstest.Call, disk *vfstest.Disk) error {
-				if c.Verb != vfstest.Write {
+				if c.Verb != vfstest.Write && c.Verb != vfstest.Allocate {
 					return nil
 				}
 				switch calls.Add(1) % 120 {

@@ -125,25 +125,36 @@ func TestACallSeesWhatHappenedWhileItWaited(t *testing.T) {
 	require.ErrorIs(t, err, ErrClosed)
 }
 
-// A major fault is a wait for the disk that holds a P.
-func TestReadsFromTheDiskTakeFewFaults(t *testing.T) {
+// faultsFromDisk counts the major faults, which are waits for the disk that hold a P, of calls at random keys.
+func faultsFromDisk(t *testing.T, disk *slowDisk, calls int, call func(i int)) int {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	faults := func() int {
-		var usage unix.Rusage
-		require.NoError(t, unix.Getrusage(unix.RUSAGE_THREAD, &usage))
-		return int(usage.Majflt)
+	var before, after unix.Rusage
+	disk.leavePageCache(t)
+	r := rand.New(rand.NewPCG(1, 2))
+	require.NoError(t, unix.Getrusage(unix.RUSAGE_THREAD, &before))
+	for range calls {
+		call(r.IntN(slowEntries))
 	}
+	require.NoError(t, unix.Getrusage(unix.RUSAGE_THREAD, &after))
+	return int(after.Majflt - before.Majflt)
+}
+
+func TestReadsFromTheDiskTakeFewFaults(t *testing.T) {
 	for _, valueBytes := range []int{300, 700} { // in the leaf, and in a record
 		m, disk := onSlowDisk(t, valueBytes)
-		for _, name := range []string{"Get", "GetMany", "All", "Backward"} {
+		for _, name := range []string{"Get", "GetMany", "Floor", "All", "Backward"} {
 			const calls = 40
-			disk.leavePageCache(t)
-			r, before := rand.New(rand.NewPCG(1, 2)), faults()
-			for range calls {
-				diskCalls[name](m, r.IntN(slowEntries))
-			}
-			require.Less(t, faults()-before, calls/2, "%s of %d bytes", name, valueBytes)
+			require.Less(t, faultsFromDisk(t, disk, calls, func(i int) { diskCalls[name](m, i) }), calls/2, "%s of %d bytes", name, valueBytes)
 		}
 	}
+}
+
+func TestNthFindsItsLeafAmongPendingWrites(t *testing.T) {
+	m, disk := onSlowDisk(t, 200)
+	for _, i := range shuffled(slowEntries)[:1000] {
+		m.Set(slowKey(i)+"+", "")
+	}
+	const calls = 100
+	require.Less(t, faultsFromDisk(t, disk, calls, func(i int) { m.Nth(i) }), calls/2)
 }

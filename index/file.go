@@ -18,7 +18,7 @@ const defaultFileBudget = 256 << 20
 // crash the two belong together. Close leaves one file, which can be copied.
 //
 // One map at a time may have the file, with its clones: any other gets ErrLocked. A clone's own
-// writes are not kept. A file of other types, or any other file, is ErrFormat and is left as it was.
+// writes are not kept. Any codecs must be those that the file was made with. A file of other types, or any other file, is ErrFormat and is left as it was.
 func OpenFile[K, V any](path string, opts Options[K, V]) (*Map[K, V], error) {
 	opts.MemoryBudget = cmp.Or(opts.MemoryBudget, defaultFileBudget)
 	if err := opts.common().validateForFile(); err != nil {

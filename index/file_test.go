@@ -84,7 +84,7 @@ func TestAFileIsLockedUntilItsClonesAreClosed(t *testing.T) {
 	m.Set(1, 1)
 	require.ErrorIs(t, openError(path, pairOptions{}), ErrLocked)
 	clone := m.Clone()
-	require.ErrorContains(t, clone.Save(path), "lives in that file")
+	require.ErrorContains(t, New[int, int]().Save(path), "lives in that file")
 	require.NoError(t, m.Close())
 	require.NoError(t, clone.SetAll(numbers(200_000, 3)))
 	require.NoError(t, clone.Sync())
@@ -126,7 +126,7 @@ func TestOtherFilesAreRefusedAndLeftAlone(t *testing.T) {
 	require.NoError(t, openError(path, Options[up, int32]{}))
 	refused("int32, not string", func() error { return openError(path, Options[up, string]{}) })
 	refused("Save it", func() error { return openError(path, Options[down, int32]{}) })
-	refused("magic number", func() error { return new(Map[up, int32]).Load(path) })
+	refused("use OpenFile", func() error { return new(Map[up, int32]).Load(path) })
 	require.NoError(t, New[uint64, uint64]().Save(path))
 	open := func() error { return openError(path, pairOptions{}) }
 	refused("written by Save", open)
@@ -151,32 +151,52 @@ func TestOptionsThatSuitNoFile(t *testing.T) {
 	require.NoError(t, New[int, int]().Sync())
 }
 
-func TestAFileAtItsLimitGoesOnAfterDeletes(t *testing.T) {
-	const limit = 6 * mib
-	path, value := tempPath(t), strings.Repeat("v", 200)
-	opts := Options[uint32, string]{MemoryBudget: mib, MaxSpillBytes: limit, SyncInterval: time.Hour}
-	m, model := mustOpenFile(t, path, opts), map[uint32]string{}
-	for round, n := 0, uint32(0); round < 3; round++ {
-		for ; ; n++ {
-			if _, _, err := m.TrySet(uint32(mix(n)), value); err != nil {
-				require.ErrorIs(t, err, ErrSpillFull)
-				break
-			}
-			model[uint32(mix(n))] = value
+func TestAFullFileGoesOnAfterDeletes(t *testing.T) {
+	const limit = 4 * mib
+	for name, stop := range map[string]func(*vfstest.Disk, *Options[uint32, string]){
+		"MaxSpillBytes": func(_ *vfstest.Disk, o *Options[uint32, string]) { o.MaxSpillBytes = limit },
+		"a full disk":   func(d *vfstest.Disk, _ *Options[uint32, string]) { d.SetRoom(limit) },
+	} {
+		for _, budget := range []int64{mib, 64 * mib} {
+			t.Run(name, func(t *testing.T) {
+				t.Parallel()
+				disk, opts, value := new(vfstest.Disk), Options[uint32, string]{MemoryBudget: budget}, strings.Repeat("v", 500)
+				stop(disk, &opts)
+				model, n := map[uint32]string{}, uint32(0)
+				for range 2 {
+					m, err := openFile(disk, crashPath, &opts, mapfile.Config{Interval: time.Hour})
+					require.NoError(t, err)
+					for _, k := range slices.Sorted(maps.Keys(model))[:len(model)/2] {
+						m.Delete(k)
+						delete(model, k)
+					}
+					for ; err == nil; n++ {
+						if _, _, err = m.TrySet(uint32(mix(n)), value); err == nil {
+							model[uint32(mix(n))] = value
+						}
+					}
+					require.ErrorIs(t, err, ErrSpillFull)
+					require.Greater(t, len(model)*len(value), limit/5)
+					require.LessOrEqual(t, m.Stats().SpillBytes, int64(limit))
+					for range 100 {
+						k, _, _ := m.PopMax()
+						delete(model, k)
+					}
+					_, err = m.MarshalBinary()
+					require.NoError(t, err)
+					requireEntries(t, model, m)
+					require.NoError(t, m.Close())
+				}
+			})
 		}
-		require.Greater(t, len(model)*len(value), limit/3)
-		require.LessOrEqual(t, m.Stats().SpillBytes, int64(limit))
-		_, err := m.MarshalBinary()
-		require.NoError(t, err)
-		if round == 1 {
-			require.NoError(t, m.Close())
-			m = mustOpenFile(t, path, opts)
-		}
-		for _, k := range slices.Sorted(maps.Keys(model))[:len(model)/2] {
-			m.Delete(k)
-			delete(model, k)
-		}
-		requireEntries(t, model, m)
+	}
+}
+
+func TestEveryTuningCanBeReopened(t *testing.T) {
+	for _, tuning := range []Tuning{{NodeLines: 1, GroupBytes: 1}, {NodeLines: 1, GroupBytes: mib}, {NodeLines: 3, GroupBytes: 200_000}, {NodeLines: 64}, {GroupBytes: mib}} {
+		require.NoError(t, openError(tempPath(t), Options[int32, struct{}]{Tuning: tuning}), "%+v", tuning)
+		require.NoError(t, openError(tempPath(t), Options[string, [256]byte]{Tuning: tuning}), "%+v", tuning)
+		require.NoError(t, openError(tempPath(t), Options[int, string]{Tuning: tuning}), "%+v", tuning)
 	}
 }
 
@@ -264,16 +284,31 @@ func TestAnIntervalSyncsByItself(t *testing.T) {
 	require.NoError(t, m.Close())
 }
 
-func TestClosingOnAFullDiskLosesNothing(t *testing.T) {
+func TestAFailedCloseLosesNothing(t *testing.T) {
 	m, disk, _, _ := onFailingDisk(t, time.Hour)
 	require.NoError(t, m.SetAll(numbers(1000, 1)))
-	disk.SetRoom(0)
-	require.ErrorIs(t, m.SetAll(numbers(100_000, 1)), ErrSpillFull)
-	entries := m.Len()
+	disk.Hook = func(c vfstest.Call) error {
+		if c.Verb == vfstest.Write && c.Path == crashPath {
+			return errInjected
+		}
+		return nil
+	}
 	require.ErrorContains(t, m.Close(), "the log has every write")
 	for seed := range uint64(10) {
-		require.Equal(t, entries, lenAfterCrash(t, disk, seed))
+		require.Equal(t, 1000, lenAfterCrash(t, disk, seed))
 	}
+}
+
+func TestSetAllSyncsEvenIfItsSequencePanics(t *testing.T) {
+	m, disk, _, _ := onFailingDisk(t, 0)
+	require.Panics(t, func() {
+		_ = m.SetAll(func(yield func(uint64, uint64) bool) {
+			yield(1, 1)
+			panic("in the sequence")
+		})
+	})
+	require.Equal(t, 1, lenAfterCrash(t, disk, 1))
+	require.NoError(t, m.Close())
 }
 
 func TestAnotherCollationSortsTheFileAgain(t *testing.T) {

@@ -90,3 +90,31 @@ func TestShortScansAllocateNothing(t *testing.T) {
 	}))
 	require.Equal(t, 1010, seen)
 }
+
+// picky decodes any text but "bad".
+type picky struct{ text string }
+
+func (p picky) MarshalBinary() ([]byte, error) { return []byte(p.text), nil }
+
+func (p *picky) UnmarshalBinary(data []byte) error {
+	p.text = string(data)
+	if p.text == "bad" {
+		return errInjected
+	}
+	return nil
+}
+
+func TestAScanFailsOnlyAtTheValueThatCannotBeDecoded(t *testing.T) {
+	m := mustOpen(t, Options[int, []picky]{MemoryBudget: mib})
+	for i := range 100 {
+		m.Set(i, []picky{{"good"}})
+	}
+	m.Set(50, []picky{{"bad"}})
+	seen := 0
+	require.ErrorIs(t, Try(func() {
+		for range m.All() {
+			seen++
+		}
+	}), errInjected)
+	require.Equal(t, 50, seen)
+}

@@ -48,12 +48,13 @@ func (m *Map[K, V]) TrySet(k K, v V) (old V, replaced bool, err error) {
 // sees the pairs that it has given so far. A map in a file syncs once, at the end.
 //
 //go:noinline
-func (m *Map[K, V]) SetAll(seq iter.Seq2[K, V]) error {
+func (m *Map[K, V]) SetAll(seq iter.Seq2[K, V]) (err error) {
 	e := m.writer()
-	err := e.SetInBulk(nil, nil) // a closed map fails even an empty sequence
+	err = e.SetInBulk(nil, nil) // a closed map fails even an empty sequence
 	if err != nil {
 		return err
 	}
+	defer func() { err = cmp.Or(e.SyncBulk(), err) }() // even if seq panics
 	seq(func(k K, v V) bool {
 		if err == nil && e.AppendsWords() {
 			e.BeginWriting()
@@ -70,7 +71,7 @@ func (m *Map[K, V]) SetAll(seq iter.Seq2[K, V]) error {
 		}
 		return err == nil
 	})
-	return cmp.Or(e.SyncBulk(), err)
+	return err
 }
 
 // Update calls f once with k's value, if any, and atomically stores what f

@@ -18,7 +18,8 @@ type Tx[K, V any] struct {
 // f's error or that call's [*Error]; any other panic goes on. Like TrySet, it stays within the budget.
 //
 // Other calls of a Concurrent map wait for f, so keep it short. f must not use the map
-// itself nor, if that is Concurrent, clones that share its budget: that deadlocks.
+// itself: that panics as a concurrent use would or, on a Concurrent map, deadlocks, as
+// does using clones that share its budget.
 func (m *Map[K, V]) Transact(f func(tx *Tx[K, V]) error) error {
 	tx := new(Tx[K, V])
 	return m.writer().Transact(func(t *engine.Transaction) error {

@@ -37,8 +37,8 @@ func (t *Table) Err() error {
 	if t.pool == nil {
 		return nil
 	}
-	if t.pool.isLimited() && t.pool.spareExtents(Strict) < 1 {
-		return errNoRoomToCheckpoint
+	if l := t.pool.lasting; l != nil && l.full != nil && t.pool.spareExtents(Strict) < 1 {
+		return l.full
 	}
 	return t.pool.err
 }

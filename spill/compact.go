@@ -78,7 +78,7 @@ func (p *pool) compactChunk(number int, boundary extent, limit int64) (finished 
 			if p.compaction.debt >= limit {
 				return false, nil
 			}
-			if p.isLimited() && p.spareExtents(Unlimited) < 1 {
+			if p.lasting != nil && p.spareExtents(Unlimited) < 1 {
 				return false, errAtLimit
 			}
 			to, err := p.file.duplicate(extent(e.location))

@@ -28,20 +28,24 @@ const (
 	slowRead, waitPerFetch, mostFetches = 12 * time.Microsecond, 250 * time.Nanosecond, 1024
 	// Runs that lie within mostGapBytes of each other are read as one.
 	mostGapBytes = 8 << 10
+	// The kernel reads only so much for one request.
+	mostAdvisedBytes = 512 << 10
+	// The first doubts samples after a wary spell come sooner, since the kernel's own reading ahead may have ended it.
+	doubts, doubtFactor = 64, 32
 )
 
-// wariness is how many more quick fetches it takes to trust the page cache again.
+// wariness is how many more quick fetches it takes to trust the page cache again, doubts included.
 type wariness struct{ fetches atomic.Int32 }
 
 func (w *wariness) note(took time.Duration) {
 	if left := w.fetches.Load(); took >= slowRead {
-		w.fetches.Store(int32(min(time.Duration(left)+took/waitPerFetch, mostFetches)))
+		w.fetches.Store(int32(min(time.Duration(max(left, doubts))+took/waitPerFetch, mostFetches)))
 	} else if left > 0 {
 		w.fetches.Store(left - 1)
 	}
 }
 
-func (w *wariness) wary() bool { return w.fetches.Load() > 0 }
+func (w *wariness) wary() bool { return w.fetches.Load() > doubts }
 
 // IsCold reports whether a group is in the file.
 func (t *Table) IsCold(g Group) bool { return t.has(g) && t.entry(g).home == inFile }
@@ -51,7 +55,11 @@ func (t *Table) Wary() bool { return t.HasCold() && t.pool.file.wariness.wary() 
 
 // ShouldFetch reports whether a read of about that many bytes should be fetched first.
 func (t *Table) ShouldFetch(bytes int) bool {
-	return t.HasCold() && (t.pool.file.wariness.wary() || int(rand.Uint32()%bytesPerSample) < bytes)
+	if !t.HasCold() {
+		return false
+	}
+	fetches, sample := t.pool.file.wariness.fetches.Load(), int(rand.Uint32()%bytesPerSample)
+	return fetches > doubts || sample < bytes || fetches > 0 && sample/doubtFactor < bytes
 }
 
 // NothingToFetch records a read that ShouldFetch had picked, and that needs no cold group.
@@ -168,8 +176,8 @@ func (f *file) advise(runs []run) {
 	for _, r := range runs {
 		for _, s := range f.segments {
 			start := f.offset(s.first)
-			if from, to := max(r.from-start, 0)/page*page, min(r.to-start, int64(len(s.bytes))); from < to {
-				osmem.WillNeed(s.bytes[from:to])
+			for from, to := max(r.from-start, 0)/page*page, min(r.to-start, int64(len(s.bytes))); from < to; from += mostAdvisedBytes {
+				osmem.WillNeed(s.bytes[from:min(to, from+mostAdvisedBytes)])
 			}
 		}
 	}

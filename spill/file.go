@@ -39,9 +39,11 @@ type file struct {
 	extents     extents
 	segments    []segment
 	unmapped    bool // some segment has no bytes
-	shrinking   backoff
-	wariness    wariness
-	turns       turns
+	// allocates means that growing takes the space from the disk at once.
+	allocates bool
+	shrinking backoff
+	wariness  wariness
+	turns     turns
 	// mapping guards changes to the segments from a Fetch, which runs outside the table's lock.
 	mapping sync.RWMutex
 }
@@ -59,23 +61,43 @@ func (f *file) maxSize() int64 {
 // alloc returns a free extent that is inside the file and mapped.
 func (f *file) alloc() (extent, error) {
 	e := f.extents.lowestFree()
-	end := f.offset(e + 1)
-	if end > f.maxSize() {
-		return 0, errAtLimit
-	}
-	if end > f.size && !f.system.PinnedByMappings() {
-		generous := f.roundUp(end + max(minGrowthBytes, end/32))
-		if f.resize(generous) != nil {
-			if err := f.resize(end); err != nil {
-				return 0, fmt.Errorf("growing the spill file: %w", err)
-			}
-		}
+	if err := f.grow(f.offset(e + 1)); err != nil {
+		return 0, err
 	}
 	if err := f.mapUpTo(e); err != nil {
 		return 0, err
 	}
 	f.extents.take(e)
 	return e, nil
+}
+
+// grow makes the file at least that long.
+func (f *file) grow(size int64) error {
+	switch {
+	case size > f.maxSize():
+		return errAtLimit
+	case size <= f.size:
+		return nil
+	case f.system.PinnedByMappings():
+		return f.mapUpTo(extent((size - 1) / int64(f.extentBytes)))
+	}
+	try := func(size int64) error {
+		before := f.size
+		err := f.resize(size)
+		if err == nil && f.allocates {
+			if err = f.system.Allocate(before, size-before); err != nil {
+				_ = f.system.Truncate(before) // which gives back any part that it got
+				f.size = before
+			}
+		}
+		return err
+	}
+	if try(f.roundUp(size+max(minGrowthBytes, size/32))) != nil {
+		if err := try(f.roundUp(size)); err != nil {
+			return fmt.Errorf("growing the spill file: %w", err)
+		}
+	}
+	return nil
 }
 
 func (f *file) mapUpTo(last extent) error {

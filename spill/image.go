@@ -132,7 +132,7 @@ func (s *Stored) GroupBytes() int { return s.file.extentBytes }
 // Restore makes t, which is new and lasting, the stored table, with every group cold.
 func (s *Stored) Restore(t *Table, parseSide func(*wire.Reader) Side) {
 	p, r := t.pool, &s.table
-	p.file.size = s.file.size
+	p.file.size = min(s.file.size/int64(t.groupBytes)*int64(t.groupBytes), p.file.maxSize())
 	for number := range r.Count(min(len(r.Rest), math.MaxUint32/chunkGroups)) {
 		count := r.Count(min(chunkGroups, len(r.Rest)))
 		c := newChunk(count)

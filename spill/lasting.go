@@ -1,11 +1,8 @@
 package spill
 
 import (
-	"errors"
-	"fmt"
 	"math/rand/v2"
 
-	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/spill/osmem"
 )
 
@@ -20,6 +17,8 @@ type lasting struct {
 	peakGroups int
 	// cutAtClose means that nothing beyond the last checkpoint is needed.
 	cutAtClose bool
+	// full is why the file could not grow, when it last had to.
+	full error
 }
 
 // OpenLasting returns an empty table that can take checkpoints in a file, which it closes with its last clone.
@@ -28,6 +27,7 @@ func OpenLasting(system osmem.File, groupBytes int, b Budget) Table {
 	p := t.pool
 	// Stamps that were given after the last checkpoint are on the disk but not recorded, so it starts far from them.
 	p.lasting, p.lastStamp = new(lasting), rand.Uint32()
+	p.file.allocates = true
 	p.keepHeader(&p.file.extents.kept)
 	return t
 }
@@ -59,39 +59,6 @@ func (t *Table) HeldBack() (live, held int64) {
 // Promotions returns how many groups have been brought back into memory to be written.
 func (t *Table) Promotions() uint64 { return t.pool.promotions }
 
-// Only a checkpoint frees the extents that the last one holds, so a file with a limit must
-// always have room for another. Deletes need room too, and other writes leave them a reserve.
-
-// usualWriteExtents is more than most writes soil.
-const usualWriteExtents = 5
-
-var errNoRoomToCheckpoint = fmt.Errorf("%w: %w", fault.ErrFull, errors.New("the file would pass MaxSpillBytes"))
-
-// spareExtents returns how many more groups a write with that limit may make or soil.
-func (p *pool) spareExtents(l Limit) int {
-	most := int(min(p.file.maxSize()/int64(p.file.extentBytes), 1<<30))
-	spare := most - p.file.extents.taken - (p.frames.inUse() - p.frames.saved) - p.overheadExtents()
-	if l != Unlimited {
-		spare -= max(most/16, usualWriteExtents)
-	}
-	return spare
-}
-
-func (p *pool) isLimited() bool { return p.lasting != nil && p.file.limit > 0 }
-
-func (p *pool) requireFileRoom(l Limit) {
-	if p.isLimited() && p.spareExtents(l) < 1 {
-		fault.Fail(errNoRoomToCheckpoint)
-	}
-}
-
-// Cramped reports whether a write of that many bytes may fail for want of room that a checkpoint would free.
-func (t *Table) Cramped(bytes int) bool {
-	p := t.pool
-	return p.isLimited() && p.spareExtents(t.limit) < usualWriteExtents+bytes/p.file.extentBytes &&
-		p.file.extents.taken+p.frames.inUse()-p.frames.saved > p.groups()+p.overheadExtents()
-}
-
 // A lasting file under steady writes has gaps that it will soon fill. So it is compacted only
 // once its groups have become fewer, and by its owner: a checkpoint, Compact, a checkpoint, and Shrink.
 
@@ -105,7 +72,7 @@ func (t *Table) HasShrunk(share int) bool {
 // HasGaps reports whether the file is longer than its groups need, by enough to be worth compacting.
 func (t *Table) HasGaps() bool {
 	p := t.pool
-	needed := p.frames.bytes(p.groups() + p.overheadExtents())
+	needed := p.frames.bytes(p.groups() + p.overheadExtents() + p.reserveExtents())
 	return p.file.size > needed+needed/8+2*minGrowthBytes
 }
 
@@ -138,7 +105,7 @@ func (t *Table) Compact() (more bool) {
 func (t *Table) Shrink() (more bool) {
 	const cutBytes = 4 << 20 // a longer cut would keep the lock for too long
 	before := t.pool.file.size
-	if t.pool.file.shrink(cutBytes) {
+	if spare := t.pool.spareExtents(Strict); spare > 0 && t.pool.file.shrink(min(cutBytes, t.pool.frames.bytes(spare))) {
 		t.pool.refreshAddresses()
 	}
 	return t.pool.file.size < before

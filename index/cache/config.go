@@ -135,7 +135,7 @@ func (cfg *Config[K, V]) valueCodec() (index.Codec[V], error) {
 func (d Disk) options() index.Options[string, []byte] {
 	defaultBudget := min(max(d.MaxBytes/8, minMemoryBudget), maxDefaultMemoryBudget)
 	budget := cmp.Or(d.MemoryBudget, defaultBudget)
-	options := index.Options[string, []byte]{MemoryBudget: budget, SpillDir: d.Dir}
+	options := index.Options[string, []byte]{MemoryBudget: budget, SpillDir: d.Dir, Concurrent: true} // for previews
 
 	// The map's tables cannot spill, and evicting hardly shrinks them, so they
 	// must never fill the budget. That limits the number of groups. A large file

@@ -30,6 +30,7 @@ type disk[V any] struct {
 	options index.Options[string, []byte]
 	stored  *index.Map[string, []byte]
 	log     recordLog
+	changes uint64 // counts those of the map, for previews
 	memory  *memory[V]
 	ledger  *ledger[V]
 	usage   usage
@@ -65,6 +66,7 @@ func openDisk[V any](cfg Disk, m *memory[V], l *ledger[V]) (*disk[V], error) {
 func (d *disk[V]) startEmpty(stored *index.Map[string, []byte]) {
 	d.stored, d.log, d.evictor = stored, recordLog{blocks: stored}, evictor{credit: maxCredit}
 	d.entries, d.timers, d.liveBytes, d.stranded = 0, 0, 0, make(map[string]*entry[V])
+	d.changes++
 	d.damaged.Store(false)
 }
 
@@ -108,25 +110,27 @@ func (d *disk[V]) span(r keyRange) index.Span[string, []byte] {
 }
 
 // find returns what the disk has for key. A fault is a miss.
-func (d *disk[V]) find(key string, want detail) (held[V], bool) {
-	b, found, err := d.stored.TryGet(entryTag + key)
+func (d *disk[V]) find(key string, want detail, p *preview) (held[V], bool) {
+	b, r, err := d.locate(key, p)
 	if err != nil {
 		d.faults.Add(1)
 	}
-	if !found {
+	if b == nil {
 		return held[V]{}, false
 	}
-	l := d.follow(key, b, want)
+	l := d.follow(key, b, r, want)
 	return l.held, l.fault == nil
 }
 
-// follow reads what a marshalled locator names, or counts a fault.
-func (d *disk[V]) follow(key string, b []byte, want detail) listed[V] {
+// follow reads what a marshalled locator names, unless that is given as r, or counts a fault.
+func (d *disk[V]) follow(key string, b []byte, r record, want detail) listed[V] {
 	l, err := parseLocator(key, b)
 	h := held[V]{lifetime: l.lifetime, entry: d.stranded[key]}
 	if err == nil && want == withValue && h.entry == nil {
-		var r record
-		if r, err = d.log.read(l.at, l.size); err == nil {
+		if r == nil {
+			r, err = d.log.read(l.at, l.size)
+		}
+		if err == nil {
 			h.encoded = r.value()
 		}
 	}
@@ -157,7 +161,7 @@ func (d *disk[V]) List(r keyRange, want detail) iter.Seq2[string, listed[V]] {
 				break
 			}
 			key := untag(cursor.Key())
-			if !yield(key, d.follow(key, cursor.Value(), want)) {
+			if !yield(key, d.follow(key, cursor.Value(), nil, want)) {
 				return
 			}
 			if stored != d.stored {
@@ -175,6 +179,7 @@ func (d *disk[V]) List(r keyRange, want detail) iter.Seq2[string, listed[V]] {
 // meant to go may remain, and be served once the fault has passed. The only
 // safe state is then an empty cache with a new file.
 func (d *disk[V]) change(f func()) {
+	d.changes++
 	err := index.Try(f)
 	if err == nil {
 		return

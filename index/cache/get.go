@@ -85,7 +85,14 @@ const withValue, withoutValue detail = true, false
 // lookUp returns the unexpired value of key, which may be borrowed.
 func (c *Cache[K, V]) lookUp(key string) (v V, h held[V], ok bool) {
 	c.mu.RLock()
-	h, ok = c.find(key, withValue)
+	var p preview
+	if c.disk != nil && !c.closed && !c.memory.entries.Contains(key) {
+		p = c.disk.beginPreview()
+		c.mu.RUnlock()
+		p.read(key)
+		c.mu.RLock()
+	}
+	h, ok = c.findAfter(&p, key, withValue)
 	if ok && h.entry == nil {
 		c.disk.usage.noteRead(key)
 	}
@@ -100,13 +107,17 @@ func (c *Cache[K, V]) lookUp(key string) (v V, h held[V], ok bool) {
 // find returns what the cache holds for key, unless it has expired or was
 // cleared. The caller holds the lock.
 func (c *Cache[K, V]) find(key string, want detail) (h held[V], found bool) {
+	return c.findAfter(&preview{}, key, want)
+}
+
+func (c *Cache[K, V]) findAfter(p *preview, key string, want detail) (h held[V], found bool) {
 	if c.ledger.clearings.hiding(key) != nil {
 		return h, false
 	}
 	if e, ok := c.memory.entries.Get(key); ok {
 		h, found = inMemory(e), true
 	} else if c.disk != nil && !c.closed {
-		h, found = c.disk.find(key, want)
+		h, found = c.disk.find(key, want, p)
 	}
 	return h, found && !c.clock.passed(h.deadline)
 }

@@ -109,7 +109,7 @@ func requireMemoryAgreement[V any](t require.TestingT, m *memory[V]) {
 
 func requireDiskAgreement[V any](t require.TestingT, d *disk[V]) {
 	for key, e := range d.memory.entries.All() {
-		h, found := d.find(key, withValue)
+		h, found := d.find(key, withValue, &preview{})
 		require.True(t, found, "memory holds what the disk does not")
 		require.Equal(t, e.deadline, h.deadline)
 	}

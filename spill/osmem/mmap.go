@@ -11,18 +11,16 @@ import (
 
 const canAlloc = true
 
-type scratch struct{ *os.File }
+type scratch struct{ plainFile }
 
 func asScratch(f *os.File) File { return asScratchOn(runtime.GOOS, f) }
 
 func asScratchOn(goos string, f *os.File) File {
 	if goos == "openbsd" { // its mappings and its writes go through separate caches
-		return unmapped{f}
+		return unmapped{plainFile{f}}
 	}
-	return scratch{f}
+	return scratch{plainFile{f}}
 }
-
-func (f scratch) Probe(offset int64) Residence { return probe(f.File, offset) }
 
 func (scratch) PinnedByMappings() bool { return false }
 

@@ -2,6 +2,5 @@
 
 package osmem
 
-import "os"
-
-func probe(*os.File, int64) Residence { return Unknown }
+func (plainFile) Probe(int64) Residence       { return Unknown }
+func (plainFile) Allocate(int64, int64) error { return nil }

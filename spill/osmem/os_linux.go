@@ -16,8 +16,19 @@ func createScratch(dir string) (*os.File, error) {
 	return createUnlinked(dir)
 }
 
-// probe reads without waiting, which from Linux 5.9 also starts the disk.
-func probe(f *os.File, offset int64) Residence {
+func (f plainFile) Allocate(offset, length int64) error {
+	for {
+		switch err := unix.Fallocate(int(f.Fd()), 0, offset, length); {
+		case errors.Is(err, errors.ErrUnsupported):
+			return nil
+		case !errors.Is(err, unix.EINTR):
+			return os.NewSyscallError("fallocate", err)
+		}
+	}
+}
+
+// Probe reads without waiting, which from Linux 5.9 also starts the disk.
+func (f plainFile) Probe(offset int64) Residence {
 	p := probes.Get().(*prober)
 	defer probes.Put(p)
 	p.offset, p.found = offset, Unknown

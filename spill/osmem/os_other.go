@@ -12,7 +12,7 @@ const canAlloc = false
 
 func createScratch(dir string) (*os.File, error) { return createUnlinked(dir) }
 
-func asScratch(f *os.File) File { return unmapped{f} }
+func asScratch(f *os.File) File { return unmapped{plainFile{f}} }
 
 func (system) Reserve(int) ([]byte, error) { return nil, errors.ErrUnsupported }
 

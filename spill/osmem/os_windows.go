@@ -11,7 +11,7 @@ import (
 
 const canAlloc = true
 
-type scratch struct{ *os.File }
+type scratch struct{ plainFile }
 
 // asScratch maps only a local file: Windows promises of no other that a view shows a write.
 func asScratch(f *os.File) File {
@@ -19,12 +19,10 @@ func asScratch(f *os.File) File {
 	name, err := windows.UTF16PtrFromString(f.Name())
 	if err == nil && windows.GetVolumePathName(name, &volume[0], uint32(len(volume))) == nil &&
 		windows.GetDriveType(&volume[0]) == windows.DRIVE_REMOTE {
-		return unmapped{f}
+		return unmapped{plainFile{f}}
 	}
-	return scratch{f}
+	return scratch{plainFile{f}}
 }
-
-func (scratch) Probe(int64) Residence { return Unknown }
 
 func (scratch) PinnedByMappings() bool { return true }
 

@@ -17,6 +17,8 @@ type File interface {
 	io.WriterAt
 	io.Closer
 	Truncate(size int64) error
+	// Allocate takes the disk's space for a part of the file, where the system can.
+	Allocate(offset, length int64) error
 	// Map maps part of the file read-only. It returns nil where there is no mmap,
 	// or where a mapping might not show what WriteAt has written.
 	Map(offset int64, length int) ([]byte, error)
@@ -43,11 +45,13 @@ const (
 // Intercept wraps each new scratch file, if it is set. Tests inject faults with it.
 var Intercept func(File) File
 
+// plainFile has the methods that need no mapping.
+type plainFile struct{ *os.File }
+
 // unmapped is a scratch file that is only read with system calls.
-type unmapped struct{ *os.File }
+type unmapped struct{ plainFile }
 
 func (unmapped) Map(int64, int) ([]byte, error) { return nil, nil }
-func (f unmapped) Probe(offset int64) Residence { return probe(f.File, offset) }
 func (unmapped) Unmap([]byte) error             { return nil }
 func (unmapped) PinnedByMappings() bool         { return false }
 

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // Save makes what write writes the contents of the file at path, atomically and
@@ -28,12 +29,20 @@ func Save(path string, write func(io.Writer) error) error {
 	return nil
 }
 
+// LogSuffix ends the name of the log that lies beside a map's file until that is closed.
+const LogSuffix = ".fpbtree-log"
+
+var errInUse = errors.New("a map lives in that file and has not been closed, so replacing it would lose writes")
+
 // syncFile is a variable so that tests can fail it.
 var syncFile = (*os.File).Sync
 
 func save(path string, write func(io.Writer) error) (err error) {
 	if path, err = FollowLinks(path); err != nil {
 		return err
+	}
+	if _, err := os.Lstat(path + LogSuffix); err == nil || strings.HasSuffix(path, LogSuffix) {
+		return errInUse
 	}
 	dirPath, name := filepath.Split(path)
 	dir, err := os.OpenRoot(dirPath + ".")

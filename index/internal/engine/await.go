@@ -17,11 +17,12 @@ func (e *Engine) await(op *operation, survey func(*tree.Survey)) {
 	for more := true; more; {
 		_ = e.entries.Tree.Table.Attempt(func() { survey(s) }) // the operation meets any damage for itself
 		more = s.NextRound()
-		if s.Fetch.IsEmpty() {
+		switch {
+		case s.Fetch.IsEmpty():
 			e.entries.Tree.Table.NothingToFetch()
-		} else if op.atomic {
+		case op.atomic:
 			s.Fetch.Wait()
-		} else {
+		default:
 			e.outsideLock(op, s.Fetch.Yield)
 		}
 	}
@@ -38,6 +39,14 @@ func (e *Engine) awaitKey(op *operation, key node.Key, value bool) {
 func (e *Engine) awaitStart(op *operation, from *tree.Gap, d Direction) {
 	if e.member != nil && e.entries.Tree.ShouldSurvey(lookupBytes) {
 		e.awaitGap(op, from, d, false)
+	}
+}
+
+// awaitFirst waits for the first entry between two gaps.
+func (e *Engine) awaitFirst(op *operation, from, end *tree.Gap, d Direction) {
+	e.awaitStart(op, from, d)
+	if t := &e.entries.Tree; t.HasRecords() && t.ShouldSurvey(lookupBytes) {
+		e.await(op, func(s *tree.Survey) { e.entries.SurveyRecords(s, new(tree.Stretch), from, end, d, 1, true) })
 	}
 }
 

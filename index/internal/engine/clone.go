@@ -10,6 +10,7 @@ import (
 func (e *Engine) CloneInto(clone *Engine) {
 	clone.concurrent = e.concurrent
 	if e.route >= viaShortcut {
+		e.BeginReading()
 		e.copyInto(clone)
 	} else {
 		e.cloneInOperation("Clone", clone, spill.Overdraft, nil)

@@ -28,9 +28,9 @@ func (r *Reader) nextBatchSize() int {
 	if r.Request.Whole {
 		return min(r.schema.mostInBatch*(wholeBatchBytes/maxBatchBytes), r.entries.Len()+1)
 	}
-	// A codec, or the read of a long value, must not run ahead of the caller.
+	// The user's decoding, or the read of a long value, must not run ahead of the caller.
 	if r.Request.Keys && r.schema.keys.form == codecKey ||
-		r.Request.Values && values.kind == tree.Encoded && (values.codec != nil || r.entries.Tree.HasRecords()) {
+		r.Request.Values && values.kind == tree.Encoded && (values.callsUser || r.entries.Tree.HasRecords()) {
 		return 1
 	}
 	size := cmp.Or(r.batchSize, firstBatch)

@@ -3,11 +3,9 @@ package engine
 import (
 	"errors"
 	"runtime"
-	"slices"
 	"sync/atomic"
 
 	"github.com/fpbtree/fpbtree/index/internal/rwlock"
-	"github.com/fpbtree/fpbtree/index/internal/vfs"
 	"github.com/fpbtree/fpbtree/index/internal/wal"
 	"github.com/fpbtree/fpbtree/spill"
 )
@@ -17,12 +15,6 @@ import (
 type family struct {
 	lock    *rwlock.Lock
 	members atomic.Int32 // that are open
-	// files are those that OpenFile opened.
-	files []vfs.File
-}
-
-func (f *family) isAt(path string) bool {
-	return slices.ContainsFunc(f.files, func(file vfs.File) bool { return file.IsAt(path) })
 }
 
 // member is what it takes to close a map that has become unreachable, and so

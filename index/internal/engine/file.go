@@ -60,6 +60,18 @@ func (e *Engine) OpenFile(types Types, c *Config, system vfs.System, path string
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	e.schema, e.concurrent = s, c.Concurrent
+	if f.IsNew() {
+		err = fault.Catch(func() {
+			e.restore(f, types, c)
+			f.Create(f)
+		})
+		e.abandon(f)
+		if err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		*e = Engine{}
+		return e.OpenFile(types, c, system, path, fc)
+	}
 	opened := false
 	defer func() {
 		if !opened {
@@ -75,7 +87,7 @@ func (e *Engine) OpenFile(types Types, c *Config, system vfs.System, path string
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	e.file = f
-	e.join(&family{lock: rwlock.New(), files: f.Files()})
+	e.join(&family{lock: rwlock.New()})
 	e.member.keep(f.Log())
 	if err := e.sortAgain(); err != nil {
 		return fmt.Errorf("%s: sorting it by this program's collation: %w", path, err)
@@ -91,7 +103,7 @@ func (e *Engine) OpenFile(types Types, c *Config, system vfs.System, path string
 	return nil
 }
 
-// abandon gives back what an opening that has failed holds.
+// abandon gives back what an opening holds, if it goes no further.
 func (e *Engine) abandon(f *file) {
 	switch {
 	case e.file != nil:

@@ -76,27 +76,26 @@ func (f *file) begin(v verb) []byte { return wire.AppendCount(f.call.bytes, int(
 
 // note takes the call's bytes, with one more change.
 func (f *file) note(op *operation, bytes []byte) {
-	if !op.atomic {
+	if !op.atomic { // which reserves as it commits
 		f.MakeRoom(len(bytes))
+		failOn(f.Reserve(len(bytes)))
 	}
 	if f.call.unlogged || op.atomic && len(bytes) > mostLoggedBytes {
 		f.call = loggedCall{bytes: bytes[:0], unlogged: true}
 		return
 	}
-	failOn(f.Log().Reserve(len(bytes)))
 	f.call.bytes = bytes
 	f.call.changes++
 }
 
 // prepareToCommit is the last step that can fail in a call that is able to undo its changes.
+// If the log has no room, a checkpoint needs none.
 func (e *Engine) prepareToCommit(unlogged bool) {
 	switch f := e.file; {
 	case f == nil:
-	case unlogged || f.call.unlogged:
+	case unlogged || f.call.unlogged || f.call.changes > 0 && f.Log().Reserve(len(f.call.bytes)) != nil:
 		f.call = loggedCall{}
 		failOn(f.Checkpoint())
-	case f.call.changes > 0:
-		failOn(f.Log().Reserve(len(f.call.bytes)))
 	}
 }
 

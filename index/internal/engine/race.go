@@ -1,8 +1,8 @@
 package engine
 
 const (
-	concurrentWrites = "index: concurrent map writes: use Options.Concurrent, or a lock of your own; inside Transact, use only the Tx"
-	concurrentRead   = "index: concurrent map read and map write: use Options.Concurrent, or a lock of your own; inside Transact, use only the Tx"
+	concurrentWrites = "index: concurrent map writes: use Options.Concurrent, or a lock of your own"
+	concurrentRead   = "index: concurrent map read and map write: use Options.Concurrent, or a lock of your own"
 )
 
 // WriteCount goes up by one as a write begins, and again as it ends. It catches

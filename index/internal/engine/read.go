@@ -108,7 +108,7 @@ func (e *Engine) firstBetween(op *operation, from, end *tree.Gap, d Direction, k
 		scan  pending.MergedScan
 		first tree.Slice
 	)
-	e.awaitStart(op, from, d)
+	e.awaitFirst(op, from, end, d)
 	e.entries.Start(&scan, from, d)
 	found := e.entries.Next(&scan, end, 1, &first) && e.loadFirst(op, &first, k, v)
 	scan.Release()

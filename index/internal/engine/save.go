@@ -116,9 +116,6 @@ func (e *Engine) WriteNested(to io.Writer, spilling bool) error {
 
 // Save is Write a file, atomically. It takes its snapshot only once it is its turn.
 func (e *Engine) Save(path string) error {
-	if e.member != nil && e.member.family.isAt(path) {
-		return failed("Save", fmt.Errorf("%s: the map lives in that file, which Save would replace; use Sync, or another path", path))
-	}
 	return failed("Save", atomicfile.Save(path, func(w io.Writer) error {
 		_, err := e.Write("Save", w)
 		return errors.Unwrap(err) // or "Save" would be said twice

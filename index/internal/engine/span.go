@@ -31,10 +31,10 @@ func (e *Engine) Nth(b *Bounds, i int, k *mem.Key, v *mem.Value) bool {
 	defer e.end(&op, nil)
 	e.read(&op)
 	e.awaitBounds(&op, b)
-	if t := &e.entries.Tree; t.ShouldSurvey(lookupBytes) {
+	if e.entries.Tree.ShouldSurvey(lookupBytes) {
 		e.await(&op, func(s *tree.Survey) {
-			first, _ := t.RanksBetween(&b.lo, &tree.Gap{})
-			t.SurveyRank(s, first+i)
+			first, _ := e.entries.Ranks(&b.lo, &tree.Gap{})
+			e.entries.SurveyRank(s, first+i)
 		})
 	}
 	from, to := e.entries.Ranks(&b.lo, &b.hi)

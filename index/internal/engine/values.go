@@ -18,12 +18,15 @@ type valueCoder struct {
 	encoding, codec valueenc.Encoding
 	// text is String or Slice for Encoded values that are their own bytes.
 	text reflect.Kind
+	// callsUser means that decoding runs a codec, or a method of the value.
+	callsUser bool
 }
 
 func newValueCoder(valueType *mem.Type, codec valueenc.Encoding, budgeted bool) (c valueCoder, err error) {
 	c = valueCoder{Typed: mem.Typed[mem.Value]{Type: valueType}, kind: tree.Encoded, encoding: codec, codec: codec}
 	switch t := c.Reflect; {
 	case budgeted && codec != nil:
+		c.callsUser = true
 	case !c.HasPointers && c.Size <= maxLeafValueBytes, !budgeted && c.Size <= maxLeafPointerValueBytes:
 		c.kind = tree.Inline
 	case !budgeted:
@@ -35,6 +38,7 @@ func newValueCoder(valueType *mem.Type, codec valueenc.Encoding, budgeted bool) 
 		if err != nil {
 			err = fmt.Errorf("%w, so Options.ValueCodec is needed", err)
 		}
+		c.callsUser = err == nil && c.HasPointers && valueenc.CallsMethods(t)
 	}
 	return c, err
 }

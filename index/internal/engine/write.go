@@ -135,7 +135,7 @@ func (e *Engine) popInOperation(name string, d Direction, k *mem.Key, v *mem.Val
 	op := operation{name: name}
 	defer e.end(&op, nil)
 	e.write(&op, spill.Unlimited)
-	e.awaitStart(&op, &tree.Gap{}, d)
+	e.awaitFirst(&op, &tree.Gap{}, &tree.Gap{}, d)
 	if e.entries.Len() == 0 {
 		return false
 	}

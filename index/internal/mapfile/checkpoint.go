@@ -62,7 +62,7 @@ func (f *File) begin() error {
 
 func (f *File) finish(c *checkpoint) error {
 	c.hurried.Store(true)
-	for c.WriteSome() { //nolint:revive // each call is a step
+	for c.WriteSome() { // each call is a step
 	}
 	if c.Err() == nil {
 		f.publish(c)

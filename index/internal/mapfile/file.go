@@ -60,9 +60,6 @@ type Config struct {
 // Log returns the log, which outlives a map that is dropped.
 func (f *File) Log() *wal.Log { return f.log }
 
-// Files returns the map's file and its log.
-func (f *File) Files() []vfs.File { return []vfs.File{f.data, f.logFile} }
-
 // Err returns why writes are refused or checkpoints are failing, or nil. It needs only a read lock.
 func (f *File) Err() error {
 	if f.closed {
@@ -77,6 +74,17 @@ func (f *File) MakeRoom(bytes int) {
 	if f.m.Table().Cramped(bytes) {
 		_ = f.Checkpoint() // the write then fails for itself, if it must
 	}
+}
+
+// Reserve makes room in the log for a call of so many bytes. If the log cannot grow, it takes
+// checkpoints until it starts again. The map must be in a state that may be stored.
+func (f *File) Reserve(bytes int) error {
+	err := f.log.Reserve(bytes)
+	// The first may only catch up with the log's generation.
+	for tries := 0; err != nil && tries < 2 && f.log.Used() > 0 && f.Checkpoint() == nil; tries++ {
+		err = f.log.Reserve(bytes)
+	}
+	return err
 }
 
 // Receipt is what a write waits for, once it has let go of the lock.
@@ -134,15 +142,14 @@ func (f *File) lastCheckpoint() error {
 	if f.running != nil {
 		_ = f.finish(f.running) // the next one has all that this had
 	}
-	shrunk := f.keeper.tidying != notTidying || f.needsTidying(true)
-	if f.backlog.changes > 0 || shrunk {
+	if f.backlog.changes > 0 || table.HasGaps() {
 		if err := f.Checkpoint(); err != nil {
 			return err
 		}
 	}
-	if shrunk {
+	if table.HasGaps() {
 		table.RestartCompacting()
-		for table.Compact() { //nolint:revive // each call is a step
+		for table.Compact() { // each call is a step
 		}
 		_ = f.Checkpoint() // a failure loses only the space, or else fails the log
 	}

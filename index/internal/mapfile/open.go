@@ -6,18 +6,20 @@ import (
 	"io/fs"
 	"math/rand/v2"
 
+	"github.com/fpbtree/fpbtree/index/internal/atomicfile"
 	"github.com/fpbtree/fpbtree/index/internal/vfs"
 	"github.com/fpbtree/fpbtree/index/internal/wal"
 	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/spill"
 )
 
-// Opening goes Open, Read, Start, and on any failure Abandon. Read and Start call fault.Fail.
+// Opening goes Open, Read, Start, and on any failure Abandon. A new file goes Open, Read, Create
+// and Abandon, and is then opened like any other. Read, Start and Create call fault.Fail.
 
 // ErrLocked means that another map has the file open.
 var ErrLocked = errors.New("another map, in this process or another, has the file open")
 
-const logSuffix, draftSuffix = ".fpbtree-log", ".fpbtree-new"
+const logSuffix, draftSuffix = atomicfile.LogSuffix, ".fpbtree-new"
 
 // noSlot is a File's stale slot if both have its root.
 const noSlot = -1
@@ -44,13 +46,14 @@ func Open(system vfs.System, path string, c Config) (f *File, err error) {
 
 // tryToLock reports false if the names changed before it had the lock.
 func (f *File) tryToLock() (locked bool, err error) {
-	name := f.path
+	name, leftOver := f.path, false
 	f.data, err = f.system.Open(name)
 	f.draft = errors.Is(err, fs.ErrNotExist)
 	if f.draft {
 		name = f.draftPath()
 		f.data, err = f.system.Create(name)
-		if errors.Is(err, fs.ErrExist) { // left by a crash, or another is creating the file
+		leftOver = errors.Is(err, fs.ErrExist)
+		if leftOver { // left by a crash, or another is creating the file
 			f.data, err = f.system.Open(name)
 			if errors.Is(err, fs.ErrNotExist) {
 				return false, nil
@@ -66,7 +69,7 @@ func (f *File) tryToLock() (locked bool, err error) {
 	case err != nil:
 		err = fmt.Errorf("locking it: %w", err)
 	case !f.data.IsAt(name):
-	case f.draft && f.exists(f.path):
+	case leftOver, f.draft && f.exists(f.path):
 		err = f.system.Remove(name)
 	default:
 		return true, nil
@@ -110,17 +113,21 @@ func (f *File) NeedsReplay() bool { return !f.draft && !f.root.closed }
 // m has that checkpoint's entries. Start takes no lock, since nothing else has m yet.
 func (f *File) Start(m Map, replay func(calls []byte) (changes int)) {
 	f.m = m
-	logFile, err := f.system.Open(f.logPath())
-	if !errors.Is(err, fs.ErrNotExist) {
-		must(err)
-		f.logFile = logFile
-	}
+	f.findLog()
 	if f.NeedsReplay() {
 		f.recover(replay)
 	} else {
 		f.startLog()
 	}
 	f.log.Interval = f.Interval
+}
+
+func (f *File) findLog() {
+	logFile, err := f.system.Open(f.logPath())
+	if !errors.Is(err, fs.ErrNotExist) {
+		must(err)
+		f.logFile = logFile
+	}
 }
 
 func (f *File) recover(replay func(calls []byte) (changes int)) {
@@ -142,7 +149,7 @@ func (f *File) mendRoots() {
 	}
 }
 
-func (f *File) startLog() {
+func (f *File) removeSpentLog() {
 	if f.logFile != nil {
 		if !wal.IsSpent(f.logFile, f.root.session) {
 			fault.Corrupt("%s is not this file's log, and may have the writes of another: put that file back, or remove the log", f.logPath())
@@ -151,9 +158,10 @@ func (f *File) startLog() {
 		f.logFile = nil
 		must(f.system.Remove(f.logPath()))
 	}
-	if f.draft {
-		f.create()
-	}
+}
+
+func (f *File) startLog() {
+	f.removeSpentLog()
 	f.mendRoots()
 	logFile, err := f.system.Create(f.logPath())
 	must(err)
@@ -170,10 +178,14 @@ func (f *File) startLog() {
 	must(f.publishRoot(open))
 }
 
-// create makes the draft a closed, empty map, and gives it its name. That becomes durable with the log's.
-func (f *File) create() {
-	must(f.data.Truncate(0))
-	c, err := f.m.BeginCheckpoint()
+// IsNew reports whether the file is a draft.
+func (f *File) IsNew() bool { return f.draft }
+
+// Create makes the draft a closed, empty map, and gives it its name. That becomes durable with the log's.
+func (f *File) Create(m Map) {
+	f.findLog()
+	f.removeSpentLog()
+	c, err := m.BeginCheckpoint()
 	must(err)
 	_, err = f.data.WriteAt([]byte(magic), 0)
 	must(err)
@@ -183,7 +195,7 @@ func (f *File) create() {
 	f.draft = false
 }
 
-// Abandon ends an opening that has failed. The caller closes Data, or its table does.
+// Abandon ends an opening that has not been started. The caller closes Data, or its table does.
 func (f *File) Abandon() {
 	f.closed = true
 	if f.logFile != nil {

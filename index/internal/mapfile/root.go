@@ -20,7 +20,7 @@ import (
 // The header is three blocks: the magic number, and two copies of the root. The copies are written
 // in turn, with a sync after each, so one is always sound and damage to either loses nothing.
 const (
-	magic      = "\x89FPBF\r\n\x1a"
+	magic      = savefile.OpenFileMagic
 	version    = 1
 	blockBytes = spill.HeaderBytes / 3
 	// rootBytes is one sector. Every version starts it with the magic number and its own, and ends it with a checksum.

@@ -54,6 +54,18 @@ func (e *Entries) Nth(rank int) tree.Slice {
 	return b.trees[inserted].Nth(a.insertedBefore + rank - a.rank)
 }
 
+// likelyTreeRank guesses where in the tree an entry lies, without reading a leaf of the tree, which may be cold.
+func (e *Entries) likelyTreeRank(rank int) int {
+	const guesses = 3
+	b, guess := e.buffer, rank
+	for i := 0; i < guesses && e.hasPending() && e.Tree.Height() > 1; i++ {
+		if near := e.Tree.SeparatorNear(min(max(guess, 0), e.Tree.Len()-1)); near.Set {
+			guess = rank - b.trees[inserted].RankGap(&near) + b.trees[deleted].RankGap(&near)
+		}
+	}
+	return guess
+}
+
 // anchor is one of the tree's keys, seen with the pending writes.
 type anchor struct {
 	key                            node.Key
@@ -67,7 +79,7 @@ type anchor struct {
 func (e *Entries) anchorOf(rank int) (best anchor) {
 	const guesses = 8
 	b := e.buffer
-	lo, hi, guess := -1, e.Tree.Len(), rank // the answer is in [lo, hi)
+	lo, hi, guess := -1, e.Tree.Len(), e.likelyTreeRank(rank) // the answer is in [lo, hi)
 	for tries := 0; hi-lo > 1; tries++ {
 		if tries >= guesses {
 			guess = lo + (hi-lo)/2

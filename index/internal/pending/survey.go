@@ -12,6 +12,9 @@ func (e *Entries) SurveyGap(s *tree.Survey, at *tree.Gap, d tree.Direction, valu
 	}
 }
 
+// SurveyRank finds the leaf that is likely to have the entry with rank others before it.
+func (e *Entries) SurveyRank(s *tree.Survey, rank int) { e.Tree.SurveyRank(s, e.likelyTreeRank(rank)) }
+
 // SurveyRecords finds the records of a scan's next stretch, which has at most that many entries.
 func (e *Entries) SurveyRecords(s *tree.Survey, st *tree.Stretch, from, end *tree.Gap, d tree.Direction, most int, values bool) {
 	var (

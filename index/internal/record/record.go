@@ -15,6 +15,7 @@
 package record
 
 import (
+	"os"
 	"slices"
 
 	"github.com/fpbtree/fpbtree/node"
@@ -101,8 +102,8 @@ func (h *Heap) free(at location) {
 // Append appends a record to dst.
 func (h *Heap) Append(dst []byte, r *Ref) []byte {
 	at := r.location()
-	// A caller cannot weigh a long read before it has seen the reference. Once wary, it fetches for itself.
-	if at.length >= h.chainBytes() && !h.NoReadAhead && !h.table.Wary() && h.table.ShouldFetch(at.length) {
+	// Not every caller has fetched it, and each page would be a fault of its own.
+	if at.length > os.Getpagesize() && !h.NoReadAhead && h.table.ShouldFetch(at.length) {
 		var f spill.Fetch
 		h.Fetch(&f, r)
 		f.Wait()

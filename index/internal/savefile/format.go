@@ -20,6 +20,8 @@ import (
 var ErrFormat = errors.New("wrong file format")
 
 const (
+	// OpenFileMagic starts the file of a map that lives in one.
+	OpenFileMagic = "\x89FPBF\r\n\x1a"
 	// Magic starts every saved file.
 	Magic   = "\x89FPBT\r\n\x1a"
 	version = 2

@@ -50,6 +50,9 @@ func (r *reader) readHeader() error {
 	if _, err := r.sections.fill(len(Magic)); err != nil {
 		return err
 	}
+	if string(r.sections.buffer) == OpenFileMagic {
+		return fmt.Errorf("%w: it is the file of a map that lives in one; use OpenFile", ErrFormat)
+	}
 	if string(r.sections.buffer) != Magic {
 		return fmt.Errorf("%w: it starts with %q, not with the magic number of a saved map", ErrFormat, r.sections.buffer)
 	}

@@ -77,3 +77,15 @@ func (t *Tree) entriesBelow(n node.Node, level, from, to int) int {
 	}
 	return total
 }
+
+// SeparatorNear returns a separator beside the leaf of the entry that has rank others before it. It reads no leaf.
+func (t *Tree) SeparatorNear(rank int) (near Gap) {
+	var p Path
+	t.SeekRank(&p, rank)
+	for level := 1; level < t.height && !near.Set; level++ {
+		if at := p[level]; at.Len() > 0 {
+			near = Gap{Key: t.keyAt(nil, t.layout(level), t.visit(at.Child), min(at.Slot, at.Len()-1)), After: true, Set: true}
+		}
+	}
+	return near
+}

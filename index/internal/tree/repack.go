@@ -11,10 +11,10 @@ import (
 
 const (
 	// The work of a step, in bytes copied or the like. Even a small record may
-	// have to be read from disk, and so a move costs at least leastMoveCost.
-	sweepStepCost = 128 << 10
-	leastMoveCost = 4 << 10
-	visitCost     = 512
+	// have to be read from the file, or from the disk itself.
+	sweepStepCost              = 128 << 10
+	coldMoveCost, diskMoveCost = 4 << 10, 64 << 10
+	visitCost                  = 512
 	// sweepWorthBytes must be wasted for each entry, to repay visiting them all.
 	sweepWorthBytes = 8
 )
@@ -94,10 +94,17 @@ func (t *Tree) repackSlot(p *Path, n *node.Node, level, slot int) (cost int) {
 	*n = t.node(p[level].Child)
 	t.eachSlotRecord(*n, level, slot, func(ref *record.Ref) {
 		if t.records.Sparse(ref) {
-			cost += max(t.records.Move(ref), leastMoveCost)
+			cost += max(t.records.Move(ref), t.leastMoveCost())
 		}
 	})
 	return cost
+}
+
+func (t *Tree) leastMoveCost() int {
+	if t.Table.Wary() {
+		return diskMoveCost
+	}
+	return coldMoveCost
 }
 
 func (t *Tree) eachSlotRecord(n node.Node, level, slot int, visit func(*record.Ref)) {

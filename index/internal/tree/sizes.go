@@ -97,15 +97,17 @@ func (g *Geometry) wholeLines(bytes int) int {
 // chooseLeaves sets the size of a group and the leaves in it, and returns the size of a leaf.
 func (g *Geometry) chooseLeaves(z sizing) (leafBytes int) {
 	spec, lines := &g.spec, g.spec.NodeLines
-	if lines == 0 && g.compared() {
+	switch {
+	case lines != 0:
+	case g.compared():
 		entryBytes := spec.ComparedKeys.Size + g.payloadBytes
 		lines = arch.NodeLines(spec.LineBytes, entryBytes)
 		if lines*spec.LineBytes < wantedComparedKeys*entryBytes { // comparisons cost the same in any width, and scans cross fewer leaves
 			lines = min(2*lines, arch.MaxNodeLines)
 		}
-	} else if lines == 0 && spec.Values == Encoded {
+	case spec.Values == Encoded:
 		lines = arch.NodeLines(spec.LineBytes, z.keyBytes+usualValueBytes)
-	} else if lines == 0 {
+	default:
 		lines = arch.NodeLines(spec.LineBytes, z.keyBytes+g.payloadBytes)
 	}
 	leafBytes = g.wholeLines(max(lines*spec.LineBytes, g.shapes[0].BytesFor(minLeafKeys)))

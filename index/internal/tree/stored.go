@@ -35,7 +35,7 @@ func (g *Geometry) adopt(s Sizes, z sizing) {
 	for i := range g.shapes {
 		g.shapes[i].InlineBytes = s.InlineKey
 	}
-	sound := s.Leaf%leastLineBytes == 0 && s.Inner%leastLineBytes == 0 && s.Leaf <= mostNodeBytes/4 && s.Inner < mostNodeBytes &&
+	sound := s.Leaf%leastLineBytes == 0 && s.Inner%leastLineBytes == 0 && s.Leaf <= mostNodeBytes/4 && s.Inner <= mostNodeBytes &&
 		g.slotted() == (s.InlineKey >= minInlineBytes) && (g.slotted() || s.InlineKey == 0) &&
 		(g.spec.Values == Encoded) == (s.InlineValue >= minValueBytes) && (g.spec.Values == Encoded || s.InlineValue == 0) &&
 		g.shapes[0].BytesFor(minLeafKeys) <= s.Leaf && g.shapes[2].BytesFor(minLeafKeys) <= s.Inner

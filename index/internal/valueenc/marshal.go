@@ -79,6 +79,28 @@ func marshalingOf(t reflect.Type) (methods *marshaling, receiver reflect.Type) {
 	return nil, nil
 }
 
+// CallsMethods reports whether decoding a t, which is plain data, calls a method of it or of one of its parts.
+func CallsMethods(t reflect.Type) bool {
+	if methods, _ := marshalingOf(t); methods != nil || isTime(t) {
+		return methods != nil
+	}
+	switch t.Kind() {
+	case reflect.Map:
+		return CallsMethods(t.Key()) || CallsMethods(t.Elem())
+	case reflect.Pointer, reflect.Slice:
+		return CallsMethods(t.Elem())
+	case reflect.Array:
+		return t.Len() > 0 && CallsMethods(t.Elem())
+	case reflect.Struct:
+		for i := range t.NumField() {
+			if t.Field(i).Name != "_" && CallsMethods(t.Field(i).Type) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // definedFrom reports whether t is base, a struct with unexported fields, or is
 // defined from it. No other struct converts to such a one.
 func definedFrom(t, base reflect.Type) bool {

@@ -60,8 +60,10 @@ func Create(file vfs.File, s Session, expected int64) (*Log, Mark, error) {
 	if _, err := file.WriteAt(fileHeader(s), 0); err != nil {
 		return nil, Mark{}, noRoom(err)
 	}
-	if err := l.allocate(l.next, spareBytes); err != nil {
-		return nil, Mark{}, err
+	for generation := range uint64(2) { // so that a checkpoint can always make room
+		if err := l.allocate(Position{Generation: generation}, spareBytes); err != nil {
+			return nil, Mark{}, err
+		}
 	}
 	l.appended++
 	l.writeRecord()

@@ -183,9 +183,7 @@ func (r *Recovery) Replay(apply func(calls []byte), expected int64) *Log {
 			fault.Fail(fmt.Errorf("writing the log: %w", err))
 		}
 	}
-	if err := l.allocate(l.next, 6*headerBytes); err != nil {
-		fault.Fail(err)
-	}
+	_ = l.allocate(l.next, 6*headerBytes) // a full disk must not keep the map from being read
 	// The sync ends in a record with a random checksum, which no leftover of the torn tail continues.
 	l.appended, l.written = 1, 1
 	if err := l.SyncAll(); err != nil {

@@ -36,6 +36,13 @@ func (l *Log) Reserve(bytes int) error {
 	return l.allocate(l.next, len(l.record)+bytes+spareBytes)
 }
 
+// Used returns how many bytes a new generation would free, beyond a few marks.
+func (l *Log) Used() int64 {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return max(l.next.plus(len(l.record)).Offset-spareBytes, 0)
+}
+
 func (s *space) hasRoom(at Position, bytes int) bool {
 	return at.plus(bytes).Offset <= s.allocated[at.Generation%2]
 }

@@ -23,6 +23,7 @@ const (
 	Read     Verb = "Read"
 	Write    Verb = "Write"
 	Truncate Verb = "Truncate"
+	Allocate Verb = "Allocate"
 	Size     Verb = "Size"
 	Sync     Verb = "Sync"
 	SyncName Verb = "SyncName"

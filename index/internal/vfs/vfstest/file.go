@@ -18,7 +18,7 @@ const sectorBytes = 512
 var (
 	// ErrFull is the failure of a write for which a disk has no room.
 	ErrFull = errors.New("no space left on the disk")
-	// ErrPretend, from a hook, makes a sync do nothing and report success.
+	// ErrPretend from a hook makes a sync do nothing and report success.
 	ErrPretend = errors.New("pretend")
 )
 
@@ -143,8 +143,25 @@ func (f *file) WriteAt(p []byte, offset int64) (int, error) {
 	return len(p), nil
 }
 
+func (f *file) Allocate(offset, length int64) error {
+	return f.do(Allocate, func(n *inode) error {
+		d, sectors := f.disk, n.holes[offset/sectorBytes:(offset+length)/sectorBytes]
+		if d.limited && d.room < len(sectors) {
+			return ErrFull
+		}
+		d.room -= len(sectors)
+		clear(sectors)
+		return nil
+	})
+}
+
 func (f *file) Truncate(size int64) error {
 	return f.do(Truncate, func(n *inode) error {
+		for _, isHole := range n.holes[min(int(size+sectorBytes-1)/sectorBytes, len(n.holes)):] {
+			if !isHole {
+				f.disk.room++
+			}
+		}
 		n.edit(edit{offset: int(size)})
 		return nil
 	})
