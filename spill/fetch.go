@@ -23,7 +23,7 @@ import (
 //     until so many have been quick that their cost outweighs the wait.
 const (
 	// bytesPerSample are read, on average, between two samples.
-	bytesPerSample = 1 << 20
+	bytesPerSample = 4 << 20
 	// A slowRead has been to the disk. Each waitPerFetch of it pays for one more fetch, up to mostFetches.
 	slowRead, waitPerFetch, mostFetches = 12 * time.Microsecond, 250 * time.Nanosecond, 1024
 	// Runs that lie within mostGapBytes of each other are read as one.
@@ -31,7 +31,7 @@ const (
 	// The kernel reads only so much for one request.
 	mostAdvisedBytes = 512 << 10
 	// The first doubts samples after a wary spell come sooner, since the kernel's own reading ahead may have ended it.
-	doubts, doubtFactor = 64, 32
+	doubts, doubtFactor = 64, 128
 )
 
 // wariness is how many more quick fetches it takes to trust the page cache again, doubts included.

@@ -32,6 +32,9 @@ func OpenLasting(system osmem.File, groupBytes int, b Budget) Table {
 	return t
 }
 
+// IsLasting reports whether the table came from OpenLasting.
+func (t *Table) IsLasting() bool { return t.pool != nil && t.pool.lasting != nil }
+
 func (p *pool) keepHeader(set *extentSet) {
 	for e := extent(0); p.file.offset(e) < HeaderBytes; e++ {
 		p.file.extents.addTo(set, e)

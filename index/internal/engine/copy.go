@@ -12,7 +12,7 @@ import (
 const (
 	// Batches grow with the scan, so that a short one does little work in vain.
 	firstBatch    = 12
-	maxBatch      = 256
+	maxBatch      = 512
 	maxBatchBytes = 8 << 10
 	// wholeBatchBytes is for a reader that takes every entry. A busy writer gets the lock
 	// between any two batches, so short ones would make a Save wait most of the time.
@@ -54,12 +54,12 @@ func (r *Reader) copyBatch(e *Engine, last *mem.Key, err *error) (more bool) {
 	r.resume(e, scanning)
 	r.scan.Resume()
 	keys, values, most := &r.schema.keys, &r.schema.values, min(r.nextBatchSize(), arrived)
-	m := r.emptyMemory(most)
+	m, standing := r.emptyMemory(most), true
 	_, end := r.Bounds.ends(r.Request.Direction)
 	if keys.liesInLeaf && r.entries.CopiesMerged(&r.scan) {
 		m.used = r.entries.CopyMerged(&r.scan, end, mem.Slice[int64](m.keys, most), mem.Slice[int64](m.values, most))
 	} else {
-		r.copySlices(&op, end, most)
+		standing = r.copySlices(&op, end, most)
 	}
 	if m.used == 0 {
 		return false
@@ -68,7 +68,7 @@ func (r *Reader) copyBatch(e *Engine, last *mem.Key, err *error) (more bool) {
 	if keys.liesInLeaf {
 		r.Flip, r.Magnitude = keys.flip, keys.magnitude
 	}
-	r.scanning = true
+	r.scanning = standing
 	return r.filled(m.used)
 }
 
@@ -78,27 +78,35 @@ func (r *Reader) pause() {
 	r.scan.Pause()
 }
 
-// copySlices fills the batch with one slice, or with several where pending writes
-// have cut the leaf or the reader takes every entry.
-func (r *Reader) copySlices(op *operation, end *tree.Gap, most int) {
-	m, keys := r.memory, &r.schema.keys
+// copySlices fills the batch with one slice, or with several where pending writes have
+// cut the leaf or the scan is long. It reports whether the scan stands just past them.
+func (r *Reader) copySlices(op *operation, end *tree.Gap, most int) (standing bool) {
+	m, keys, t := r.memory, &r.schema.keys, &r.entries.Tree
 	step, bytes := most, 0
-	if r.entries.Tree.HasRecords() { // any key or value may be a long one
+	if t.HasRecords() { // any key or value may be a long one
 		step = 1
 	}
-	for more := true; more && m.used < most && r.entries.Next(&r.scan, end, min(step, most-m.used), &r.slice); {
+	more := r.entries.Next(&r.scan, end, step, &r.slice)
+	for goesOn := r.scan.Merges() || r.Request.Whole || step == 1 || r.batchSize == maxBatch; more; {
 		at := m.add(r.slice.Len(), r.Request.Direction)
 		bytes += r.copyValues(op, at)
 		if keys.liesInLeaf {
-			keys.Gather(keys.At(m.keys, at), r.slice.KeyAt(0), r.entries.Tree.KeyStride(), r.slice.Len())
+			keys.Gather(keys.At(m.keys, at), r.slice.KeyAt(0), t.KeyStride(), r.slice.Len())
 		} else {
 			r.decodeKeys(at)
 		}
 		if step == 1 && keys.isEncoded() {
 			bytes += len(m.encodings[at])
 		}
-		more = (r.scan.Merges() || r.Request.Whole || step == 1) && bytes < wholeBatchBytes
+		if !goesOn || m.used == most || bytes >= wholeBatchBytes {
+			break
+		}
+		// A damaged leaf fails the scan only once the caller has come to it.
+		if t.Table.Attempt(func() { more = r.entries.Next(&r.scan, end, min(step, most-m.used), &r.slice) }) != nil {
+			return false
+		}
 	}
+	return true
 }
 
 // copyValues copies the slice's values to the batch, from index at on, and returns the length of Encoded ones.

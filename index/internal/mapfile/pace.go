@@ -6,9 +6,9 @@ import "time"
 // the file holds much for the last checkpoint alone. Pressure is the greatest of the
 // three, as a share of its limit: at 1 one begins, and from 2 on writers are slowed.
 const (
-	// The log may be a twelfth of the data, and the held extents a fifth, within these limits.
+	// The log may be a twelfth of the data, and the held extents a sixth, within these limits.
 	logShare, leastLogBytes, mostLogBytes = 12, 1 << 20, 64 << 20
-	heldShare, leastHeldBytes             = 5, 1 << 20
+	heldShare, leastHeldBytes             = 6, 1 << 20
 
 	// mostReplayCost is about half a second. Its unit is the time of a small change in memory.
 	mostReplayCost, promotionCost, bytesPerCost = 600_000, 30, 256

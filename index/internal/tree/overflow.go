@@ -3,6 +3,7 @@ package tree
 import (
 	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/node"
+	"github.com/fpbtree/fpbtree/spill"
 )
 
 // sharing is how full, in percent, leaves may be left by evening out two leaves,
@@ -136,10 +137,9 @@ func (t *Tree) makeRoom(p *Path, stored node.Key, streak streak, limit int) outc
 	return t.shareOrSplit(p, &stored, t.currentSharing())
 }
 
-// currentSharing packs any keys as tightly as words once the tree has spilled. Moving
-// them then costs little beside promoting their group, and slack costs room in the file.
+// currentSharing is as tight as that of words for slotted keys that have spilled to a lasting file, where checkpoints multiply the slack.
 func (t *Tree) currentSharing() sharing {
-	if t.Table.HasCold() {
+	if t.slotted() && t.leafClass == spill.Data && t.Table.IsLasting() && t.Table.HasCold() {
 		return wordSharing
 	}
 	return t.sharing

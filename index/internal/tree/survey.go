@@ -130,7 +130,11 @@ func (t *Tree) NextStretch(st *Stretch) bool {
 	if t.slotted() { // whose leaves seldom have the most keys
 		st.Entries = st.Entries/4 + 1
 	}
-	should := t.ShouldSurvey((1 + leadStretches) * st.bytes)
+	weight := st.bytes / (1 + leadStretches) // most scans end early in their first stretch
+	if st.bytes >= leadFromBytes {
+		weight = st.bytes * (1 + leadStretches)
+	}
+	should := t.ShouldSurvey(weight)
 	if !should {
 		st.askedLeaves = 0
 	}
