@@ -72,7 +72,11 @@ func scan[K, V any](s Span[K, V], what *engine.Request) iter.Seq2[K, V] {
 					word := (*int32)(unsafe.Pointer(&k))
 					*word ^= int32(mask) & (*word>>31 | math.MinInt32)
 				}
-				if !yield(k, *(*V)(value)) {
+				given := &k
+				if unsafe.Sizeof(k) > 32 { // loads from the fresh copy of so wide a key would stall
+					given = (*K)(key)
+				}
+				if !yield(*given, *(*V)(value)) {
 					break batches
 				}
 				// A write adds more to the version than any batch is long, so one test finds it and the batch's end.
