@@ -108,8 +108,15 @@ func (f *Fetch) IsEmpty() bool { return f.file == nil }
 // fetch. It is only advice: the read that follows meets any failure for itself.
 func (f *Fetch) Wait() { f.wait(false) }
 
-// Yield is Wait for a caller that holds no lock, and lets other goroutines run meanwhile.
-func (f *Fetch) Yield() { f.wait(true) }
+// Yield is Wait for a caller that has let go of its lock, and lets other goroutines run meanwhile.
+// If others wait for that lock, they go first: the one that it was handed to is queued on the
+// caller's P, and would hold up all the rest while the caller starts its read.
+func (f *Fetch) Yield(othersWait bool) {
+	if othersWait && !f.IsEmpty() && f.file.wariness.wary() {
+		f.file.turns.yield()
+	}
+	f.wait(true)
+}
 
 func (f *Fetch) wait(yields bool) {
 	if f.IsEmpty() {

@@ -23,7 +23,7 @@ func (e *Engine) await(op *operation, survey func(*tree.Survey)) {
 		case op.atomic:
 			s.Fetch.Wait()
 		default:
-			e.outsideLock(op, s.Fetch.Yield)
+			e.outsideLock(op, &s.Fetch)
 		}
 	}
 }

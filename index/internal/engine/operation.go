@@ -123,22 +123,22 @@ func (op *operation) trapFaults() {
 	}
 }
 
-// outsideLock waits, in an operation that has not yet relied on the tree, and then begins it again.
-func (e *Engine) outsideLock(op *operation, wait func()) {
+// outsideLock waits for a fetch, in an operation that has not yet relied on the tree, and then begins it again.
+func (e *Engine) outsideLock(op *operation, f *spill.Fetch) {
 	switch {
 	case op.stripe != nil:
 		op.stripe.RUnlock()
 		op.stripe, op.reads = nil, false
-		wait()
+		f.Yield(e.lock.Contended())
 		e.read(op)
 	case op.locked:
 		e.EndWriting()
 		e.lock.Unlock()
 		op.writes, op.logs, op.locked = false, false, false
-		wait()
+		f.Yield(e.lock.Contended())
 		e.write(op, op.limit)
 	default:
-		wait()
+		f.Yield(false)
 	}
 }
 

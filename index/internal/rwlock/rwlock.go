@@ -117,6 +117,9 @@ func (l *Lock) Lock() {
 	}
 }
 
+// Contended reports whether a goroutine is waiting for the lock, or a writer has it.
+func (l *Lock) Contended() bool { return l.writers.Load() != 0 || l.asleep.Load() != 0 }
+
 // Unlock ends a write.
 func (l *Lock) Unlock() {
 	l.writers.Add(-1)
