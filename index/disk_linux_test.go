@@ -141,7 +141,7 @@ func faultsFromDisk(t *testing.T, disk *slowDisk, calls int, call func(i int)) i
 }
 
 func TestReadsFromTheDiskTakeFewFaults(t *testing.T) {
-	for _, valueBytes := range []int{300, 700} { // in the leaf, and in a record
+	for _, valueBytes := range []int{200, 700} { // in the leaf, and in a record
 		m, disk := onSlowDisk(t, valueBytes)
 		for _, name := range []string{"Get", "GetMany", "Floor", "All", "Backward"} {
 			const calls = 40

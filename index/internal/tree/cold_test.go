@@ -134,3 +134,12 @@ func TestOnlyABudgetTakesRoomForChecksums(t *testing.T) {
 	spec.Budgeted = true
 	require.Equal(t, 123, NewGeometry(spec).full.mostKeys)
 }
+
+func TestValuesOfAFewHundredBytesLieInTheLeaf(t *testing.T) {
+	for length, valueType := range map[int]*mem.Type{
+		256: mem.NewType(mem.Of[string]{}), 257: mem.NewType(mem.Of[[257]byte]{}), 512: mem.NewType(mem.Of[[64]int64]{}),
+	} {
+		g := fullGeometry(Spec{Keys: node.Slotted, Values: Encoded, ValueType: valueType, LineBytes: 64, Budgeted: true})
+		require.GreaterOrEqual(t, g.shapes[0].ValueBytes, length)
+	}
+}

@@ -107,6 +107,9 @@ func (g *Geometry) chooseLeaves(z sizing) (leafBytes int) {
 		}
 	case spec.Values == Encoded:
 		lines = arch.NodeLines(spec.LineBytes, z.keyBytes+usualValueBytes)
+		if v := spec.ValueType; !v.HasPointers && v.Size > lines*spec.LineBytes/8 && v.Size <= maxValueBytes { // or none would lie in a leaf
+			lines = min(2*lines, arch.MaxNodeLines)
+		}
 	default:
 		lines = arch.NodeLines(spec.LineBytes, z.keyBytes+g.payloadBytes)
 	}
