@@ -35,6 +35,12 @@ func (l *Layout) Streak(n Node, slot int) (length int, ascends bool) {
 	return int(s.length), s.step == 1
 }
 
+// LastStreak returns the slot that a leaf's streak has reached, its length, and whether it ascends. In a leaf of over 256 keys the slot may be wrong.
+func (l *Layout) LastStreak(n Node) (slot, length int, ascends bool) {
+	s := &l.trailer(n).streak
+	return int(s.last), int(s.length), s.step == 1
+}
+
 // SetStreak gives a leaf a streak that has reached a slot.
 func (l *Layout) SetStreak(n Node, slot, length int, ascends bool) {
 	s := streak{length: uint16(min(length, LongestStreak)), last: uint8(slot)}

@@ -15,6 +15,7 @@ type scratch struct {
 	entries, links, spare node.Run
 	keys                  [3][]byte
 	ends                  []int
+	streaks               []keptStreak
 	sources, targets      []node.Child
 	oldRecords            []record.Ref
 

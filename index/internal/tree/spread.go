@@ -17,6 +17,16 @@ type plan struct {
 	cut int
 }
 
+// keptStreak is the streak of a leaf that is being spread, with its place among all the entries. A series
+// that lost its streak whenever a neighbour overflowed would never earn a leaf of its own.
+type keptStreak struct {
+	at, length int
+	ascends    bool
+}
+
+// leastKeptStreak spares random inserts the work.
+const leastKeptStreak = 4
+
 // spread evens out the entries of some leaves over the same or another number
 // of leaves. Every share and merge of leaves and of their groups is this one
 // step, and every split but for splitLeaf's. If added is not nil it is inserted where the owned path p leads,
@@ -32,7 +42,11 @@ func (t *Tree) spread(p *Path, plan plan, added *node.Key) outcome {
 
 	addedAt := -1
 	s.entries.Reset(l)
+	s.streaks = s.streaks[:0]
 	for i, c := range s.sources {
+		if slot, length, ascends := l.LastStreak(t.node(c)); length >= leastKeptStreak {
+			s.streaks = append(s.streaks, keptStreak{s.entries.Len() + slot, length, ascends})
+		}
 		if i+1 < len(s.sources) {
 			l.Prefetch(t.node(s.sources[i+1]))
 		}
@@ -64,6 +78,11 @@ func (t *Tree) spread(p *Path, plan plan, added *node.Key) outcome {
 		l.Write(t.node(c), &s.entries, from, ends[i])
 		if from <= addedAt && addedAt < ends[i] {
 			p[1].Slot, p[0] = plan.from+i, node.Step{Child: c, Slot: addedAt - from}
+		}
+		for _, k := range s.streaks {
+			if from <= k.at && k.at < ends[i] {
+				l.SetStreak(t.node(c), k.at-from, k.length, k.ascends)
+			}
 		}
 		from = ends[i]
 	}
