@@ -1,11 +1,14 @@
 package index
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/fpbtree/fpbtree/internal/mem"
 )
 
 func TestRandomWritesToColdGroupsAreBuffered(t *testing.T) {
@@ -72,4 +75,29 @@ func TestDroppedCloneGivesBackItsPartOfTheFile(t *testing.T) {
 	require.Equal(t, n, clone.Len()) // its last use
 	collectUntil(t, func() bool { return m.SpillErr() == nil })
 	require.NoError(t, m.SetAll(numbers(n, 1)))
+}
+
+func requireMergedScans[K cmp.Ordered, V any](t *testing.T, key func(uint32) K, value func(uint32) V) {
+	t.Helper()
+	m, want := mustOpen(t, Options[K, V]{MemoryBudget: mib}), New[K, V]()
+	n := uint32(3 * mib / (mem.Size[K]() + mem.Size[V]()) / 2)
+	for _, each := range []*Map[K, V]{m, want} {
+		for i := range n {
+			each.Set(key(i), value(i))
+		}
+		for i := range n / 16 {
+			each.Set(key(2*i), value(i))
+			each.Delete(key(2*i + 1))
+		}
+	}
+	require.Positive(t, m.Stats().ColdGroups)
+	require.Equal(t, slices.Collect(want.Keys()), slices.Collect(m.Keys()))
+	require.Equal(t, slices.Collect(want.Values()), slices.Collect(m.Values()))
+}
+
+func TestScansMergePendingWritesOfEverySize(t *testing.T) {
+	requireMergedScans(t, spread[int32], func(n uint32) [3]byte { return [3]byte{byte(n), 1, byte(n >> 8)} })
+	requireMergedScans(t, spread[uint32], number)
+	requireMergedScans(t, spread[int64], nothing)
+	requireMergedScans(t, spread[uint64], func(n uint32) [5]uint64 { return [5]uint64{4: mix(n)} })
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/fpbtree/fpbtree/index/internal/tree"
 	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/internal/mem"
+	"github.com/fpbtree/fpbtree/node"
 )
 
 const (
@@ -57,7 +58,7 @@ func (r *Reader) copyBatch(e *Engine, last *mem.Key, err *error) (more bool) {
 	m, standing := r.emptyMemory(most), true
 	_, end := r.Bounds.ends(r.Request.Direction)
 	if keys.liesInLeaf && r.entries.CopiesMerged(&r.scan) {
-		m.used = r.entries.CopyMerged(&r.scan, end, mem.Slice[int64](m.keys, most), mem.Slice[int64](m.values, most))
+		m.used = r.entries.CopyMerged(&r.scan, end, m.keys, (*node.Payload)(m.values), most)
 	} else {
 		standing = r.copySlices(&op, end, most)
 	}

@@ -11,21 +11,21 @@ import (
 
 // CopiesMerged reports whether CopyMerged can stand in for Next.
 func (e *Entries) CopiesMerged(s *MergedScan) bool {
-	return s.merge != nil && s.Main.Direction() == tree.Forward && e.Tree.HasWordPairs()
+	return s.merge != nil && s.Main.Direction() == tree.Forward && e.Tree.HasWords()
 }
 
-// CopyMerged copies a scan's next entries, as many as fit, to two arrays, and
+// CopyMerged copies a scan's next entries, at most that many, to two arrays, and
 // returns how many. With a pending write every few entries, giving out the slices
 // between them as slices would cost several times as much as this one loop.
 // A scan that uses it must not use Next.
-func (e *Entries) CopyMerged(s *MergedScan, end *tree.Gap, words, payloads []int64) (copied int) {
-	m := s.merge
+func (e *Entries) CopyMerged(s *MergedScan, end *tree.Gap, words *mem.Key, payloads *node.Payload, most int) (copied int) {
+	m, all := s.merge, wordArrays{words, payloads, e.Tree.KeyStride(), e.Tree.PayloadBytes()}
 	e.beginMerge(m, end, tree.Forward)
-	for copied < len(words) {
+	for copied < most {
 		if m.rest.Len() == 0 && !m.treeEnded {
 			m.treeEnded = !e.Tree.NextUnverified(&s.Main, end, tree.WholeLeaf, &m.rest)
 		}
-		to, room := wordArrays{(*mem.Key)(mem.First(words)), (*node.Payload)(mem.First(payloads))}.from(copied), len(words)-copied
+		to, room := all.from(copied), most-copied
 		m.rest.Verify(0, m.rest.Len())
 		if kind := m.next; kind != notPending {
 			m.streams[kind].rest.Verify(0, m.streams[kind].rest.Len())
@@ -33,12 +33,11 @@ func (e *Entries) CopyMerged(s *MergedScan, end *tree.Gap, words, payloads []int
 			e.advanceStream(m, kind, end, tree.Forward)
 			continue
 		}
-		count, rest := min(room, m.rest.Len()), arraysOf(&m.rest)
+		count := min(room, m.rest.Len())
 		if count == 0 {
 			break
 		}
-		copy(words[copied:], mem.Slice[int64](rest.words, count))
-		copy(payloads[copied:], mem.Slice[int64](rest.payloads, count))
+		to.copy(to.of(&m.rest), count)
 		m.rest.Skip(count)
 		copied += count
 	}
@@ -55,9 +54,9 @@ func (m *merge) copyRun(to wordArrays, room int) (copied int) {
 			otherDue = min(otherDue, s.key.Word)
 		}
 	}
-	rest, changes, used, applied := arraysOf(&m.rest), arraysOf(stream), 0, 0
-	for ; applied < stream.Len() && *changes.word(applied) <= otherDue; applied++ {
-		word := *changes.word(applied)
+	rest, changes, used, applied := to.of(&m.rest), to.of(stream), 0, 0
+	for ; applied < stream.Len() && changes.word(applied) <= otherDue; applied++ {
+		word := changes.word(applied)
 		if most := min(room-copied, m.rest.Len()-used); most > 0 {
 			count := copyBelow(to.from(copied), rest.from(used), most, word)
 			used, copied = used+count, copied+count
@@ -65,7 +64,7 @@ func (m *merge) copyRun(to wordArrays, room int) (copied int) {
 		if copied == room || used == m.rest.Len() && !m.treeEnded {
 			break
 		}
-		meets := used < m.rest.Len() && *rest.word(used) == word
+		meets := used < m.rest.Len() && rest.word(used) == word
 		if meets == (kind == inserted) {
 			fault.Corrupt("a pending write contradicts the tree")
 		}
@@ -73,7 +72,11 @@ func (m *merge) copyRun(to wordArrays, room int) (copied int) {
 			used++
 		}
 		if kind != deleted {
-			*to.word(copied), *to.payload(copied) = word, *changes.payload(applied)
+			if to.arePairs() {
+				*to.pairWord(copied), *to.pairPayload(copied) = word, *changes.pairPayload(applied)
+			} else {
+				to.from(copied).copy(changes.from(applied), 1)
+			}
 			copied++
 		}
 	}
@@ -83,17 +86,21 @@ func (m *merge) copyRun(to wordArrays, room int) (copied int) {
 }
 
 // copyBelow copies entries, at most that many, while their words are less than limit,
-// and returns how many. It goes by blocks, and may copy a few more than it counts.
+// and returns how many. Pairs go by blocks, so it may copy a few more than it counts.
 func copyBelow(to, from wordArrays, most int, limit int64) (count int) {
-	for ; count+4 <= most; count += 4 {
-		copyFour(to.word(count), from.word(count))
-		copyFour(to.payload(count), from.payload(count))
-		if block := mem.Cast[[4]int64](from.word(count)); block[3] >= limit {
+	for ; from.arePairs() && count+4 <= most; count += 4 {
+		copyFour(to.pairWord(count), from.pairWord(count))
+		copyFour(to.pairPayload(count), from.pairPayload(count))
+		if block := mem.Cast[[4]int64](from.pairWord(count)); block[3] >= limit {
 			return count + oneIf(block[0] < limit) + oneIf(block[1] < limit) + oneIf(block[2] < limit)
 		}
 	}
-	for ; count < most && *from.word(count) < limit; count++ {
-		*to.word(count), *to.payload(count) = *from.word(count), *from.payload(count)
+	done := count
+	for count < most && from.word(count) < limit {
+		count++
+	}
+	if count > done {
+		to.from(done).copy(from.from(done), count-done)
 	}
 	return count
 }
@@ -113,22 +120,38 @@ func oneIf(condition bool) int {
 	return 0
 }
 
-// wordArrays are the addresses of 8-byte words and of their 8-byte payloads.
+// wordArrays are the addresses of words and of their payloads, which have no pointers.
 type wordArrays struct {
-	words    *mem.Key
-	payloads *node.Payload
+	words                   *mem.Key
+	payloads                *node.Payload
+	wordBytes, payloadBytes int
 }
 
 func (a wordArrays) from(i int) wordArrays {
-	return wordArrays{mem.Add(a.words, 8*i), mem.Add(a.payloads, 8*i)}
+	return wordArrays{mem.Add(a.words, i*a.wordBytes), mem.Add(a.payloads, i*a.payloadBytes), a.wordBytes, a.payloadBytes}
 }
 
-func (a wordArrays) word(i int) *int64    { return mem.Cast[int64](mem.Add(a.words, 8*i)) }
-func (a wordArrays) payload(i int) *int64 { return mem.Cast[int64](mem.Add(a.payloads, 8*i)) }
-
-func arraysOf(s *tree.Slice) wordArrays {
+// of returns the arrays of a slice whose entries have the same sizes.
+func (a wordArrays) of(s *tree.Slice) wordArrays {
 	if s.Len() == 0 {
 		return wordArrays{}
 	}
-	return wordArrays{s.KeyAt(0), s.First().Payload}
+	return wordArrays{s.KeyAt(0), s.First().Payload, a.wordBytes, a.payloadBytes}
 }
+
+func (a wordArrays) word(i int) int64 {
+	if a.wordBytes == 4 {
+		return int64(*mem.Cast[int32](mem.Add(a.words, 4*i)))
+	}
+	return *a.pairWord(i)
+}
+
+func (a wordArrays) copy(from wordArrays, count int) {
+	copy(mem.Slice[byte](a.words, count*a.wordBytes), mem.Slice[byte](from.words, count*a.wordBytes))
+	copy(mem.Slice[byte](a.payloads, count*a.payloadBytes), mem.Slice[byte](from.payloads, count*a.payloadBytes))
+}
+
+// arePairs reports whether words and payloads both take 8 bytes.
+func (a wordArrays) arePairs() bool           { return a.wordBytes == 8 && a.payloadBytes == 8 }
+func (a wordArrays) pairWord(i int) *int64    { return mem.Cast[int64](mem.Add(a.words, 8*i)) }
+func (a wordArrays) pairPayload(i int) *int64 { return mem.Cast[int64](mem.Add(a.payloads, 8*i)) }

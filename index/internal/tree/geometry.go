@@ -137,11 +137,6 @@ func (g *Geometry) Budgeted() bool { return g.spec.Budgeted }
 // HasWords reports whether the keys are words.
 func (g *Geometry) HasWords() bool { return g.words() }
 
-// HasWordPairs reports whether keys and values both lie in the leaves as 8 bytes.
-func (g *Geometry) HasWordPairs() bool {
-	return g.spec.Keys == node.Word64 && g.spec.Values == Inline && g.payloadBytes == 8
-}
-
 // PayloadBytes returns the width of a leaf's payloads.
 func (g *Geometry) PayloadBytes() int { return g.payloadBytes }
 
