@@ -64,16 +64,17 @@ func scan[K, V any](s Span[K, V], what *engine.Request) iter.Seq2[K, V] {
 			version, end := l.VersionAddress, l.Version+uint64(l.Len)
 			for {
 				k := *(*K)(key)
-				switch unsafe.Sizeof(k) { // mask is 0 unless K is a number
-				case 8:
-					word := (*int64)(unsafe.Pointer(&k))
-					*word ^= mask & (*word>>63 | math.MinInt64)
-				case 4:
-					word := (*int32)(unsafe.Pointer(&k))
-					*word ^= int32(mask) & (*word>>31 | math.MinInt32)
-				}
 				given := &k
-				if unsafe.Sizeof(k) > 32 { // loads from the fresh copy of so wide a key would stall
+				switch size := unsafe.Sizeof(k); { // mask is 0 unless K is a number
+				case size == 8:
+					word := *(*int64)(unsafe.Pointer(&k))
+					word ^= mask & (word>>63 | math.MinInt64)
+					given = (*K)(unsafe.Pointer(&word))
+				case size == 4:
+					word := *(*int32)(unsafe.Pointer(&k))
+					word ^= int32(mask) & (word>>31 | math.MinInt32)
+					given = (*K)(unsafe.Pointer(&word))
+				case size > 32: // loads from the fresh copy of so wide a key would stall
 					given = (*K)(key)
 				}
 				if !yield(*given, *(*V)(value)) {

@@ -83,8 +83,11 @@ func (l *Loop) show(v tree.View, isLast bool) {
 }
 
 // Continue reads the next batch. left is how many of this one's entries the loop
-// has not taken, and last the key that it took last.
+// has not taken, and last the key that it took last, as the batch holds it.
 func (l *Loop) Continue(left int, last *mem.Key) {
+	if l.Flip|l.Magnitude != 0 {
+		l.engine.schema.keys.fromWords(last, 1)
+	}
 	switch {
 	case l.reader != nil:
 		l.reader.Next += l.Step * (l.Len - left)
