@@ -33,6 +33,8 @@ type segment struct {
 // file holds cold groups. It is written with pwrite, since a store through a
 // mapping is fatal on a full disk, and read through read-only segments.
 type file struct {
+	// inTransit holds an extent that is being moved.
+	inTransit []byte
 	system      osmem.File
 	extentBytes int
 	limit, size int64
@@ -193,15 +195,17 @@ func (f *file) readInto(e extent, bytes []byte) error {
 // duplicate copies an extent to the lowest free one. It reads with a system
 // call, so a damaged file is an error here and not a fault.
 func (f *file) duplicate(from extent) (extent, error) {
-	bytes := make([]byte, f.extentBytes)
-	if err := f.readInto(from, bytes); err != nil {
+	if f.inTransit == nil {
+		f.inTransit = make([]byte, f.extentBytes)
+	}
+	if err := f.readInto(from, f.inTransit); err != nil {
 		return 0, err
 	}
 	to, err := f.alloc()
 	if err != nil {
 		return 0, err
 	}
-	if err := f.write(to, bytes); err != nil {
+	if err := f.write(to, f.inTransit); err != nil {
 		f.extents.free(to)
 		return 0, err
 	}
