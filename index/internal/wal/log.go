@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"sync"
 	"time"
 
@@ -12,8 +13,12 @@ import (
 	"github.com/fpbtree/fpbtree/simd"
 )
 
-// fullRecordBytes is where the calls that wait in memory are written, with or without a sync.
-const fullRecordBytes = 256 << 10
+const (
+	// fullRecordBytes is where the calls that wait in memory are written, with or without a sync.
+	fullRecordBytes = 256 << 10
+	// A sync waits for a crowd of at least leastCrowd writers, unless none comes for longestLull.
+	leastCrowd, longestLull = 4, 60 * time.Microsecond
+)
 
 var errClosed = errors.New("the log is closed")
 
@@ -41,7 +46,9 @@ type Log struct {
 	// unproven means that no record yet says that the last one with a body is synced.
 	unproven bool
 	syncing  bool
-	timer    *time.Timer // set while a sync by Interval is to come
+	// waiting is how many goroutines are in Sync, and crowd how many were as the last sync ended.
+	waiting, crowd int
+	timer          *time.Timer // set while a sync by Interval is to come
 	// err is why the log takes no more. It never goes away: a sync that is tried again proves nothing.
 	err error
 }
@@ -128,7 +135,34 @@ func (l *Log) Mark(expected int64) (Mark, Ticket, error) {
 func (l *Log) Sync(t Ticket) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	l.waiting++
+	defer func() { l.waiting-- }()
+	for l.syncing && l.synced < t {
+		l.turn.Wait()
+	}
+	if l.synced < t && l.crowd >= leastCrowd {
+		l.gather()
+	}
 	return l.syncTo(t)
+}
+
+// gather holds the next sync back while the writers whom the last one woke are returning with
+// more. They would otherwise form two groups, each of which waits out the other's sync.
+func (l *Log) gather() {
+	l.syncing = true
+	for seen, since := l.appended, time.Now(); l.appended-l.synced < Ticket(l.crowd) && time.Since(since) < longestLull; {
+		l.mu.Unlock()
+		runtime.Gosched()
+		l.mu.Lock()
+		if l.appended != seen {
+			seen, since = l.appended, time.Now()
+		}
+	}
+	l.syncing = false
+	l.writeCalls()
+	if l.err != nil { // no sync follows to wake the others
+		l.turn.Broadcast()
+	}
 }
 
 // SyncAll is Sync of all that has been appended.
@@ -165,7 +199,7 @@ func (l *Log) syncFile() {
 	l.mu.Unlock()
 	err := l.file.Sync()
 	l.mu.Lock()
-	l.syncing = false
+	l.syncing, l.crowd = false, l.waiting
 	l.turn.Broadcast()
 	if err != nil {
 		l.fail(fmt.Errorf("syncing the log: %w", err))
