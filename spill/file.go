@@ -34,7 +34,7 @@ type segment struct {
 // mapping is fatal on a full disk, and read through read-only segments.
 type file struct {
 	// inTransit holds an extent that is being moved.
-	inTransit []byte
+	inTransit   []byte
 	system      osmem.File
 	extentBytes int
 	limit, size int64
