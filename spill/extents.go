@@ -17,6 +17,13 @@ func (s extentSet) word(i int) uint64 {
 
 func (s extentSet) has(e extent) bool { return s.word(int(e/64))&(1<<(e%64)) != 0 }
 
+func (s extentSet) count() (n int) {
+	for _, word := range s {
+		n += bits.OnesCount64(word)
+	}
+	return n
+}
+
 func (s *extentSet) add(e extent) {
 	for int(e/64) >= len(*s) {
 		*s = append(*s, 0)

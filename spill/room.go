@@ -15,6 +15,8 @@ const (
 	usualWriteExtents = 5
 	// The reserve is a share of the groups, up to a limit.
 	reserveShare, mostReserveExtents = 16, 256
+	// The file grows ahead by at most a quarter of the groups.
+	aheadShare = 4
 )
 
 func (p *pool) dirtyFrames() int { return p.frames.inUse() - p.frames.saved }
@@ -43,6 +45,14 @@ func (p *pool) findRoom(l Limit, extents int) bool {
 		p.lasting.full = fmt.Errorf("%w: %w", fault.ErrFull, err)
 	}
 	return p.lasting.full == nil
+}
+
+// GrowAhead makes room for the writes that will come while a checkpoint is synced, since growing then
+// waits for the disk. It expects as many as since the last one. A failure is left for a write to meet.
+func (t *Table) GrowAhead() {
+	p := t.pool
+	expected := min(p.file.extents.taken-p.file.extents.kept.count(), p.groups()/aheadShare)
+	_ = p.file.grow(p.file.size + p.frames.bytes(expected-p.spareExtents(t.limit)))
 }
 
 func (p *pool) requireFileRoom(l Limit) {

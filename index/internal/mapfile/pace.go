@@ -53,6 +53,7 @@ func (f *File) afterWrite() (delay time.Duration) {
 	k.idle, k.untidy = false, k.untidy || k.tidying != notTidying
 	pressure := f.pressure()
 	if f.running == nil && pressure >= 1 && k.mayTry() {
+		f.m.Table().GrowAhead()
 		_ = f.begin() // Err reports it
 	}
 	if f.running != nil || k.tidying != notTidying || f.needsTidying(false) {
