@@ -83,11 +83,11 @@ func (f *File) publish(c *checkpoint) {
 	})
 }
 
-// syncData sends the file to the disk a piece at a time, if writers are waiting for syncs of the log.
-// Those would otherwise queue behind all of it.
+// syncData sends the file to the disk a piece at a time. Syncs of the log, and reads
+// that miss the page cache, would otherwise queue behind all of it.
 func (f *File) syncData(c *checkpoint) error {
 	const pieceBytes = 2 << 20
-	for offset := int64(0); offset < c.fileBytes && f.Interval == 0 && !c.hurried.Load(); offset += pieceBytes {
+	for offset := int64(0); offset < c.fileBytes && !c.hurried.Load(); offset += pieceBytes {
 		if err := f.data.WriteBack(offset, pieceBytes); err != nil {
 			return err
 		}
