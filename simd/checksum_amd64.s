@@ -2,14 +2,41 @@
 
 #include "textflag.h"
 
-#define CRC32BYTES(at) \
-	CRC32Q at+0(SI), AX  \
-	CRC32Q at+8(SI), AX  \
-	CRC32Q at+16(SI), AX \
-	CRC32Q at+24(SI), AX
+// BEGIN takes the next block from R15.
+#define BEGIN(from, sum) \
+	TZCNTL R15, from         \
+	BLSRL  R15, R15          \
+	SHLXQ  CX, from, from    \
+	LEAL   (BX)(from*1), sum \
+	NOTL   sum               \
+	ADDQ   R9, from
+
+// FINISH takes the next block from R8, and stores its sum.
+#define FINISH(sum) \
+	TZCNTL R8, R15          \
+	NOTL   sum              \
+	MOVL   sum, (DI)(R15*4) \
+	BLSRL  R8, R8
+
+#define ONE(at) CRC32Q at(SI), AX
+
+#define THREE(at) \
+	CRC32Q at(SI), AX  \
+	CRC32Q at(R11), DX \
+	CRC32Q at(R12), R13
+
+#define LINE(STEP, at) \
+	STEP(at+0)  \
+	STEP(at+8)  \
+	STEP(at+16) \
+	STEP(at+24) \
+	STEP(at+32) \
+	STEP(at+40) \
+	STEP(at+48) \
+	STEP(at+56)
 
 // func crcBlocks(sums *[32]uint32, blocks, seed uint32, data *byte, shift uint)
-// No block waits for the one before, so the processor overlaps them by itself.
+// A CRC32Q takes three cycles, and one can start in each. So blocks go in threes while they last.
 TEXT ·crcBlocks(SB), NOSPLIT, $0-32
 	MOVQ sums+0(FP), DI
 	MOVL blocks+8(FP), R8
@@ -19,26 +46,39 @@ TEXT ·crcBlocks(SB), NOSPLIT, $0-32
 	MOVQ $1, R10
 	SHLQ CX, R10 // the bytes of a block
 
-block:
-	TZCNTL R8, R11
-	SHLXQ  CX, R11, SI
-	LEAL   (BX)(SI*1), AX
-	NOTL   AX
-	ADDQ   R9, SI
-	LEAQ   (SI)(R10*1), DX
+next:
+	MOVL    R8, R15
+	BEGIN(SI, AX)
+	POPCNTL R8, DX
+	CMPL    DX, $3
+	JB      single
+	BEGIN(R11, DX)
+	BEGIN(R12, R13)
+	LEAQ    (SI)(R10*1), R15
 
-step:
-	CRC32BYTES(0)
-	CRC32BYTES(32)
-	CRC32BYTES(64)
-	CRC32BYTES(96)
+stepThree:
+	LINE(THREE, 0)
+	LINE(THREE, 64)
 	ADDQ $128, SI
-	CMPQ SI, DX
-	JB   step
+	ADDQ $128, R11
+	ADDQ $128, R12
+	CMPQ SI, R15
+	JB   stepThree
+	FINISH(AX)
+	FINISH(DX)
+	FINISH(R13)
+	JNZ  next
+	RET
 
-	NOTL AX
-	MOVL AX, (DI)(R11*4)
-	LEAL -1(R8), AX
-	ANDL AX, R8
-	JNZ  block
+single:
+	LEAQ (SI)(R10*1), R15
+
+stepOne:
+	LINE(ONE, 0)
+	LINE(ONE, 64)
+	ADDQ $128, SI
+	CMPQ SI, R15
+	JB   stepOne
+	FINISH(AX)
+	JNZ  next
 	RET
