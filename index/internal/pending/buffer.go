@@ -77,7 +77,7 @@ func (b *buffer) staleEntries() int { return b.trees[replaced].Len() + b.trees[d
 func (b *buffer) put(kind changeKind, key node.Key) tree.Entry {
 	t := &b.trees[kind]
 	entry := t.Insert(&b.paths[kind], key, tree.Full)
-	b.bytes += entryBytes(t, key) + int64(key.Room())
+	b.bytes += entryBytes(t, key) + int64(t.Room(entry))
 	return entry
 }
 

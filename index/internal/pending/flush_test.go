@@ -11,6 +11,7 @@ import (
 	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
+	"github.com/fpbtree/fpbtree/spill"
 	"github.com/fpbtree/fpbtree/spill/osmem"
 )
 
@@ -89,4 +90,28 @@ func TestFlushThatFailsHalfwayKeepsTheRestPending(t *testing.T) {
 	n.flushAtHand()
 	require.Zero(t, n.buffer.len())
 	n.verify(t, r, crowdedSpace)
+}
+
+func TestBufferStaysInMemoryUnderSmallBudgets(t *testing.T) {
+	g := tree.NewGeometry(tree.Spec{Keys: node.Word64, LineBytes: 64, NodeLines: 32, GroupBytes: 16 << 10, ValueType: valueType, Budgeted: true})
+	if g.GroupBytes() > 16<<10 {
+		t.Skip("with pages this large, the budgets have too few frames")
+	}
+	for _, budget := range []int64{1 << 20, 3 << 19, 2 << 20} {
+		table, err := spill.OpenTable(g.GroupBytes(), spill.Budget{MemoryBytes: budget, Dir: t.TempDir()})
+		require.NoError(t, err)
+		var e Entries
+		e.InitBudgeted(g, table, false)
+		r := rand.New(rand.NewPCG(3, 3))
+		for range budget / 6 {
+			var at Place
+			key := node.Key{Word: -r.Int64N(1 << 32)}
+			e.Locate(&at, key)
+			e.Write(&at, key, tree.Full)
+			e.Trim()
+		}
+		require.Positive(t, e.buffer.len())
+		require.False(t, e.Tree.Table.HasColdPending(), "under %d bytes", budget)
+		require.NoError(t, e.Tree.Table.Close())
+	}
 }

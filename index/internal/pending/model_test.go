@@ -164,6 +164,7 @@ func TestEntriesEqualModelThroughEveryStage(t *testing.T) {
 				}
 				if n.buffer != nil {
 					pending = max(pending, n.buffer.len())
+					require.True(t, n.buffer.bytes >= 0 && n.buffer.bytes <= 500*int64(n.buffer.len()), "the estimate of the buffer's memory")
 				}
 			}
 			n.verify(t, r, keySpace)
