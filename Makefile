@@ -15,20 +15,24 @@ FUZZTIME     ?= 30s
 # Each commit gives the model test new cases, and always the same ones. To rapid, 0 means random.
 SEED         ?= $(shell echo $$((0x$$(git rev-parse HEAD | cut -c1-12) + 1)))
 
-# Most targets compile faster by leaving out debug information, and some inlining
-# too; .ci/run adds QUICK_FLAGS. test and demo build as a user's program does, so
-# that a rise in the compile time shows.
+# Most of the time goes on compiling, which is quicker with no debug information and fewer
+# collections, and for some targets less inlining; lint runs vet. demo and bench build as a
+# user's program does.
 USER_FLAGS := $(shell go env GOFLAGS)
-export GOFLAGS := $(USER_FLAGS) $(QUICK_FLAGS) -gcflags=github.com/...=-dwarf=false
-test demo: GOFLAGS := $(USER_FLAGS)
+export GOFLAGS := $(USER_FLAGS) -gcflags=all=-dwarf=false -ldflags=-w -vet=off '-toolexec=env GOGC=400'
+demo bench: GOFLAGS := $(USER_FLAGS)
 test-% lint-benchmarks: GOFLAGS += '-gcflags=github.com/...=-dwarf=false -l'
 
-.PHONY: demo test bench test-benchmarks examples linter lint lint-library lint-benchmarks test-model test-race-purego test-386 test-arm64 cross fuzz install-check apidiff
+.PHONY: demo test full-test bench test-benchmarks examples linter lint lint-library lint-benchmarks test-model test-race-purego test-386 test-arm64 cross fuzz install-check apidiff
 
 demo:
 	go run ./examples/demo
 
 test:
+	go test -tags invariants -short ./...
+
+# It waits for test, whose build it shares.
+full-test: test
 	go test -tags invariants ./...
 
 bench:
