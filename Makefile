@@ -6,7 +6,7 @@ LINT         := $(TOOLS)/golangci-lint-$(LINT_VERSION)
 RUN_LINT     := GOGC=400 $(LINT) run --allow-parallel-runners
 PLATFORMS    := darwin/arm64 windows/amd64 freebsd/amd64 openbsd/amd64 js/wasm
 # Tests that start no goroutine, and are slow under the race detector.
-SLOW         := MapEqualsModel|ModelWhile|StreamsFill|RunsThatEnd|Garbage|FullDisk|MemoryPerEntry|DeletingEachKey|RandomWritesToCold|DeletingAtRandom|ScatteredDeletes|DamageToAFile|FuzzOpenFile|AfterEveryCallFails|ScansMergePending
+SLOW         := MapEqualsModel|ModelWhile|StreamsFill|RunsThatEnd|Garbage|FullDisk|MemoryPerEntry|DeletingEachKey|RandomWritesToCold|DeletingAtRandom|ScatteredDeletes|DamageToAFile|FuzzOpenFile|CrashAfter|ScansMergePending
 # Tests that depend on the size of a page.
 SPILLING     := Budget|Spill|Truncated|Altered|MayFail|Frames|FuzzMap|ReleasedOpenFiles|ClosedFile
 # The last release, in full so that a shallow checkout can fetch it.

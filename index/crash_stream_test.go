@@ -167,11 +167,12 @@ func (c *crashRun[K, V]) close(disk **vfstest.Disk, kill bool) {
 
 func (c *crashRun[K, V]) reopen(disk *vfstest.Disk) (err error) {
 	c.m, err = c.open(disk)
-	if err == nil {
-		err = Try(func() { c.model = maps.Collect(c.m.All()) })
-	}
 	if err != nil {
-		c.close(nil, false)
+		return unlessInjected(err)
+	}
+	if err := Try(func() { c.model = maps.Collect(c.m.All()) }); err != nil {
+		_ = c.m.Close() // which promises nothing, since the state that it was opened in is unknown
+		c.m = nil
 		return unlessInjected(err)
 	}
 	if !slices.Contains(c.around(func() {}), digestOf(maps.All(c.model))) {

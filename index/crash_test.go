@@ -147,6 +147,28 @@ func TestCrashAfterEveryCallFails(t *testing.T) {
 	})
 }
 
+// The next opening then reads a root that the disk lacks, and must not rely on it.
+func TestCrashAfterASyncOfTheFileFails(t *testing.T) {
+	t.Parallel()
+	for failing, reached := int64(1), true; reached; failing++ {
+		var syncs, since atomic.Int64
+		test := crashTest{subject: crashSubjects["words"], seed: crashSeed(), calls: 8, inject: func(c vfstest.Call, _ *vfstest.Disk) error {
+			if c.Verb == vfstest.Sync && c.Path == crashPath && syncs.Add(1) == failing {
+				return errInjected
+			}
+			return nil
+		}}
+		test.crashes = func(c vfstest.Call) int {
+			if syncs.Load() >= failing && c.Verb == vfstest.Sync && since.Add(1) < 6 {
+				return scaled(16)
+			}
+			return 0
+		}
+		require.NoError(t, test.run(), "with sync %d failing", failing)
+		reached = syncs.Load() >= failing
+	}
+}
+
 func TestCrashWhileTheDiskFillsAndEmpties(t *testing.T) {
 	eachCrashSubject(t, func(t *testing.T, s crashSubject) {
 		for seed := range uint64(scaled(12)) {

@@ -70,7 +70,9 @@ func (f *File) tryToLock() (locked bool, err error) {
 		err = fmt.Errorf("locking it: %w", err)
 	case !f.data.IsAt(name):
 	case leftOver, f.draft && f.exists(f.path):
-		err = f.system.Remove(name)
+		if err = f.system.Remove(name); errors.Is(err, fs.ErrNotExist) { // the file's holder has removed it
+			err = nil
+		}
 	default:
 		return true, nil
 	}
@@ -120,6 +122,7 @@ func (f *File) Start(m Map, replay func(calls []byte) (changes int)) {
 		f.startLog()
 	}
 	f.log.Interval = f.Interval
+	_ = f.system.Remove(f.draftPath()) // a crash may have undone the removal of an earlier draft
 }
 
 func (f *File) findLog() {
@@ -142,18 +145,24 @@ func (f *File) recover(replay func(calls []byte) (changes int)) {
 	}, f.expectedLogBytes())
 }
 
-// mendRoots comes before any write to the file, which may overwrite what only the older root needs.
+// mendRoots comes before any change to the file or its log, which may take away what only the older root needs.
 func (f *File) mendRoots() {
+	if f.stale == noSlot && f.logFile != nil {
+		f.stale = 1 // after a failed sync, the page cache shows a root that the disk lacks
+	}
 	if f.stale != noSlot {
 		must(writeRoots(f.data, f.root, f.stale))
 	}
 }
 
+func (f *File) requireSpentLog() {
+	if f.logFile != nil && !wal.IsSpent(f.logFile, f.root.session) {
+		fault.Corrupt("%s is not this file's log, and may have the writes of another: put that file back, or remove the log", f.logPath())
+	}
+}
+
 func (f *File) removeSpentLog() {
 	if f.logFile != nil {
-		if !wal.IsSpent(f.logFile, f.root.session) {
-			fault.Corrupt("%s is not this file's log, and may have the writes of another: put that file back, or remove the log", f.logPath())
-		}
 		_ = f.logFile.Close() // it was only read
 		f.logFile = nil
 		must(f.system.Remove(f.logPath()))
@@ -161,8 +170,9 @@ func (f *File) removeSpentLog() {
 }
 
 func (f *File) startLog() {
-	f.removeSpentLog()
+	f.requireSpentLog()
 	f.mendRoots()
+	f.removeSpentLog()
 	logFile, err := f.system.Create(f.logPath())
 	must(err)
 	f.logFile = logFile
@@ -184,6 +194,7 @@ func (f *File) IsNew() bool { return f.draft }
 // Create makes the draft a closed, empty map, and gives it its name. That becomes durable with the log's.
 func (f *File) Create(m Map) {
 	f.findLog()
+	f.requireSpentLog()
 	f.removeSpentLog()
 	c, err := m.BeginCheckpoint()
 	must(err)

@@ -125,6 +125,9 @@ func (d *Disk) Rename(from, to string) error {
 // Remove implements vfs.System.
 func (d *Disk) Remove(path string) error {
 	return d.do(Call{Verb: Remove, Path: path}, func() error {
+		if d.names[path] == nil {
+			return fs.ErrNotExist
+		}
 		d.rename(rename{from: path, file: d.names[path]})
 		return nil
 	})
