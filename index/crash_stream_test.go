@@ -212,7 +212,7 @@ func (c *crashRun[K, V]) call() error {
 	}
 	if err == nil {
 		c.model = next
-		if durable || c.interval == 0 {
+		if durable {
 			c.promise()
 		}
 		return nil
@@ -231,34 +231,34 @@ func (c *crashRun[K, V]) call() error {
 
 var errRolledBack = errors.New("rolled back")
 
-// choose makes a change to next, and returns the call that makes it to the map, and whether that always syncs.
+// choose makes a change to next, and returns the call that makes it to the map, and whether that syncs.
 func (c *crashRun[K, V]) choose(next map[K]V) (write func() error, durable bool) {
 	m, k, v := c.m, c.anyKey(), c.anyValue()
-	sorted := slices.Sorted(maps.Keys(next))
+	sorted, eachSyncs := slices.Sorted(maps.Keys(next)), c.interval == 0
 	switch kind := c.r.IntN(40); {
 	case kind < 8:
 		next[k] = v
-		return func() error { m.Set(k, v); return nil }, false
+		return func() error { m.Set(k, v); return nil }, eachSyncs
 	case kind < 12 && len(sorted) > 0:
 		k = sorted[c.r.IntN(len(sorted))]
 		delete(next, k)
 		if kind == 8 {
-			return func() error { return m.TryUpdate(k, func(V, bool) (V, bool) { return v, false }) }, false
+			return func() error { return m.TryUpdate(k, func(V, bool) (V, bool) { return v, false }) }, eachSyncs
 		}
-		return func() error { m.Delete(k); return nil }, false
+		return func() error { m.Delete(k); return nil }, eachSyncs
 	case kind < 14:
 		next[k] = v
-		return func() error { return m.TryUpdate(k, func(V, bool) (V, bool) { return v, true }) }, false
+		return func() error { return m.TryUpdate(k, func(V, bool) (V, bool) { return v, true }) }, eachSyncs
 	case kind == 14 && len(sorted) > 0:
 		delete(next, sorted[0])
-		return func() error { m.PopMin(); return nil }, false
+		return func() error { m.PopMin(); return nil }, eachSyncs
 	case kind == 15 && len(sorted) > 0:
 		delete(next, sorted[len(sorted)-1])
-		return func() error { m.PopMax(); return nil }, false
+		return func() error { m.PopMax(); return nil }, eachSyncs
 	case kind == 16:
 		last := c.anyKey()
 		maps.DeleteFunc(next, func(key K, _ V) bool { return key > k && key <= last })
-		return func() error { m.Above(k).To(last).Clear(); return nil }, false
+		return func() error { m.Above(k).To(last).Clear(); return nil }, eachSyncs
 	case kind == 17:
 		return c.load(next), true
 	case kind == 18:
@@ -273,9 +273,9 @@ func (c *crashRun[K, V]) choose(next map[K]V) (write func() error, durable bool)
 	case kind < 24:
 		return c.writeToClone, false
 	case kind < 30:
-		return c.setAll(next), false
+		return c.setAll(next), eachSyncs
 	default:
-		return c.transact(next, kind == 30), false
+		return c.transact(next, kind == 30), eachSyncs
 	}
 }
 
