@@ -2,6 +2,7 @@ package replay
 
 import (
 	"testing"
+	"testing/synctest"
 
 	"github.com/stretchr/testify/require"
 
@@ -21,19 +22,35 @@ func TestADiskKeepsWhatMemoryCannot(t *testing.T) {
 	section, err := Trace(t.Context(), config, trace, 0)
 	require.NoError(t, err)
 	ratios := section.Rows[0].Series
+	require.Equal(t, otterV2, ratios[3].Name)
 	require.InDelta(t, 100*(1-float64(len(distinct))/float64(len(trace))), ratios[2].Median(), 1e-9)
 	require.Less(t, ratios[0].Median(), ratios[2].Median())
 	require.Less(t, ratios[1].Median(), ratios[2].Median())
 }
 
+// unhurried is for a synctest bubble. Ristretto drops the reads that it has had no time
+// to count, so elsewhere a hit ratio depends on how busy the machine is.
+type unhurried struct{ store[uint64] }
+
+func (u unhurried) Wait() {
+	u.store.Wait()
+	synctest.Wait()
+}
+
 func TestTheCacheKeepsAMovingWindow(t *testing.T) {
-	config := small(t)
-	config.Scale, config.Runner.Rounds = 0.02, 1
-	section, err := Trace(t.Context(), config, MovingWindowTrace(config, 100), 200)
-	require.NoError(t, err)
-	for _, row := range section.Rows[:3] {
-		require.Equal(t, otterV2, row.Series[3].Name)
-		require.InDelta(t, 85, row.Series[0].Median(), 6, "%s: LRU gets 90%%", row.Name)
+	var trace []access[uint64]
+	for _, key := range MovingWindowTrace(Config{Scale: 0.02, Seed: 1}, 100) {
+		trace = append(trace, access[uint64]{key, key})
+	}
+	for _, pace := range []pace{settled, every100} {
+		synctest.Test(t, func(t *testing.T) {
+			c, err := open[uint64](ordered, 200, "")
+			require.NoError(t, err)
+			defer func() { require.NoError(t, c.Close()) }()
+			hits, err := play(t.Context(), unhurried{c}, trace, pace)
+			require.NoError(t, err)
+			require.InDelta(t, 0.88, float64(hits)/float64(len(trace)), 0.02, "%s: LRU gets 0.90", pace)
+		})
 	}
 }
 
