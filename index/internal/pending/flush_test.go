@@ -11,7 +11,6 @@ import (
 	"github.com/fpbtree/fpbtree/internal/fault"
 	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
-	"github.com/fpbtree/fpbtree/spill"
 	"github.com/fpbtree/fpbtree/spill/osmem"
 )
 
@@ -22,6 +21,8 @@ const (
 	crowdedFrom = 5000 * crowdedStride
 )
 
+var smallGroups = tree.Spec{Keys: node.Word64, NodeLines: 32, GroupBytes: 16 << 10, Budgeted: true}
+
 // crowded returns spilled entries in which that many inserts wait for one cold group, and their file.
 func crowded(t *testing.T, inserts int) (n *numbered, file osmem.File) {
 	osmem.Intercept = func(f osmem.File) osmem.File {
@@ -29,8 +30,8 @@ func crowded(t *testing.T, inserts int) (n *numbered, file osmem.File) {
 		return f
 	}
 	defer func() { osmem.Intercept = nil }()
-	n = newNumbered(t, tree.Spec{Keys: node.Word64, NodeLines: 32, GroupBytes: 16 << 10, Budgeted: true})
-	if n.Tree.GroupBytes() > 16<<10 {
+	n = newNumbered(t, smallGroups)
+	if n.Tree.GroupBytes() > smallGroups.GroupBytes {
 		t.Skip("with pages this large, the entries do not spill")
 	}
 	for number := 0; number < crowdedSpace; number += crowdedStride {
@@ -93,15 +94,11 @@ func TestFlushThatFailsHalfwayKeepsTheRestPending(t *testing.T) {
 }
 
 func TestBufferStaysInMemoryUnderSmallBudgets(t *testing.T) {
-	g := tree.NewGeometry(tree.Spec{Keys: node.Word64, LineBytes: 64, NodeLines: 32, GroupBytes: 16 << 10, ValueType: valueType, Budgeted: true})
-	if g.GroupBytes() > 16<<10 {
-		t.Skip("with pages this large, the budgets have too few frames")
-	}
 	for _, budget := range []int64{1 << 20, 3 << 19, 2 << 20} {
-		table, err := spill.OpenTable(g.GroupBytes(), spill.Budget{MemoryBytes: budget, Dir: t.TempDir()})
-		require.NoError(t, err)
-		var e Entries
-		e.InitBudgeted(g, table, false)
+		e := newNumberedUnder(t, smallGroups, func(int) int64 { return budget })
+		if e.Tree.GroupBytes() > smallGroups.GroupBytes {
+			t.Skip("with pages this large, the budgets have too few frames")
+		}
 		r := rand.New(rand.NewPCG(3, 3))
 		for range budget / 6 {
 			var at Place
@@ -112,6 +109,5 @@ func TestBufferStaysInMemoryUnderSmallBudgets(t *testing.T) {
 		}
 		require.Positive(t, e.buffer.len())
 		require.False(t, e.Tree.Table.HasColdPending(), "under %d bytes", budget)
-		require.NoError(t, e.Tree.Table.Close())
 	}
 }

@@ -34,6 +34,10 @@ type numbered struct {
 }
 
 func newNumbered(t *testing.T, spec tree.Spec) *numbered {
+	return newNumberedUnder(t, spec, func(groupBytes int) int64 { return int64(32<<10 + 24*groupBytes) })
+}
+
+func newNumberedUnder(t *testing.T, spec tree.Spec, budget func(groupBytes int) int64) *numbered {
 	spec.LineBytes, spec.ValueType = 64, valueType
 	if spec.Keys == node.Compared {
 		spec.ComparedKeys = mem.NewType(mem.Of[string]{})
@@ -41,7 +45,7 @@ func newNumbered(t *testing.T, spec tree.Spec) *numbered {
 	n, g := &numbered{keys: spec.Keys}, tree.NewGeometry(spec)
 	switch {
 	case spec.Budgeted:
-		table, err := spill.OpenTable(g.GroupBytes(), spill.Budget{MemoryBytes: int64(32<<10 + 24*g.GroupBytes()), Dir: t.TempDir()})
+		table, err := spill.OpenTable(g.GroupBytes(), spill.Budget{MemoryBytes: budget(g.GroupBytes()), Dir: t.TempDir()})
 		require.NoError(t, err)
 		n.InitBudgeted(g, table, false)
 		t.Cleanup(func() { require.NoError(t, n.Tree.Table.Close()) })
