@@ -62,6 +62,44 @@ func TestPrefixOfAnIP(t *testing.T) {
 	require.ErrorContains(t, Try(func() { routes.Prefix(route{&[2]net.IP{1: {10}}}) }), "To16")
 }
 
+// checkShortBound checks that each call that seeks a place refuses a short address, wherever a key holds it.
+func checkShortBound[K any](t *testing.T, budget int64, keyOf func(net.IP) K) {
+	t.Helper()
+	const cause = "could begin an IPv4 or an IPv6 address"
+	short, lo, hi := keyOf(net.IP{10}), keyOf(net.IP{10, 0, 0, 0}), keyOf(net.IP{11, 0, 0, 0})
+	m := mustOpen(t, Options[K, int]{MemoryBudget: budget})
+	m.Set(keyOf(net.IP{10, 1, 2, 3}), 1)
+	for i, call := range []func(){
+		func() { m.Range(short, hi) }, func() { m.Range(lo, short) },
+		func() { m.From(short) }, func() { m.Above(short) }, func() { m.To(short) }, func() { m.From(lo).Below(short) },
+		func() { m.Floor(short) }, func() { m.Ceiling(short) }, func() { m.Rank(short) },
+	} {
+		require.ErrorContains(t, Try(call), cause, "call %d", i)
+	}
+	cursor := m.Cursor()
+	require.False(t, cursor.Seek(short))
+	require.ErrorContains(t, cursor.Err(), cause)
+	require.True(t, cursor.Seek(lo))
+	require.Equal(t, 1, m.Range(lo, hi).Len())
+
+	m.Set(short, 2) // as a key it is only some bytes, and a loop that writes goes on from it
+	for k := range m.Keys() {
+		m.Delete(k)
+	}
+	require.Zero(t, m.Len())
+}
+
+func TestShortIPIsNoBound(t *testing.T) {
+	type optional struct{ IP *net.IP }
+	eachStorage(t, func(t *testing.T, budget int64) {
+		checkShortBound(t, budget, func(ip net.IP) net.IP { return ip })
+		checkShortBound(t, budget, func(ip net.IP) hostAndPort { return hostAndPort{ip, 80} })
+		checkShortBound(t, budget, func(ip net.IP) optional { return optional{&ip} })
+		checkShortBound(t, budget, func(ip net.IP) []net.IP { return []net.IP{nil, ip, nil} })
+		checkShortBound(t, budget, func(ip net.IP) [3]net.IP { return [3]net.IP{1: ip} })
+	})
+}
+
 func TestReleasedFilesOfIPs(t *testing.T) {
 	ip := net.ParseIP
 	eachStorage(t, func(t *testing.T, budget int64) {

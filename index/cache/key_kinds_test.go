@@ -48,6 +48,13 @@ func TestBothFormsOfAnIPAreOneCacheKey(t *testing.T) {
 	checkSameKey(t, net.IP{10, 0, 0, 1}, net.ParseIP("10.0.0.1"))
 }
 
+func TestShortIPIsNoCacheBound(t *testing.T) {
+	c := open(t, Config[net.IP, int]{MaxCost: 10})
+	c.Set(net.IP{10, 1, 2, 3}, 1)
+	require.ErrorContains(t, index.Try(func() { c.Range(net.IP{10}, net.IP{11}) }), "could begin an IPv4 or an IPv6 address")
+	require.Equal(t, 1, c.Range(net.IP{10, 0, 0, 0}, net.IP{11, 0, 0, 0}).Clear())
+}
+
 func TestOverlongListIsNoCacheKey(t *testing.T) {
 	c := open(t, Config[[]string, int]{MaxCost: 1 << 20})
 	checkUnstorable(t, c, slices.Repeat([]string{strings.Repeat("m", 1<<20)}, 8192), index.ErrTooLarge)

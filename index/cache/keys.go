@@ -143,6 +143,15 @@ func (c *keyCoder[K]) decode(encoded string) (K, error) {
 
 var errCodecHasNoColumns = errors.New("keys with a KeyCodec have no prefixes or columns")
 
+func (c *keyCoder[K]) bound(k K) (string, error) {
+	if c.codec == nil {
+		if err := c.plan.CheckBound(k); err != nil {
+			return "", err
+		}
+	}
+	return c.encode(k)
+}
+
 func (c *keyCoder[K]) prefix(p K) ([]byte, error) {
 	if c.codec != nil {
 		return nil, errCodecHasNoColumns

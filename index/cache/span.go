@@ -27,7 +27,7 @@ func must[T any](op string, v T, err error) T {
 func (c *Cache[K, V]) whole() Span[K, V] { return Span[K, V]{cache: c} }
 
 func (c *Cache[K, V]) bound(op string, k K) string {
-	key, err := c.keys.encode(k)
+	key, err := c.keys.bound(k)
 	return must(op, key, err)
 }
 

@@ -51,6 +51,7 @@ func (e *Engine) Narrow(name string, b *Bounds, side Relation, k *mem.Key) {
 		end.Key.Word, end.After, end.Set = keys.word(mem.Signed(k, keys.Size)), side == Above || side == To, true
 		return
 	}
+	e.checkBound(name, k, nil)
 	gap := tree.Gap{Key: e.boundKey(name, k, nil), After: side == Above || side == To, Set: true}
 	if !end.Set || e.entries.Tree.Before(end, &gap) == (side <= Above) {
 		*end = gap
@@ -67,6 +68,19 @@ func (e *Engine) Range(b *Bounds, lo, hi *mem.Key) {
 	}
 	e.Narrow("Range", b, From, lo)
 	e.Narrow("Range", b, Below, hi)
+}
+
+// checkBound refuses a key that has no clear place among the others: in err, or by a panic if err is nil.
+func (e *Engine) checkBound(name string, k *mem.Key, err *error) {
+	if plan := e.schema.keys.plan; plan != nil && plan.ChecksBounds() {
+		e.checkBoundByPlan(name, k, err) // apart, so that this inlines
+	}
+}
+
+func (e *Engine) checkBoundByPlan(name string, k *mem.Key, err *error) {
+	op := operation{name: name}
+	defer e.end(&op, err)
+	failOn(e.schema.keys.plan.CheckBound((*byte)(k)))
 }
 
 // boundKey returns the tree's key for *k, in memory that will not change. It needs no lock.

@@ -44,6 +44,7 @@ func (c *Cursor) rewindTo(from tree.Gap, d Direction) {
 // It reports false, and sets Err, if that key is not usable.
 func (c *Cursor) Seek(e *Engine, k, last *mem.Key) bool {
 	c.Err = nil
+	e.checkBound("Seek", k, &c.Err)
 	from := tree.Gap{Key: e.boundKey("Seek", k, &c.Err), Set: true}
 	if c.Err != nil {
 		c.noteLastKey(last) // which the caller is about to forget

@@ -95,6 +95,7 @@ func (e *Engine) getBatch(keys *mem.Key, values *mem.Value, found []bool, from, 
 }
 
 func (e *Engine) nearestInOperation(name string, from *mem.Key, d Direction, k *mem.Key, v *mem.Value) bool {
+	e.checkBound(name, from, nil)
 	op := operation{name: name}
 	defer e.end(&op, nil)
 	e.read(&op)
@@ -124,6 +125,7 @@ func (e *Engine) loadFirst(op *operation, s *tree.Slice, k *mem.Key, v *mem.Valu
 
 // Rank returns the number of keys less than the key, and whether it is present.
 func (e *Engine) Rank(k *mem.Key) (n int, found bool) {
+	e.checkBound("Rank", k, nil)
 	op := operation{name: "Rank"}
 	defer e.end(&op, nil)
 	e.read(&op)

@@ -26,6 +26,8 @@ type Encoding struct {
 	// leading[n] is how many columns the first n fields of a struct key have.
 	// It is nil for other keys.
 	leading []int
+
+	hasIP bool
 }
 
 // ForType builds the encoding of t, or says which part of t has no built-in order.
@@ -34,7 +36,7 @@ func ForType(t reflect.Type) (*Encoding, error) {
 	if err != nil {
 		return nil, fmt.Errorf("key type %.200v: %w", t, err)
 	}
-	e := &Encoding{keyType: t, columns: columns, leading: leading}
+	e := &Encoding{keyType: t, columns: columns, leading: leading, hasIP: hasIPColumn(columns)}
 	if e.prefix, err = prefixColumns(columns); err != nil {
 		e.prefixErr = fmt.Errorf("key type %v has no prefixes: %w", t, err)
 	}
@@ -61,6 +63,17 @@ func (e *Encoding) Decode(src string, k *byte) error {
 	return nil
 }
 
+// ChecksBounds reports whether CheckBound can refuse any key.
+func (e *Encoding) ChecksBounds() bool { return e.hasIP }
+
+// CheckBound returns an error if the key at k has no clear place among the others.
+func (e *Encoding) CheckBound(k *byte) error {
+	if e.hasIP && hasShortIP(e.columns, k) {
+		return errShortIP
+	}
+	return nil
+}
+
 // AppendPrefix appends the bytes that begin exactly those keys whose last
 // string or slice column begins with k's, and whose columns before it equal
 // k's. A slice begins with whole elements. If that column is NULL in k, they
@@ -69,8 +82,8 @@ func (e *Encoding) AppendPrefix(dst []byte, k *byte) ([]byte, error) {
 	if e.prefixErr != nil {
 		return dst, e.prefixErr
 	}
-	if endsInShortIP(e.prefix, k) {
-		return dst, errShortIPPrefix
+	if e.hasIP && hasShortIP(e.prefix, k) {
+		return dst, errShortIP
 	}
 	return appendKey(dst, e.prefix, k), nil
 }

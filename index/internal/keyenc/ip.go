@@ -3,6 +3,7 @@ package keyenc
 import (
 	"errors"
 	"reflect"
+	"slices"
 
 	"github.com/fpbtree/fpbtree/internal/mem"
 )
@@ -32,22 +33,41 @@ func nilIfEmpty(ip []byte) []byte {
 	return ip
 }
 
-var errShortIPPrefix = errors.New("a net.IP of 1 to 3 bytes could begin an IPv4 or an IPv6 address: " +
-	"cut an IPv4 prefix from the 16-byte form, as in ip.To16()[:14], or use Range")
+var errShortIP = errors.New("a net.IP of 1 to 3 bytes could begin an IPv4 or an IPv6 address: " +
+	"give a bound as a whole address, and cut an IPv4 prefix from the 16-byte form, as in ip.To16()[:14]")
 
-// endsInShortIP reports whether the open column of a prefix is an IP that can be read two ways.
-func endsInShortIP(prefix []column, base *byte) bool {
-	c := &prefix[len(prefix)-1]
-	switch p := mem.Add(base, c.offset); c.kind {
-	case kindIP, kindWholeIP:
-		n := len(*mem.Cast[[]byte](p))
-		return 0 < n && n < ipv4Len
-	case kindPointer:
-		target := *mem.Cast[*byte](p)
-		return target != nil && endsInShortIP(c.target, target)
-	case kindTuple:
-		return endsInShortIP(c.target, p)
-	default:
-		return false
+func hasIPColumn(columns []column) bool {
+	return slices.ContainsFunc(columns, func(c column) bool {
+		return c.kind == kindIP || c.kind == kindWholeIP || hasIPColumn(c.target)
+	})
+}
+
+// hasShortIP reports whether the key at base holds an IP that can be read two ways.
+func hasShortIP(columns []column, base *byte) bool {
+	for i := range columns {
+		c := &columns[i]
+		first, count := mem.Add(base, c.offset), 0
+		switch c.kind {
+		case kindIP, kindWholeIP:
+			if n := len(*mem.Cast[[]byte](first)); 0 < n && n < ipv4Len {
+				return true
+			}
+		case kindPointer:
+			if first = *mem.Cast[*byte](first); first != nil {
+				count = 1
+			}
+		case kindTuple:
+			count = c.length
+		case kindList:
+			list := mem.Cast[sliceHeader](first)
+			first, count = list.first, list.length
+		default:
+		}
+		for n := range count {
+			if hasShortIP(c.target, mem.Add(first, n*c.stride)) {
+				return true
+			}
+		}
 	}
+	return false
 }

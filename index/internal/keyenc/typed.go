@@ -24,6 +24,9 @@ func (p *Plan[K]) Verbatim() bool { return p.encoding.Verbatim() }
 // Append is [Encoding.Append].
 func (p *Plan[K]) Append(dst []byte, k K) []byte { return p.encoding.Append(dst, mem.Cast[byte](&k)) }
 
+// CheckBound is [Encoding.CheckBound].
+func (p *Plan[K]) CheckBound(k K) error { return p.encoding.CheckBound(mem.Cast[byte](&k)) }
+
 // Decode is [Encoding.Decode].
 func (p *Plan[K]) Decode(src string) (K, error) {
 	var k, zero K
