@@ -39,7 +39,7 @@ func TestOverlongKeysAreCutOffWhileEncoding(t *testing.T) {
 	checkOverlongKey(t, []string{"m", "m"}, slices.Repeat([]string{"m"}, mib), []string{"m", "n"})
 	checkOverlongKey(t, [][]int8{{0}}, slices.Repeat([][]int8{make([]int8, mib)}, 8192), [][]int8{{1}})
 	checkOverlongKey(t, [2]string{"a", nearLimit}, [2]string{"a", huge}, [2]string{"a", "n"})
-	checkOverlongKey(t, net.IP("m"), net.IP(huge), net.IP("n"))
+	checkOverlongKey(t, net.ParseIP("6d00::"), net.IP(huge), net.ParseIP("6e00::"))
 	zoned := netip.MustParseAddr("fe80::1").WithZone
 	checkOverlongKey(t, zoned("m"), zoned(huge), zoned("n"))
 
