@@ -9,8 +9,10 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -337,4 +339,25 @@ func TestAnotherCollationSortsTheFileAgain(t *testing.T) {
 			require.NoError(t, resorted.Close())
 		}
 	}
+}
+
+// A bubble's clock stands still while any goroutine runs, so no wait may spin until some time has passed.
+func TestSyncedWritersFinishInABubble(t *testing.T) {
+	const writers, writes = 16, 20
+	path := tempPath(t)
+	synctest.Test(t, func(t *testing.T) {
+		m, err := OpenFile(path, Options[int, int]{MemoryBudget: 4 * mib, Concurrent: true})
+		require.NoError(t, err)
+		var all sync.WaitGroup
+		for w := range writers {
+			all.Go(func() {
+				for i := range writes + w { // so that the crowd thins out
+					m.Set(i*writers+w, m.Len())
+				}
+			})
+		}
+		all.Wait()
+		require.Equal(t, writers*writes+writers*(writers-1)/2, m.Len())
+		require.NoError(t, m.Close())
+	})
 }

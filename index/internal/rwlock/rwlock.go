@@ -9,7 +9,6 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/fpbtree/fpbtree/internal/mem"
 )
@@ -20,12 +19,17 @@ const (
 	maxStripes  = 64
 	spins       = 4000
 	yields      = 50
+	// writerAsleep is added to the count of a stripe that a writer sleeps on.
+	writerAsleep = 1 << 30
 )
 
 // Stripe counts some of a lock's readers.
 type Stripe struct {
 	readers atomic.Int32
-	_       [stripeBytes - 4]byte
+	// alarm is locked by a writer that goes to sleep, and unlocked by the last reader. Unlike
+	// a timer or a channel, a mutex works alike inside and outside a synctest bubble.
+	alarm sync.Mutex
+	_     [stripeBytes - 12]byte
 }
 
 // Lock is the lock. Readers count themselves in a stripe and then look for a
@@ -92,7 +96,29 @@ func (l *Lock) waitForWriter(s *Stripe) {
 }
 
 // RUnlock ends a read.
-func (s *Stripe) RUnlock() { s.readers.Add(-1) }
+func (s *Stripe) RUnlock() {
+	if s.readers.Add(-1) == writerAsleep {
+		s.wakeWriter()
+	}
+}
+
+// wakeWriter does nothing if another reader has come meanwhile: that one leaves at once, and wakes it.
+//
+//go:noinline
+func (s *Stripe) wakeWriter() {
+	if s.readers.CompareAndSwap(writerAsleep, 0) {
+		s.alarm.Unlock()
+	}
+}
+
+func (s *Stripe) sleepUntilEmpty() {
+	s.alarm.Lock()
+	if s.readers.Add(writerAsleep) == writerAsleep {
+		s.wakeWriter()
+	}
+	s.alarm.Lock()
+	defer s.alarm.Unlock()
+}
 
 // Lock locks for writing.
 func (l *Lock) Lock() {
@@ -109,8 +135,10 @@ func (l *Lock) Lock() {
 	for i := range l.stripes {
 		for tries := 0; l.stripes[i].readers.Load() != 0; tries++ {
 			if tries > l.spins+yields {
-				time.Sleep(50 * time.Microsecond) // a long read, or one that waits for the disk
-			} else if tries > l.spins {
+				l.stripes[i].sleepUntilEmpty() // a long read, or one that waits for the disk
+				break
+			}
+			if tries > l.spins {
 				runtime.Gosched()
 			}
 		}

@@ -1,9 +1,11 @@
 package rwlock
 
 import (
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 
 	"github.com/stretchr/testify/require"
 )
@@ -24,6 +26,9 @@ func TestExclusionWithoutStarvation(t *testing.T) {
 		all.Go(func() {
 			for ; busy(); reads.Add(1) {
 				stripe := l.RLock()
+				for range reads.Load() % 256 / 255 * (spins + yields) { // now and then, long enough for a writer to sleep
+					runtime.Gosched()
+				}
 				if a != b {
 					torn.Add(1)
 				}
@@ -42,4 +47,27 @@ func TestExclusionWithoutStarvation(t *testing.T) {
 	all.Wait()
 	require.Zero(t, torn.Load())
 	require.EqualValues(t, writes.Load(), a)
+}
+
+// A bubble's clock stands still while the reader works, so a writer that slept for a time would never wake.
+func TestWriterWakesWithoutAClock(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l := New()
+		for range 20 {
+			var written atomic.Bool
+			stripe := l.RLock()
+			go func() {
+				l.Lock()
+				defer l.Unlock()
+				written.Store(true)
+			}()
+			for stripe.readers.Load() < writerAsleep {
+				runtime.Gosched()
+			}
+			require.False(t, written.Load())
+			stripe.RUnlock()
+			l.RLock().RUnlock()
+			require.True(t, written.Load())
+		}
+	})
 }

@@ -18,6 +18,8 @@ const (
 	fullRecordBytes = 256 << 10
 	// A sync waits for a crowd of at least leastCrowd writers, unless none comes for longestLull.
 	leastCrowd, longestLull = 4, 60 * time.Microsecond
+	// mostLullYields ends a lull where the clock stands still, as in a synctest bubble.
+	mostLullYields = 4000
 )
 
 var errClosed = errors.New("the log is closed")
@@ -150,12 +152,13 @@ func (l *Log) Sync(t Ticket) error {
 // more. They would otherwise form two groups, each of which waits out the other's sync.
 func (l *Log) gather() {
 	l.syncing = true
-	for seen, since := l.appended, time.Now(); l.appended-l.synced < Ticket(l.crowd) && time.Since(since) < longestLull; {
+	seen, since := l.appended, time.Now()
+	for yields := 0; l.appended-l.synced < Ticket(l.crowd) && time.Since(since) < longestLull && yields < mostLullYields; yields++ {
 		l.mu.Unlock()
 		runtime.Gosched()
 		l.mu.Lock()
 		if l.appended != seen {
-			seen, since = l.appended, time.Now()
+			seen, since, yields = l.appended, time.Now(), 0
 		}
 	}
 	l.syncing = false
