@@ -3,7 +3,8 @@
 TOOLS        := $(CURDIR)/.tools
 LINT_VERSION := 2.12.2
 LINT         := $(TOOLS)/golangci-lint-$(LINT_VERSION)
-RUN_LINT     := GOGC=400 $(LINT) run --allow-parallel-runners
+# The linter's cache holds absolute paths, so one that checkouts share gives false findings.
+RUN_LINT     := GOGC=400 GOLANGCI_LINT_CACHE=$(TOOLS)/lint-cache $(LINT) run --allow-parallel-runners
 PLATFORMS    := darwin/arm64 windows/amd64 freebsd/amd64 openbsd/amd64 js/wasm
 # Tests that start no goroutine, and are slow under the race detector.
 SLOW         := MapEqualsModel|ModelWhile|StreamsFill|RunsThatEnd|Garbage|FullDisk|MemoryPerEntry|DeletingEachKey|RandomWritesToCold|DeletingAtRandom|ScatteredDeletes|DamageToAFile|FuzzOpenFile|CrashAfter|ScansMergePending
