@@ -77,7 +77,8 @@ type overlap struct {
 type cutChild struct{ slot, from, to int }
 
 func (t *Tree) overlap(n node.Node, level, from, to int) (o overlap) {
-	for slot, start := 0, 0; start < to; slot++ {
+	slot, fromBelow := t.childAtRank(n, level, from)
+	for start := from - fromBelow; start < to; slot++ {
 		entries := t.entriesBelow(n, level, slot, slot+1)
 		switch lo, hi := max(from-start, 0), min(to-start, entries); {
 		case hi-lo == entries && o.covered.len() == 0:

@@ -41,18 +41,27 @@ func (t *Tree) SeekRank(p *Path, rank int) {
 	for level := t.height - 1; level > 0; level-- {
 		l := t.layout(level)
 		n := t.visit(c)
-		slot := 0
-		for ; slot < c.Len(); slot++ {
-			below := t.entriesBelow(n, level, slot, slot+1)
-			if rank < below {
-				break
-			}
-			rank -= below
-		}
+		var slot int
+		slot, rank = t.childAtRank(n, level, rank)
 		p[level] = node.Step{Child: c, Slot: slot}
 		c = *childOf(l, n, slot)
 	}
 	p[0] = node.Step{Child: c, Slot: rank}
+}
+
+// childAtRank returns the child of an inner node that has the entry with that rank below
+// the node, and the entry's rank below the child. A rank past the end is the last child's.
+func (t *Tree) childAtRank(n node.Node, level, rank int) (slot, rankBelow int) {
+	if level == 1 {
+		for children := t.childrenOf(n); slot < len(children)-1 && rank >= children[slot].Len(); slot++ {
+			rank -= children[slot].Len()
+		}
+		return slot, rank
+	}
+	for branches := t.branchesOf(n); slot < len(branches)-1 && rank >= int(branches[slot].entries); slot++ {
+		rank -= int(branches[slot].entries)
+	}
+	return slot, rank
 }
 
 // Nth returns the entry that has rank others before it.
