@@ -2,13 +2,13 @@
 
 package simd
 
-func checksums(sums *[32]uint32, blocks, seed uint32, data []byte, shift uint) {
+func checksums(sums []byte, blocks, seed uint32, data []byte, shift uint) {
 	if !vectors { // every processor with AVX2 has the CRC32 instruction
 		portableChecksums(sums, blocks, seed, data, shift)
 		return
 	}
-	crcBlocks(sums, blocks, seed, &data[0], shift)
+	crcBlocks(&sums[0], blocks, seed, &data[0], shift)
 }
 
 //go:noescape
-func crcBlocks(sums *[32]uint32, blocks, seed uint32, data *byte, shift uint)
+func crcBlocks(sums *byte, blocks, seed uint32, data *byte, shift uint)

@@ -35,7 +35,7 @@
 	STEP(at+48) \
 	STEP(at+56)
 
-// func crcBlocks(sums *[32]uint32, blocks, seed uint32, data *byte, shift uint)
+// func crcBlocks(sums *byte, blocks, seed uint32, data *byte, shift uint)
 // A CRC32Q takes three cycles, and one can start in each. So blocks go in threes while they last.
 TEXT ·crcBlocks(SB), NOSPLIT, $0-32
 	MOVQ sums+0(FP), DI

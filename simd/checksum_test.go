@@ -13,9 +13,9 @@ func TestChecksumsEqualTheirPortableTwin(t *testing.T) {
 	_, _ = source.Read(data)
 	for range 200 {
 		blocks, seed, shift, from := r.Uint32()>>r.IntN(33), r.Uint32(), 7+r.UintN(3), data[r.IntN(64):]
-		var got, want [32]uint32
-		Checksums(&got, blocks, seed, from, shift)
-		portableChecksums(&want, blocks, seed, from, shift)
+		var got, want [32 * SumBytes]byte
+		Checksums(got[:], blocks, seed, from, shift)
+		portableChecksums(want[:], blocks, seed, from, shift)
 		require.Equal(t, want, got)
 	}
 }

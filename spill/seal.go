@@ -24,7 +24,7 @@ import (
 // its former contents, and a page in the wrong place.
 
 // SumBytes is the size of one block's checksum.
-const SumBytes = 4
+const SumBytes = simd.SumBytes
 
 // Blocks is a set of a unit's blocks: a bit for each.
 type Blocks uint32
@@ -119,19 +119,17 @@ func (t *Table) Verify(g Group, offset int, unit *byte, blocks Blocks) {
 }
 
 func (s seal) verify(g Group, offset int, unit []byte, blocks Blocks) {
-	var sums [maxBlocks]uint32
+	var room [maxBlocks * SumBytes]byte
 	stored := unit[len(unit)-s.division.Reserved():]
-	blocks &= s.division.all()
-	s.compute(&sums, blocks, offset, unit)
-	for ; blocks != 0; blocks &= blocks - 1 {
-		if i := bits.TrailingZeros32(uint32(blocks)); sums[i] != binary.LittleEndian.Uint32(stored[i*SumBytes:]) {
-			fault.Corrupt("wrong checksum near byte %d of group %d", offset+i<<s.division.shift(), g)
-		}
+	sums := room[:copy(room[:], stored)] // so that those of the other blocks match
+	s.compute(sums, blocks&s.division.all(), offset, unit)
+	if string(sums) != string(stored) {
+		fault.Corrupt("wrong checksum in the %d bytes from byte %d of group %d", len(unit), offset, g)
 	}
 }
 
 // compute stores the checksums of some of a unit's blocks in sums.
-func (s seal) compute(sums *[maxBlocks]uint32, blocks Blocks, offset int, unit []byte) {
+func (s seal) compute(sums []byte, blocks Blocks, offset int, unit []byte) {
 	// An odd factor keeps stamps distinct, and those of neighbouring spills further apart than any two offsets.
 	const stampSpread = 0x9E3779B1
 	seed, shift := s.stamp*stampSpread+uint32(offset), s.division.shift()
@@ -141,7 +139,7 @@ func (s seal) compute(sums *[maxBlocks]uint32, blocks Blocks, offset int, unit [
 	for short := blocks &^ full; short != 0; short &= short - 1 { // the sums themselves cut the last block short
 		i := bits.TrailingZeros32(uint32(short))
 		start := min(i<<shift, len(data))
-		sums[i] = simd.Checksum(seed+uint32(start), data[start:])
+		binary.LittleEndian.PutUint32(sums[i*SumBytes:], simd.Checksum(seed+uint32(start), data[start:]))
 	}
 }
 
@@ -161,13 +159,9 @@ func (p *pool) newSeal(f frameNumber) seal {
 
 // apply writes the checksums into a group.
 func (s seal) apply(bytes []byte) {
-	var sums [maxBlocks]uint32
 	for offset, size := 0, s.division.unitBytes(); offset+size <= len(bytes); offset += size {
 		unit := bytes[offset:][:size]
-		s.compute(&sums, s.division.all(), offset, unit)
-		for i, sum := range sums[:s.division.blocks()] {
-			binary.LittleEndian.PutUint32(unit[size-s.division.Reserved()+i*SumBytes:], sum)
-		}
+		s.compute(unit[size-s.division.Reserved():], s.division.all(), offset, unit)
 	}
 }
 
