@@ -2,7 +2,7 @@ package index
 
 import (
 	"iter"
-	"math"
+	"reflect"
 	"sync/atomic"
 	"unsafe"
 
@@ -54,6 +54,7 @@ func scan[K, V any](s Span[K, V], what *engine.Request) iter.Seq2[K, V] {
 			last K
 			left int
 		)
+		kind := reflect.TypeFor[K]().Kind() // a constant once inlined, so integers pay nothing for floats
 		l.Bounds, l.Request = s.bounds, what
 		l.Open(s.m.reader())
 	batches:
@@ -68,11 +69,19 @@ func scan[K, V any](s Span[K, V], what *engine.Request) iter.Seq2[K, V] {
 				switch size := unsafe.Sizeof(k); { // mask is 0 unless K is a number
 				case size == 8:
 					word := *(*int64)(unsafe.Pointer(&k))
-					word ^= mask & (word>>63 | math.MinInt64)
+					if kind == reflect.Float64 {
+						word ^= mask & (word >> 63)
+					} else {
+						word ^= mask
+					}
 					given = (*K)(unsafe.Pointer(&word))
 				case size == 4:
 					word := *(*int32)(unsafe.Pointer(&k))
-					word ^= int32(mask) & (word>>31 | math.MinInt32)
+					if kind == reflect.Float32 {
+						word ^= int32(mask) & (word >> 31)
+					} else {
+						word ^= int32(mask)
+					}
 					given = (*K)(unsafe.Pointer(&word))
 				case size > 32: // loads from the fresh copy of so wide a key would stall
 					given = (*K)(key)
