@@ -13,8 +13,10 @@ import (
 const (
 	// Batches grow with the scan, so that a short one does little work in vain.
 	firstBatch    = 12
-	maxBatch      = 512
-	maxBatchBytes = 8 << 10
+	maxBatch      = 2048
+	maxBatchBytes = 32 << 10
+	// A batch stays within one leaf until the next would have crossingBatch entries.
+	crossingBatch = 512
 	// wholeBatchBytes is for a reader that takes every entry. A busy writer gets the lock
 	// between any two batches, so short ones would make a Save wait most of the time.
 	wholeBatchBytes = 256 << 10
@@ -88,7 +90,7 @@ func (r *Reader) copySlices(op *operation, end *tree.Gap, most int) (standing bo
 		step = 1
 	}
 	more := r.entries.Next(&r.scan, end, step, &r.slice)
-	for goesOn := r.scan.Merges() || r.Request.Whole || step == 1 || r.batchSize == maxBatch; more; {
+	for goesOn := r.scan.Merges() || r.Request.Whole || step == 1 || r.batchSize >= crossingBatch; more; {
 		at := m.add(r.slice.Len(), r.Request.Direction)
 		bytes += r.copyValues(op, at)
 		if keys.liesInLeaf {
