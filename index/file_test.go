@@ -101,13 +101,13 @@ func TestADroppedMapLetsGoOfItsFile(t *testing.T) {
 	func() {
 		m, err := OpenFile(path, pairOptions{SyncInterval: time.Hour})
 		require.NoError(t, err)
-		m.Set(1, 1)
+		require.NoError(t, m.SetAll(numbers(1000, 1)))
 	}()
 	require.Eventually(t, func() bool {
 		runtime.GC()
 		return openError(path, pairOptions{}) == nil
 	}, time.Minute, time.Millisecond)
-	requireEntries(t, map[uint64]uint64{1: 1}, mustOpenFile(t, path, pairOptions{}))
+	requireEntries(t, maps.Collect(numbers(1000, 1)), mustOpenFile(t, path, pairOptions{}))
 }
 
 func TestOtherFilesAreRefusedAndLeftAlone(t *testing.T) {

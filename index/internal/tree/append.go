@@ -1,6 +1,8 @@
 package tree
 
 import (
+	"cmp"
+
 	"github.com/fpbtree/fpbtree/internal/mem"
 	"github.com/fpbtree/fpbtree/node"
 )
@@ -13,7 +15,9 @@ type lastLeaf struct {
 	leaf   node.Node
 	// keys is the number in the leaf, and most the number at which to start
 	// another. A write that ends the way makes that 0.
-	keys, most       int
+	keys, most int
+	// parentLink is nil if the parent is the root. A store must not point into its Tree:
+	// the cleanup of a dropped map holds the store, and would then hold the map.
 	link, parentLink *node.Child
 	// counts are those of the upper nodes. A tree with more levels has none.
 	counts      [4]*int64
@@ -30,21 +34,27 @@ func (t *Tree) holdLastLeaf(p *Path, fill Fill, newGroup bool) {
 	link := t.link(p, 0)
 	t.lastLeaf = lastLeaf{
 		spills: t.Table.Spills(), leaf: t.node(*link), keys: link.Len(),
-		most: t.layout(0).MostKeys(t.appendLimit(fill)), link: link, parentLink: t.link(p, 1), upperLevels: t.height - 2,
+		most: t.layout(0).MostKeys(t.appendLimit(fill)), link: link, upperLevels: t.height - 2,
+	}
+	if t.height > 2 {
+		t.lastLeaf.parentLink = t.link(p, 1)
 	}
 	for i := range t.lastLeaf.upperLevels {
 		t.lastLeaf.counts[i] = &mem.Cast[branch](t.link(p, i+1)).entries
 	}
 	if l := t.layout(1); newGroup && t.words() {
-		t.lastLeaf.freeLeaves = min(t.leavesPerGroup-1, l.MostKeys(l.Room())-t.lastLeaf.parentLink.Len())
+		t.lastLeaf.freeLeaves = min(t.leavesPerGroup-1, l.MostKeys(l.Room())-t.lastParentLink().Len())
 	}
 }
+
+func (t *Tree) lastParentLink() *node.Child { return cmp.Or(t.lastLeaf.parentLink, &t.root) }
 
 // takeFreeLeaf moves a full last leaf of words on to an empty leaf of its group. A bulk
 // load then descends the tree once for each group, not once for each leaf.
 func (t *Tree) takeFreeLeaf() {
 	last, l, above := &t.lastLeaf, t.layout(0), t.layout(1)
-	parent, keys := t.node(*last.parentLink), last.parentLink.Len()
+	parentLink := t.lastParentLink()
+	parent, keys := t.node(*parentLink), parentLink.Len()
 	last.link.SetHint(l.Hint(last.leaf, above.Narrow(parent, keys, keys, t.knots)))
 	next := childAt(last.link.Group(), last.link.Offset()/l.Size()+1, l)
 	last.leaf, last.keys = t.node(next), 0
@@ -52,7 +62,7 @@ func (t *Tree) takeFreeLeaf() {
 	next.SetHint(l.Hint(last.leaf, t.knots))
 	last.link = mem.Cast[node.Child](above.Insert(parent, keys, node.Key{Word: t.knots.High}, above.Room()))
 	*last.link = next
-	last.parentLink.AddKeys(1)
+	parentLink.AddKeys(1)
 	last.freeLeaves--
 }
 
