@@ -48,7 +48,7 @@ func (m *Map[K, V]) Range(lo, hi K) (s Span[K, V]) {
 // matches by whole elements. A struct key must match p's last string or slice
 // column by prefix, and the columns before it exactly. Prefix panics where that
 // has no meaning: for a collated column, a KeyCodec, a comparison function or method,
-// a number, or a net.IP of 1 to 3 bytes.
+// a number, or a net.IP of 1 to 3 bytes. A net.IP of 4 bytes is a whole IPv4 address.
 func (m *Map[K, V]) Prefix(p K) Span[K, V] {
 	return Span[K, V]{m, m.reader().Prefix(mem.Cast[mem.Key](&p))}
 }
