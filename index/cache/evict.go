@@ -104,8 +104,9 @@ func (d *disk[V]) compact() (more bool) {
 // tidy advances the tail while that is useful, up to either limit, and then
 // appends what was rescued.
 func (d *disk[V]) tidy(freed, rescueWork int64) {
-	for d.mayEvict && d.freed < freed && d.rescueWork < rescueWork && (d.wasteful(compactShare) || d.shortOfRoom()) {
-		if !d.advance() {
+	for d.mayEvict && d.freed < freed && d.rescueWork < rescueWork {
+		short := d.shortOfRoom()
+		if !short && !d.wasteful(compactShare) || !d.advance(short) {
 			break
 		}
 	}
@@ -181,15 +182,15 @@ func (d *disk[V]) store(key string, value []byte) bool {
 func (d *disk[V]) advanceBy(bytes int64) bool {
 	from := d.log.tail
 	for d.log.tail < from+position(bytes) {
-		if !d.advance() {
+		if !d.advance(true) {
 			break
 		}
 	}
 	return d.log.tail > from
 }
 
-// advance takes one record off the tail, unless this write appended it.
-func (d *disk[V]) advance() bool {
+// advance takes one record off the tail, unless this write appended it. Only a lack of room evicts.
+func (d *disk[V]) advance(lacksRoom bool) bool {
 	if d.log.tail >= d.limit {
 		return false
 	}
@@ -203,7 +204,7 @@ func (d *disk[V]) advance() bool {
 	d.log.pop(first.record)
 
 	work := max(int64(len(first.record)), minRecordWork)
-	if live && d.worthRescuing(first, work) {
+	if live && d.worthRescuing(first, work, lacksRoom) {
 		d.rescued = append(d.rescued, first)
 		d.rescueWork += work
 		return true
@@ -216,11 +217,11 @@ func (d *disk[V]) advance() bool {
 	return true
 }
 
-func (d *disk[V]) worthRescuing(r rescue, work int64) bool {
+func (d *disk[V]) worthRescuing(r rescue, work int64, lacksRoom bool) bool {
 	switch {
 	case d.rescueWork >= maxRescueWork || d.ledger.clock.passed(r.locator.deadline):
 		return false
-	case d.wasteful(fullShare):
+	case !lacksRoom || d.wasteful(fullShare):
 		return true
 	case d.entries-d.memory.Len() >= d.entries/othersShare && d.memory.entries.Contains(r.key):
 		return true

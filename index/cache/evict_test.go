@@ -86,6 +86,25 @@ func TestOverwritesEvictNothingFromAHalfEmptyDisk(t *testing.T) {
 	requireAgreement(t, c)
 }
 
+func TestCompactingEvictsNothingHoweverLittleIsStored(t *testing.T) {
+	for _, shape := range []struct{ keys, size int }{{10, 8}, {1000, 8}, {1000, 50}, {300, 200}, {100, 1000}, {10, 20_000}} {
+		for _, hotKeys := range []int{1, shape.keys} {
+			r := rand.New(rand.NewPCG(uint64(shape.keys), uint64(hotKeys)))
+			c := open(t, Config[uint64, []byte]{MaxCost: int64(2 + r.IntN(2*shape.keys)), Disk: Disk{MaxBytes: 64 * mib, Dir: t.TempDir()}})
+			for k := range uint64(shape.keys) {
+				c.Set(k, payload(k, shape.size))
+			}
+			for range 3 * minGarbageBytes / (shape.size + 32) {
+				k := uint64(r.IntN(hotKeys))
+				c.Set(k, payload(k, shape.size))
+			}
+			require.Zero(t, c.Stats().Evictions, "%+v, of which %d are overwritten", shape, hotKeys)
+			require.Equal(t, shape.keys, c.Len())
+			requireAgreement(t, c)
+		}
+	}
+}
+
 func TestFullDiskKeepsWhatIsInMemory(t *testing.T) {
 	const cheap, maxCost, size = 100, 1000, 2000
 	cost := func(k uint64, _ []byte) int64 { return int64(1 + min(k/cheap, 1)*maxCost) }
