@@ -123,7 +123,7 @@ func (c *Cache[K, V]) Update(k K, f func(old V, found bool) (v V, keep bool)) (s
 				c.ledger.tell(w.entry, u.why)
 			}
 		case keep:
-			stored = c.apply(w) && !c.clock.passed(w.entry.deadline)
+			stored = c.apply(w)
 		default:
 			c.remove(key)
 		}

@@ -122,6 +122,26 @@ func TestWriteDuringUpdateComesAfterIt(t *testing.T) {
 	}
 }
 
+// A caller that frees a value which was not stored must not see it in OnRemove too.
+func TestUpdateThatOutlastsItsEntryHasStoredItsValue(t *testing.T) {
+	eachTier(t, func(t *testing.T, disk Disk) {
+		for _, takes := range []time.Duration{2 * time.Millisecond, time.Hour} { // before the janitor comes, and after
+			synctest.Test(t, func(t *testing.T) {
+				var log reportLog[int, int]
+				c := open(t, Config[int, int]{MaxCost: roomy, Disk: disk, OnRemove: log.add})
+				c.SetWithTTL(1, 1, time.Millisecond)
+				require.True(t, c.Update(1, func(old int, _ bool) (int, bool) {
+					time.Sleep(takes)
+					return old + 1, true
+				}))
+				requireMiss(t, c, 1)
+				c.Wait()
+				require.Equal(t, []report[int, int]{{1, 1, Expired}, {1, 2, Expired}}, log.take())
+			})
+		}
+	})
+}
+
 func TestUpdateOfAnAbsentKeyIsNotLost(t *testing.T) {
 	inBubble(t, func(t *testing.T, c *Cache[string, int]) {
 		existing := make(chan int)
