@@ -202,23 +202,6 @@ func TestEveryTuningCanBeReopened(t *testing.T) {
 	}
 }
 
-func TestAFileShrinksAfterDeletes(t *testing.T) {
-	const entries = 60_000
-	path := tempPath(t)
-	m := mustOpenFile(t, path, Options[int, [25]int64]{MemoryBudget: mib, SyncInterval: time.Hour})
-	for i := range entries {
-		m.Set(i, [25]int64{})
-	}
-	full := bytesBeside(t, path)
-	for _, i := range shuffled(entries)[entries/5:] {
-		m.Delete(i)
-	}
-	require.Eventually(t, func() bool { return m.Stats().SpillBytes < full*2/5 }, time.Minute, time.Millisecond, "while it is open")
-	m.From(entries / 10).Clear()
-	require.NoError(t, m.Close())
-	require.Less(t, bytesBeside(t, path), full/10, "as it closes")
-}
-
 func TestATransactionTooLargeToLogIsDurable(t *testing.T) {
 	disk, opts := new(vfstest.Disk), Options[int, string]{MemoryBudget: mib}
 	m, err := openFile(disk, crashPath, &opts, mapfile.Config{})

@@ -4,7 +4,9 @@ import (
 	"errors"
 	"runtime"
 	"sync/atomic"
+	"weak"
 
+	"github.com/fpbtree/fpbtree/index/internal/mapfile"
 	"github.com/fpbtree/fpbtree/index/internal/rwlock"
 	"github.com/fpbtree/fpbtree/index/internal/wal"
 	"github.com/fpbtree/fpbtree/spill"
@@ -15,6 +17,8 @@ import (
 type family struct {
 	lock    *rwlock.Lock
 	members atomic.Int32 // that are open
+	// file is that of the member, if any, that lives in one. It refers to that Engine.
+	file weak.Pointer[mapfile.File]
 }
 
 // member is what it takes to close a map that has become unreachable, and so
@@ -36,8 +40,8 @@ func (f *family) add(e *Engine) *member {
 
 // keep makes the member that of a map in a file. Its background work counts as
 // one more member, so that every call takes the lock.
-func (m *member) keep(log *wal.Log) {
-	m.log = log
+func (m *member) keep(f *mapfile.File) {
+	m.log, m.family.file = f.Log(), weak.Make(f)
 	m.family.members.Add(1)
 }
 
@@ -47,6 +51,8 @@ func (m *member) leave() error {
 	defer m.family.members.Add(-1)
 	if m.log != nil {
 		defer m.family.members.Add(-1)
+	} else if f := m.family.file.Value(); f != nil {
+		defer f.NoteFreed()
 	}
 	return m.table.Close()
 }

@@ -33,10 +33,12 @@ type file struct {
 	call   loggedCall
 }
 
-func (f *file) Lock()               { f.engine.lock.Lock() }
-func (f *file) Unlock()             { f.engine.lock.Unlock() }
-func (f *file) Table() *spill.Table { return &f.engine.entries.Tree.Table }
-func (f *file) InCall() bool        { return f.inCall }
+func (f *file) Lock()                { f.engine.lock.Lock() }
+func (f *file) Unlock()              { f.engine.lock.Unlock() }
+func (f *file) Table() *spill.Table  { return &f.engine.entries.Tree.Table }
+func (f *file) InCall() bool         { return f.inCall }
+func (f *file) NeedsRepacking() bool { return f.engine.entries.Tree.NeedsRepacking() }
+func (f *file) Repack()              { f.engine.entries.Tree.Trim() }
 
 func (f *file) BeginCheckpoint() (*spill.Checkpoint, error) {
 	entries := &f.engine.entries
@@ -88,7 +90,7 @@ func (e *Engine) OpenFile(types Types, c *Config, system vfs.System, path string
 	}
 	e.file = f
 	e.join(&family{lock: rwlock.New()})
-	e.member.keep(f.Log())
+	e.member.keep(f.File)
 	if err := e.sortAgain(); err != nil {
 		return fmt.Errorf("%s: sorting it by this program's collation: %w", path, err)
 	}

@@ -24,6 +24,9 @@ type Map interface {
 	BeginCheckpoint() (*spill.Checkpoint, error)
 	// InCall reports whether a call has let go of the lock while it is half done.
 	InCall() bool
+	// NeedsRepacking reports whether Repack, a step in emptying sparse groups of records, has work to do.
+	NeedsRepacking() bool
+	Repack()
 }
 
 // File is a map's file and its log.
@@ -141,6 +144,9 @@ func (f *File) lastCheckpoint() error {
 	table := f.m.Table()
 	if f.running != nil {
 		_ = f.finish(f.running) // the next one has all that this had
+	}
+	for f.mayRepack() {
+		f.m.Repack()
 	}
 	if f.backlog.changes > 0 || table.HasGaps() {
 		if err := f.Checkpoint(); err != nil {

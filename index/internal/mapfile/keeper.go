@@ -29,6 +29,7 @@ type tidying uint8
 
 const (
 	notTidying tidying = iota
+	repacking          // which writes do a step at a time, and an idle map would leave undone
 	freeing            // a checkpoint, which frees their extents
 	compacting
 	keeping // another, which frees the extents that compacting has left
@@ -39,6 +40,7 @@ const (
 	// The file is tidied once a fifth of its groups have gone, or a twentieth if the map is idle or closing.
 	busyShare, idleShare = 5, 20
 	idleTime, retryTime  = 100 * time.Millisecond, time.Second
+	repackRoomBytes      = 1 << 20
 )
 
 func (k *keeper) note(err error) error {
@@ -138,7 +140,28 @@ func (f *File) step() bool {
 
 func (f *File) needsTidying(idle bool) bool {
 	table := f.m.Table()
-	return (table.HasShrunk(busyShare) || idle && (f.keeper.untidy || table.HasShrunk(idleShare))) && table.HasGaps()
+	shrunk := table.HasShrunk(busyShare) || idle && (f.keeper.untidy || table.HasShrunk(idleShare))
+	return shrunk && table.HasGaps() || idle && f.mayRepack()
+}
+
+// mayRepack is false where the groups that repacking writes could leave a checkpoint no room.
+func (f *File) mayRepack() bool {
+	table := f.m.Table()
+	return f.m.NeedsRepacking() && f.log.Err() == nil && table.Err() == nil && !table.Cramped(repackRoomBytes)
+}
+
+// NoteFreed sees to it that the space of any groups that have gone is given back.
+func (f *File) NoteFreed() {
+	if f.closed {
+		return
+	}
+	k := &f.keeper
+	k.idle, k.untidy = false, k.untidy || k.tidying != notTidying
+	if f.running != nil || k.tidying != notTidying || f.needsTidying(false) {
+		f.Wake()
+	} else if f.needsTidying(true) {
+		f.wakeWhenIdle()
+	}
 }
 
 func (f *File) tidy() bool {
@@ -148,7 +171,13 @@ func (f *File) tidy() bool {
 		if !f.needsTidying(k.idle) {
 			return false
 		}
-		k.tidying, k.untidy = freeing, false
+		k.tidying, k.untidy = repacking, false
+	case repacking:
+		if k.idle && f.mayRepack() {
+			f.m.Repack()
+		} else {
+			k.tidying = freeing
+		}
 	case freeing, keeping:
 		k.tidying++
 		return f.begin() == nil

@@ -50,17 +50,13 @@ func (f *File) pressure() float64 {
 func (f *File) afterWrite() (delay time.Duration) {
 	k := &f.keeper
 	k.writes++
-	k.idle, k.untidy = false, k.untidy || k.tidying != notTidying
+	k.idle = false
 	pressure := f.pressure()
 	if f.running == nil && pressure >= 1 && k.mayTry() {
 		f.m.Table().GrowAhead()
 		_ = f.begin() // Err reports it
 	}
-	if f.running != nil || k.tidying != notTidying || f.needsTidying(false) {
-		f.Wake()
-	} else if f.needsTidying(true) {
-		f.wakeWhenIdle()
-	}
+	f.NoteFreed()
 	if f.running == nil || pressure <= slowingPressure || f.Eagerness > 0 {
 		return 0
 	}

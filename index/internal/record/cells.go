@@ -98,8 +98,7 @@ func (h *Heap) groupToFill(class sizeClass, evenCold bool) spill.Group {
 			if groups.sparse == 0 || !evenCold && h.table.IsCold(groups.sparse.group()) {
 				break
 			}
-			groups.filling = groups.sparse
-			h.unlist(h.cellGroup(groups.filling.group()))
+			h.beginFilling(class)
 		}
 		g := groups.filling.group()
 		err := h.table.Attempt(func() { h.table.Writable(g) })
@@ -117,6 +116,13 @@ func (h *Heap) groupToFill(class sizeClass, evenCold bool) spill.Group {
 	groups.filling = link(g + 1)
 	h.index.groups++
 	return g
+}
+
+// beginFilling makes a class's latest sparse group the one to fill.
+func (h *Heap) beginFilling(class sizeClass) {
+	groups := &h.index.classes[class]
+	groups.filling = groups.sparse
+	h.unlist(h.cellGroup(groups.filling.group()))
 }
 
 // takeCell marks a cell of the group that is being filled.

@@ -41,6 +41,12 @@ func (h *Heap) Restore(records int) {
 			h.list(g, c)
 		}
 	}
+	// All are cold now, and a program that stores one record each time it runs must not begin a group for each.
+	for class := range sizeClass(len(cellsPerGroup)) {
+		if h.index.classes[class].sparse != 0 {
+			h.beginFilling(class)
+		}
+	}
 }
 
 // expectGroup fails unless the table has a group of records with such units.

@@ -30,19 +30,22 @@ type sweep struct {
 
 // repack takes a step of the sweep, if one is under way or is due.
 func (t *Tree) repack() {
-	if t.sweep.unvisited > 0 || t.wasteful() {
+	if t.sweep.pause > 0 {
+		t.sweep.pause--
+	} else if t.NeedsRepacking() {
 		t.stepSweep()
 	}
+}
+
+// NeedsRepacking reports whether the next Trim will take a step of the sweep.
+func (t *Tree) NeedsRepacking() bool {
+	return t.records.Len() > 0 && t.sweep.pause == 0 && (t.sweep.unvisited > 0 || t.wasteful())
 }
 
 func (t *Tree) wasteful() bool { return t.records.Wasteful(int64(t.entries) * sweepWorthBytes) }
 
 func (t *Tree) stepSweep() {
 	s := &t.sweep
-	if s.pause > 0 {
-		s.pause--
-		return
-	}
 	if s.unvisited == 0 {
 		s.unvisited = t.entries
 	}
@@ -54,7 +57,7 @@ func (t *Tree) stepSweep() {
 		}
 	})
 	if s.unvisited == 0 && t.wasteful() {
-		s.pause = t.entries / 16
+		s.pause = 1 + t.entries/16
 	}
 }
 
