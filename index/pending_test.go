@@ -59,6 +59,27 @@ func TestDeletingAtRandomGivesTheFileBack(t *testing.T) {
 	require.Less(t, s.HotGroups+s.ColdGroups, 12)
 }
 
+// Deletes that take turns between groups stay pending, in one run at each end.
+func TestDrainingBothEndsInTurn(t *testing.T) {
+	const n, drained = 200_000, 4000
+	m := loaded(t, Options[uint64, uint64]{MemoryBudget: mib}, n, 1)
+	for k, v := range numbers(n/2, 1) { // so that the last groups spill too
+		m.Set(k+n/4, v)
+	}
+	for i := range uint64(drained) {
+		least, _, _ := m.Min()
+		greatest, _, _ := m.Max()
+		if least != i || greatest != n-1-i {
+			require.Failf(t, "wrong ends", "%d and %d after %d deletes at each", least, greatest, i)
+		}
+		m.Delete(least)
+		m.Delete(greatest)
+	}
+	keys := slices.Collect(m.Keys())
+	require.True(t, len(keys) == n-2*drained && keys[0] == drained && slices.IsSorted(keys))
+	require.NoError(t, m.Check())
+}
+
 func TestClosedCloneLeavesNoLock(t *testing.T) {
 	m := loaded(t, Options[uint64, uint64]{MemoryBudget: mib}, 1000, 1)
 	clone := m.Clone()

@@ -109,7 +109,7 @@ func (e *Entries) Next(s *MergedScan, end *tree.Gap, most int, next *tree.Slice)
 func (e *Entries) nextMerged(s *MergedScan, end *tree.Gap, most int, next *tree.Slice) bool {
 	m, d := s.merge, s.Main.Direction()
 	e.beginMerge(m, end, d)
-	for {
+	for dropped := 1; ; dropped++ {
 		if m.unchanged == 0 && !m.meets && !m.treeEnded {
 			if m.rest.Len() == 0 {
 				m.treeEnded = !e.Tree.NextUnverified(&s.Main, end, tree.WholeLeaf, &m.rest)
@@ -130,6 +130,9 @@ func (e *Entries) nextMerged(s *MergedScan, end *tree.Gap, most int, next *tree.
 		}
 		if m.meets == (kind == inserted) {
 			fault.Corrupt("a pending write contradicts the tree")
+		}
+		if kind == deleted && dropped%longRun == 0 && e.skipDeleted(s, end) {
+			continue
 		}
 		if m.meets {
 			m.rest.Take(1, d, next) // and drop it

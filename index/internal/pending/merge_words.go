@@ -21,7 +21,7 @@ func (e *Entries) CopiesMerged(s *MergedScan) bool {
 func (e *Entries) CopyMerged(s *MergedScan, end *tree.Gap, words *mem.Key, payloads *node.Payload, most int) (copied int) {
 	m, all := s.merge, wordArrays{words, payloads, e.Tree.KeyStride(), e.Tree.PayloadBytes()}
 	e.beginMerge(m, end, tree.Forward)
-	for copied < most {
+	for emptyRuns := 0; copied < most; {
 		if m.rest.Len() == 0 && !m.treeEnded {
 			m.treeEnded = !e.Tree.NextUnverified(&s.Main, end, tree.WholeLeaf, &m.rest)
 		}
@@ -29,7 +29,13 @@ func (e *Entries) CopyMerged(s *MergedScan, end *tree.Gap, words *mem.Key, paylo
 		m.rest.Verify(0, m.rest.Len())
 		if kind := m.next; kind != notPending {
 			m.streams[kind].rest.Verify(0, m.streams[kind].rest.Len())
-			copied += m.copyRun(to, room)
+			if emptyRuns >= emptyRunsBeforeSkip && m.nextIsDeleted() {
+				if emptyRuns = 0; e.skipDeleted(s, end) {
+					continue
+				}
+			}
+			count := m.copyRun(to, room)
+			copied, emptyRuns = copied+count, (emptyRuns+1)*oneIf(count == 0)
 			e.advanceStream(m, kind, end, tree.Forward)
 			continue
 		}
@@ -42,6 +48,13 @@ func (e *Entries) CopyMerged(s *MergedScan, end *tree.Gap, words *mem.Key, paylo
 		copied += count
 	}
 	return copied
+}
+
+// emptyRunsBeforeSkip is longRun in calls of copyRun, each of which drops up to a leaf.
+const emptyRunsBeforeSkip = 8
+
+func (m *merge) nextIsDeleted() bool {
+	return m.next == deleted && m.rest.Len() > 0 && m.rest.Word(0) == m.streams[deleted].key.Word
 }
 
 // copyRun merges the next stream's changes into the rest of the tree's leaf, until either
