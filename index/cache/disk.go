@@ -40,6 +40,8 @@ type disk[V any] struct {
 
 	entries, timers int   // the keys of each kind
 	liveBytes       int64 // of the records that a locator names; the rest of the log is garbage
+	// firstDue is no later than the first timer, which saves most looks at that.
+	firstDue instant
 
 	// discarded maps are closed once the lock is released, since freeing a large file takes long.
 	discarded []*index.Map[string, []byte]
@@ -97,6 +99,13 @@ func (d *disk[V]) Stats() index.Stats {
 func timerKey(l lifetime) string {
 	key := binary.BigEndian.AppendUint64([]byte(timerTag), uint64(l.deadline))
 	return string(binary.BigEndian.AppendUint64(key, uint64(l.written)))
+}
+
+// timerDeadline returns the deadline in a timerKey.
+func timerDeadline(key string) instant {
+	var deadline [8]byte
+	copy(deadline[:], untag(key))
+	return instant(binary.BigEndian.Uint64(deadline[:]))
 }
 
 // untag tolerates an empty key, which a damaged file can produce.
@@ -342,6 +351,7 @@ func (d *disk[V]) startTimer(key string, l lifetime) bool {
 	stored := d.store(timerKey(l), []byte(key))
 	if stored {
 		d.timers++
+		d.firstDue = min(d.firstDue, l.deadline)
 	}
 	return stored
 }
@@ -399,12 +409,13 @@ func (d *disk[V]) startOver() {
 
 // ExpireOne removes the entry that expires first, if it has by now.
 func (d *disk[V]) ExpireOne(now instant) (expired bool) {
-	if d.timers == 0 {
+	if d.timers == 0 || now < d.firstDue {
 		return false
 	}
 	d.change(func() {
 		first, key, _ := d.stored.Min()
 		if first >= timerKey(lifetime{deadline: now + 1}) {
+			d.firstDue = timerDeadline(first)
 			return
 		}
 		before := d.timers

@@ -32,7 +32,7 @@ const (
 	rescueAhead = 8
 
 	// The log is compacted when more than 1/compactShare of it is garbage. When
-	// the disk is full, more than 1/fullShare is enough to rescue every entry.
+	// the disk is nearly full, more than 1/fullShare is enough to rescue every entry.
 	compactShare    = 2
 	fullShare       = 4
 	minGarbageBytes = 64 * blockBytes
@@ -84,18 +84,17 @@ func (d *disk[V]) beginWrite(mayEvict bool) {
 
 // endWrite does the share of tidying that is due for a record of this size.
 func (d *disk[V]) endWrite(size int) {
-	share := int64(min(size, blockBytes))
-	d.tidy(freeAhead*share, rescueAhead*max(share, minRecordWork))
+	d.tidy(freeAhead*int64(min(size, blockBytes)), min(rescueAhead*int64(max(size, minRecordWork)), maxRescueWork))
 }
 
 // compact does a batch of tidying, and reports whether more is needed.
 func (d *disk[V]) compact() (more bool) {
 	const batchWork = 64 << 10
-	if d.wasteful(compactShare) {
+	if d.needsCompacting() {
 		d.change(func() {
 			d.beginWrite(true)
 			d.tidy(batchWork, batchWork)
-			more = d.wasteful(compactShare)
+			more = d.needsCompacting()
 		})
 	}
 	return more
@@ -106,7 +105,7 @@ func (d *disk[V]) compact() (more bool) {
 func (d *disk[V]) tidy(freed, rescueWork int64) {
 	for d.mayEvict && d.freed < freed && d.rescueWork < rescueWork {
 		short := d.shortOfRoom()
-		if !short && !d.wasteful(compactShare) || !d.advance(short) {
+		if !short && !d.needsCompacting() || !d.advance(short) {
 			break
 		}
 	}
@@ -118,6 +117,11 @@ func (d *disk[V]) tidy(freed, rescueWork int64) {
 		}
 	}
 	d.rescued = nil
+}
+
+// needsCompacting starts early as the file fills, since the tail may have many live records to pass before it frees any.
+func (d *disk[V]) needsCompacting() bool {
+	return d.wasteful(compactShare) || d.log.size() > d.options.MaxSpillBytes/3*2 && d.wasteful(fullShare)
 }
 
 func (d *disk[V]) wasteful(share int64) bool {
@@ -172,7 +176,7 @@ func (d *disk[V]) store(key string, value []byte) bool {
 			d.faults.Add(1)
 			wanted = 2 * int64(d.stored.Stats().GroupBytes)
 		}
-		if !d.mayEvict || !d.advanceBy(wanted) && !d.evictAnyStranded() {
+		if !d.advanceBy(wanted) && (!d.mayEvict || !d.evictAnyStranded()) {
 			return false
 		}
 	}
@@ -189,7 +193,8 @@ func (d *disk[V]) advanceBy(bytes int64) bool {
 	return d.log.tail > from
 }
 
-// advance takes one record off the tail, unless this write appended it. Only a lack of room evicts.
+// advance takes one record off the tail, unless this write appended it, or it is live and
+// this write may evict nothing. Only a lack of room evicts.
 func (d *disk[V]) advance(lacksRoom bool) bool {
 	if d.log.tail >= d.limit {
 		return false
@@ -200,6 +205,9 @@ func (d *disk[V]) advance(lacksRoom bool) bool {
 	if live {
 		first.locator = sound(parseLocator(first.key, b))
 		live = first.locator.at == d.log.tail
+	}
+	if live && !d.mayEvict {
+		return false
 	}
 	d.log.pop(first.record)
 

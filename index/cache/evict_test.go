@@ -105,6 +105,34 @@ func TestCompactingEvictsNothingHoweverLittleIsStored(t *testing.T) {
 	}
 }
 
+func TestOneHotKeyEvictsNothingFromAHalfFullDisk(t *testing.T) {
+	skipFillingIfShort(t)
+	const diskBytes = 16 * mib
+	for _, size := range []int{2000, 30_000, 200_000} {
+		c, keys := open(t, Config[uint64, []byte]{MaxCost: 10, Disk: Disk{MaxBytes: diskBytes, Dir: t.TempDir()}}), diskBytes/2/size
+		for k := range uint64(keys) {
+			c.Set(k, payload(k, size))
+		}
+		hot := payload(0, size)
+		for range 4 * keys {
+			c.Set(0, hot)
+		}
+		require.Equal(t, keys, c.Len(), "values of %d bytes", size)
+	}
+}
+
+func TestAValueOfOverHalfTheDiskTakesTheRoomOfRemovedOnes(t *testing.T) {
+	const size = 5 * mib
+	c := open(t, Config[uint64, []byte]{MaxCost: 10, Disk: Disk{MaxBytes: 8 * mib, Dir: t.TempDir()}})
+	require.True(t, c.Set(1, payload(1, size)))
+	require.True(t, c.Set(1, payload(2, size)), "an overwrite")
+	c.Delete(1)
+	require.True(t, c.Set(3, payload(3, size)), "after a delete")
+	require.False(t, c.Set(4, payload(4, size)), "it evicts nothing")
+	c.forget()
+	requireHit(t, c, 3, payload(3, size))
+}
+
 func TestFullDiskKeepsWhatIsInMemory(t *testing.T) {
 	const cheap, maxCost, size = 100, 1000, 2000
 	cost := func(k uint64, _ []byte) int64 { return int64(1 + min(k/cheap, 1)*maxCost) }

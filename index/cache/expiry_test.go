@@ -62,6 +62,28 @@ func TestExpiredSpaceIsReclaimedUnread(t *testing.T) {
 	})
 }
 
+func TestExpiredEntriesMakeRoomBeforeLiveOnes(t *testing.T) {
+	const lasting, size = 100, 2000
+	for _, cfg := range []Config[uint64, []byte]{{MaxCost: 3 * lasting}, {MaxCost: 10, Disk: smallDisk(t)}} {
+		synctest.Test(t, func(t *testing.T) {
+			c := open(t, cfg)
+			for k := range uint64(lasting) {
+				c.Set(k, payload(k, size))
+			}
+			for k := uint64(lasting); k < 20*lasting; k++ { // all before the janitor's first round
+				c.Get(k)
+				c.SetWithTTL(k, payload(k, size), 10*time.Microsecond)
+				time.Sleep(time.Microsecond)
+			}
+			require.Zero(t, c.Stats().Evictions)
+			for k := range uint64(lasting) {
+				requireHit(t, c, k, payload(k, size))
+			}
+			requireAgreement(t, c)
+		})
+	}
+}
+
 func TestTTLSurvivesLeavingMemory(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := open(t, Config[string, int]{MaxCost: roomy, Disk: largeDisk(t)})

@@ -42,6 +42,20 @@ func (c *Cache[K, V]) settleThen(settled func()) {
 	})
 }
 
+// expireForRoom keeps a write from evicting live entries while expired ones wait for the janitor.
+// The disk's come out at once, since their room is only free once the log has been compacted.
+func (c *Cache[K, V]) expireForRoom(cost int64) {
+	for range expiryBatch {
+		wanted := len(c.memory.timers) > 0 && !c.memory.hasRoom(cost)
+		if c.disk != nil {
+			wanted = c.disk.timers > 0
+		}
+		if !wanted || c.ledger.unreportedSize.bytes >= clearBatchBytes || !c.all.ExpireOne(c.clock.now()) {
+			return
+		}
+	}
+}
+
 // janitor settles and compacts a cache that no one is calling.
 func janitor[K, V any](cache weak.Pointer[Cache[K, V]], closing <-chan struct{}) {
 	ticker := time.NewTicker(janitorPeriod)

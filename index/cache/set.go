@@ -145,6 +145,7 @@ func (c *Cache[K, V]) apply(w write[V]) (stored bool) {
 		c.all.Remove(w.key.encoded, Replaced)
 		return false
 	}
+	c.expireForRoom(e.cost)
 	written := generation(c.writes.Add(1))
 	if c.disk != nil && !c.disk.put(e.key(), lifetime{written, e.deadline}, w.encoded, !w.restored) {
 		return false
