@@ -59,13 +59,14 @@ func TestDeletingAtRandomGivesTheFileBack(t *testing.T) {
 	require.Less(t, s.HotGroups+s.ColdGroups, 12)
 }
 
-// Deletes that take turns between groups stay pending, in one run at each end.
+// Deletes that take turns between groups are buffered, in one run at each end.
 func TestDrainingBothEndsInTurn(t *testing.T) {
 	const n, drained = 200_000, 4000
 	m := loaded(t, Options[uint64, uint64]{MemoryBudget: mib}, n, 1)
 	for k, v := range numbers(n/2, 1) { // so that the last groups spill too
 		m.Set(k+n/4, v)
 	}
+	before := m.Stats()
 	for i := range uint64(drained) {
 		least, _, _ := m.Min()
 		greatest, _, _ := m.Max()
@@ -74,6 +75,9 @@ func TestDrainingBothEndsInTurn(t *testing.T) {
 		}
 		m.Delete(least)
 		m.Delete(greatest)
+	}
+	if after := m.Stats(); after.GroupBytes <= 16<<10 {
+		require.Less(t, after.HotGroups+after.ColdGroups, before.HotGroups+before.ColdGroups-3, "the runs have been flushed")
 	}
 	keys := slices.Collect(m.Keys())
 	require.True(t, len(keys) == n-2*drained && keys[0] == drained && slices.IsSorted(keys))

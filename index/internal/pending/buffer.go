@@ -1,6 +1,8 @@
 package pending
 
 import (
+	"sync/atomic"
+
 	"github.com/fpbtree/fpbtree/index/internal/tree"
 	"github.com/fpbtree/fpbtree/node"
 	"github.com/fpbtree/fpbtree/spill"
@@ -49,6 +51,8 @@ type buffer struct {
 	hand       tree.Gap
 	ahead      flushAhead
 	coldWrites coldWrites
+	// metLongRun is set by a scan that has had to pass many deleted entries in a row.
+	metLongRun atomic.Bool
 }
 
 // reset makes an empty buffer for a main tree whose table is empty.

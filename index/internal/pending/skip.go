@@ -16,6 +16,9 @@ const longRun = 128
 // a pending insert within it. It reports false, and leaves the scan, if the run is short.
 func (e *Entries) skipDeleted(s *MergedScan, end *tree.Gap) (skipped bool) {
 	m, d := s.merge, s.Main.Direction()
+	if !e.buffer.metLongRun.Load() {
+		e.buffer.metLongRun.Store(true)
+	}
 	var past tree.Gap
 	// The search reads beyond the run, and damage there is none of this scan's business.
 	if e.Tree.Table.Attempt(func() { past = e.endOfRun(&tree.Gap{Key: m.streams[deleted].key, Set: true}, d) }) != nil || !past.Set {

@@ -105,6 +105,10 @@ func (e *Entries) Remove(at *Place, key node.Key) {
 	default:
 		b.put(deleted, key)
 		b.staleBytes += at.staleBytes
+		if b.metLongRun.Load() { // most likely that scan found this key, and the run would only grow
+			b.metLongRun.Store(false)
+			_ = e.Tree.Table.Attempt(func() { e.flushGroupOf(key) }) // or else they stay pending
+		}
 	}
 }
 
