@@ -75,6 +75,22 @@ func TestAFileShrinksAfterOneClearOfScatteredRecords(t *testing.T) {
 	}
 }
 
+func TestAFullFileRecoversByItselfAfterAClear(t *testing.T) {
+	const maxBytes = 8 * mib
+	for _, budget := range []int64{mib, 0} {
+		m := mustOpenFile(t, tempPath(t), Options[int, string]{MemoryBudget: budget, MaxSpillBytes: maxBytes})
+		require.ErrorIs(t, m.SetAll(func(yield func(int, string) bool) {
+			for i := uint32(0); yield(int(mix(i)%1_000_000), longValue); {
+				i++
+			}
+		}), ErrSpillFull)
+		m.From(100_000).Clear()
+		requireShrinks(t, m, maxBytes/2)
+		require.Eventually(t, func() bool { return m.SpillErr() == nil }, time.Minute, time.Millisecond)
+		require.NoError(t, m.Check())
+	}
+}
+
 func TestAFileShrinksOnceACloneLetsGo(t *testing.T) {
 	m := mustOpenFile(t, tempPath(t), textFileOptions)
 	for k := range 15_000 {

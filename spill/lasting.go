@@ -107,11 +107,15 @@ func (t *Table) Compact() (more bool) {
 // Shrink takes a step in cutting off the free end of the file, and reports whether there are more.
 func (t *Table) Shrink() (more bool) {
 	const cutBytes = 4 << 20 // a longer cut would keep the lock for too long
-	before := t.pool.file.size
-	if spare := t.pool.spareExtents(Strict); spare > 0 && t.pool.file.shrink(min(cutBytes, t.pool.frames.bytes(spare))) {
-		t.pool.refreshAddresses()
+	p, before, spare := t.pool, t.pool.file.size, t.pool.spareExtents(Strict)
+	if spare <= 0 {
+		return false
 	}
-	return t.pool.file.size < before
+	p.lasting.full = nil // or the file would seem full again, once it has given up its spare room
+	if p.file.shrink(min(cutBytes, p.frames.bytes(spare))) {
+		p.refreshAddresses()
+	}
+	return p.file.size < before
 }
 
 // CutAtClose makes the file end with its last checkpoint, once the last clone has been closed.

@@ -38,7 +38,7 @@ func (f *file) Unlock()              { f.engine.lock.Unlock() }
 func (f *file) Table() *spill.Table  { return &f.engine.entries.Tree.Table }
 func (f *file) InCall() bool         { return f.inCall }
 func (f *file) NeedsRepacking() bool { return f.engine.entries.Tree.NeedsRepacking() }
-func (f *file) Repack()              { f.engine.entries.Tree.Trim() }
+func (f *file) Repack() (ok bool)    { return f.engine.entries.Tree.Repack() }
 
 func (f *file) BeginCheckpoint() (*spill.Checkpoint, error) {
 	entries := &f.engine.entries

@@ -24,9 +24,9 @@ type Map interface {
 	BeginCheckpoint() (*spill.Checkpoint, error)
 	// InCall reports whether a call has let go of the lock while it is half done.
 	InCall() bool
-	// NeedsRepacking reports whether Repack, a step in emptying sparse groups of records, has work to do.
+	// Repack takes a step in repacking records, if NeedsRepacking, and spills down to the budget.
+	Repack() (ok bool)
 	NeedsRepacking() bool
-	Repack()
 }
 
 // File is a map's file and its log.
@@ -146,7 +146,7 @@ func (f *File) lastCheckpoint() error {
 		_ = f.finish(f.running) // the next one has all that this had
 	}
 	for f.mayRepack() {
-		f.m.Repack()
+		f.repack()
 	}
 	if f.backlog.changes > 0 || table.HasGaps() {
 		if err := f.Checkpoint(); err != nil {

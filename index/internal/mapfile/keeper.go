@@ -15,6 +15,8 @@ type keeper struct {
 	tidying tidying
 	// untidy means that there have been writes since the last tidying began, which it could not allow for.
 	untidy bool
+	// stuck means that repacking has failed since the last write.
+	stuck bool
 	// writes counts them, and idle means that there has been none for idleTime.
 	writes uint64
 	idle   bool
@@ -40,7 +42,6 @@ const (
 	// The file is tidied once a fifth of its groups have gone, or a twentieth if the map is idle or closing.
 	busyShare, idleShare = 5, 20
 	idleTime, retryTime  = 100 * time.Millisecond, time.Second
-	repackRoomBytes      = 1 << 20
 )
 
 func (k *keeper) note(err error) error {
@@ -144,10 +145,11 @@ func (f *File) needsTidying(idle bool) bool {
 	return shrunk && table.HasGaps() || idle && f.mayRepack()
 }
 
-// mayRepack is false where the groups that repacking writes could leave a checkpoint no room.
-func (f *File) mayRepack() bool {
-	table := f.m.Table()
-	return f.m.NeedsRepacking() && f.log.Err() == nil && table.Err() == nil && !table.Cramped(repackRoomBytes)
+func (f *File) mayRepack() bool { return !f.keeper.stuck && f.m.NeedsRepacking() && f.log.Err() == nil }
+
+// repack takes a step. In a file that is nearly full, that may need the room which a checkpoint frees.
+func (f *File) repack() {
+	f.keeper.stuck = !f.m.Repack() && (f.Checkpoint() != nil || !f.m.Repack())
 }
 
 // NoteFreed sees to it that the space of any groups that have gone is given back.
@@ -156,7 +158,7 @@ func (f *File) NoteFreed() {
 		return
 	}
 	k := &f.keeper
-	k.idle, k.untidy = false, k.untidy || k.tidying != notTidying
+	k.idle, k.stuck, k.untidy = false, false, k.untidy || k.tidying != notTidying
 	if f.running != nil || k.tidying != notTidying || f.needsTidying(false) {
 		f.Wake()
 	} else if f.needsTidying(true) {
@@ -174,7 +176,7 @@ func (f *File) tidy() bool {
 		k.tidying, k.untidy = repacking, false
 	case repacking:
 		if k.idle && f.mayRepack() {
-			f.m.Repack()
+			f.repack()
 		} else {
 			k.tidying = freeing
 		}
@@ -186,8 +188,12 @@ func (f *File) tidy() bool {
 			k.tidying = keeping
 		}
 	case cutting:
-		if !table.Shrink() {
-			k.tidying = notTidying
+		if table.Shrink() {
+			break
+		}
+		k.tidying = notTidying
+		if table.Err() != nil { // there may be room now, and no write may come to find that out
+			f.m.Repack()
 		}
 	}
 	return true

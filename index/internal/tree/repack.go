@@ -37,14 +37,22 @@ func (t *Tree) repack() {
 	}
 }
 
-// NeedsRepacking reports whether the next Trim will take a step of the sweep.
+// NeedsRepacking reports whether the next Trim or Repack will take a step of the sweep.
 func (t *Tree) NeedsRepacking() bool {
 	return t.records.Len() > 0 && t.sweep.pause == 0 && (t.sweep.unvisited > 0 || t.wasteful())
 }
 
+// Repack is Trim for a budgeted tree that is not being written. It reports whether all went well.
+func (t *Tree) Repack() (ok bool) {
+	t.Spill() // which may have become possible again
+	ok = !t.NeedsRepacking() || t.stepSweep()
+	t.Spill()
+	return ok && t.Table.Err() == nil
+}
+
 func (t *Tree) wasteful() bool { return t.records.Wasteful(int64(t.entries) * sweepWorthBytes) }
 
-func (t *Tree) stepSweep() {
+func (t *Tree) stepSweep() (ok bool) {
 	s := &t.sweep
 	if s.unvisited == 0 {
 		s.unvisited = t.entries
@@ -55,10 +63,12 @@ func (t *Tree) stepSweep() {
 		for cost := 0; cost < sweepStepCost && s.unvisited > 0; {
 			cost = t.repackLeaf(cost)
 		}
+		ok = true
 	})
 	if s.unvisited == 0 && t.wasteful() {
 		s.pause = 1 + t.entries/16
 	}
+	return ok
 }
 
 // repackLeaf moves the sparse records of the last unvisited entries of one leaf,
