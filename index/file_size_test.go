@@ -36,16 +36,16 @@ func TestAFileShrinksAfterDeletes(t *testing.T) {
 	require.Less(t, bytesBeside(t, path), full/10, "as it closes")
 }
 
-func TestShortSessionsShareGroupsOfRecords(t *testing.T) {
-	const sessions = 60
+func TestShortRunsShareGroupsOfRecords(t *testing.T) {
+	const runs = 60
 	path := tempPath(t)
-	for i := range sessions {
+	for i := range runs {
 		m := mustOpenFile(t, path, textFileOptions)
 		m.Set(i, longValue)
 		require.NoError(t, m.Close())
 	}
 	stats := mustOpenFile(t, path, textFileOptions).Stats()
-	require.LessOrEqual(t, stats.HotGroups+stats.ColdGroups, 5+sessions*len(longValue)/stats.GroupBytes)
+	require.LessOrEqual(t, stats.HotGroups+stats.ColdGroups, 5+runs*len(longValue)/stats.GroupBytes)
 }
 
 func TestAFileShrinksAfterOneClearOfScatteredRecords(t *testing.T) {
