@@ -16,6 +16,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/fpbtree/fpbtree/index/internal/mapfile"
 	"github.com/fpbtree/fpbtree/index/internal/vfs/vfstest"
 )
 
@@ -166,6 +167,47 @@ func TestCrashAfterASyncOfTheFileFails(t *testing.T) {
 		}
 		require.NoError(t, test.run(), "with sync %d failing", failing)
 		reached = syncs.Load() >= failing
+	}
+}
+
+// A killed writer may leave a root unsynced. A power cut in the next opening could tear that one as well as any that it writes.
+func TestCrashWhileOpeningWhatAKillHasLeft(t *testing.T) {
+	var killed []*vfstest.Disk
+	disk, r, opts := new(vfstest.Disk), rand.New(rand.NewPCG(crashSeed(), 3)), pairOptions{MemoryBudget: mib}
+	reopen := func(d *vfstest.Disk) {
+		m, err := openFile(d, crashPath, &opts, mapfile.Config{})
+		require.NoError(t, err)
+		require.True(t, m.Contains(1))
+		require.NoError(t, m.Close())
+	}
+	m, err := openFile(disk, crashPath, &opts, mapfile.Config{})
+	require.NoError(t, err)
+	m.Set(1, 1)
+	beforeSyncs := func(d *vfstest.Disk, do func()) {
+		var mu sync.Mutex
+		d.Hook = func(c vfstest.Call) error {
+			mu.Lock()
+			defer mu.Unlock()
+			if c.Verb == vfstest.Sync && c.Path == crashPath {
+				do()
+			}
+			return nil
+		}
+	}
+	beforeSyncs(disk, func() { killed = append(killed, disk.Kill()) })
+	require.NoError(t, m.Close())
+	reopen(disk)
+	for _, left := range killed {
+		var crashed []*vfstest.Disk
+		beforeSyncs(left, func() {
+			for len(crashed) < scaled(100) { // all before the first sync
+				crashed = append(crashed, left.Crash(r))
+			}
+		})
+		reopen(left)
+		for _, d := range crashed {
+			reopen(d)
+		}
 	}
 }
 

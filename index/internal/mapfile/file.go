@@ -36,9 +36,9 @@ type File struct {
 	data   vfs.File
 	// draft means that the file is new, and not yet at its path.
 	draft bool
-	// root is the last that was made durable, and stale the slot, if any, that lacked it on opening.
-	root  root
-	stale int
+	// root is the last that was made durable, and doubtful the slot, if any, that opening must write first.
+	root     root
+	doubtful int
 
 	Config
 	m   Map

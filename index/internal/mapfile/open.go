@@ -21,7 +21,7 @@ var ErrLocked = errors.New("another map, in this process or another, has the fil
 
 const logSuffix, draftSuffix = atomicfile.LogSuffix, ".fpbtree-new"
 
-// noSlot is a File's stale slot if both have its root.
+// noSlot is a File's doubtful slot if both have its root.
 const noSlot = -1
 
 func (f *File) logPath() string   { return f.path + logSuffix }
@@ -36,7 +36,7 @@ func must(err error) {
 // Open locks the file at path, or a draft of it if there is none. A new file gets
 // its name only once it is whole, so a crash leaves nothing that could pass for damage.
 func Open(system vfs.System, path string, c Config) (f *File, err error) {
-	f = &File{system: system, Config: c, stale: noSlot}
+	f = &File{system: system, Config: c, doubtful: noSlot}
 	f.path, err = system.Resolve(path)
 	for locked := false; err == nil && !locked; {
 		locked, err = f.tryToLock()
@@ -97,11 +97,17 @@ func (f *File) Read() *spill.Stored {
 		return nil
 	}
 	roots := readRoots(f.data)
-	f.root = roots[0]
+	newer := 0
 	if roots[1].number > roots[0].number {
-		f.root, f.stale = roots[1], 0
-	} else if roots[1] != roots[0] {
-		f.stale = 1
+		newer = 1
+	}
+	f.root = roots[newer]
+	switch other := 1 - newer; roots[other] {
+	case f.root:
+	case root{}:
+		f.doubtful = other
+	default: // the writer may have died before its sync, and the older root is then the only one on the disk
+		f.doubtful = newer
 	}
 	size, err := f.data.Size()
 	must(err)
@@ -147,11 +153,11 @@ func (f *File) recover(replay func(calls []byte) (changes int)) {
 
 // mendRoots comes before any change to the file or its log, which may take away what only the older root needs.
 func (f *File) mendRoots() {
-	if f.stale == noSlot && f.logFile != nil {
-		f.stale = 1 // after a failed sync, the page cache shows a root that the disk lacks
+	if f.doubtful == noSlot && f.logFile != nil {
+		f.doubtful = 1 // after a failed sync, the page cache shows a root that the disk lacks
 	}
-	if f.stale != noSlot {
-		must(writeRoots(f.data, f.root, f.stale))
+	if f.doubtful != noSlot {
+		must(writeRoots(f.data, f.root, f.doubtful))
 	}
 }
 
